@@ -1,0 +1,13 @@
+export const KiB = 1024
+export const MiB = 1024 * KiB
+
+export const limits = {
+  manifestBytes: 64 * KiB,
+  sourceBytes: 64 * MiB,
+  workItems: 200_000,
+  scannedFiles: 200_000,
+  scanDepth: 32,
+  yamlNesting: 64,
+  /** Diagnostics are sampled up to here, beside their exact totals. */
+  sample: 100
+} as const
