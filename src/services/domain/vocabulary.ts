@@ -59,7 +59,7 @@ const phraseOf = (raw: string) => {
 }
 
 const hedge =
-  /^(?:\s*\?|[^\p{L}\d]*(?:(?:partial|partly|mostly|almost|except|but\b|not\b|pending|awaiting|needs?\b|wont)|部分|基本|未|待|除))/u
+  /^(?:\s*\?|[^\p{L}\d]*(?:(?:partial|partly|mostly|almost|except|but\b|not (?:yet|fully|really|\w+ed)\b|pending|awaiting|needs?\b|wont)|部分|基本|未|待|除))/u
 
 /** Whether what follows a word like "done" takes it back: `done (partially)`, `done?`, `完成 60%`, `done (3/5)`. */
 const takesBack = (remark: string) => {
