@@ -1,0 +1,85 @@
+// Reads a dependency cell: keys, titles, ranges, and keys inside a few words of prose.
+import type { Diagnostic, WorkFact } from "../../../services/domain/facts.ts"
+import { type Entry, jsonList } from "./entry.ts"
+import { isBlank, splitList, withoutCodeMarks } from "./inline.ts"
+import { sectionKey, titleOf } from "./keys.ts"
+
+const optionalWords = /\b(?:soft|optional(?:ly)?|recommended|ideally)\b|可选|建议/i
+const reversedWords = /^(?:before|blocks|unblocks)\b/i
+const range = /^(\S+?)\s*(?:\.{2,3}|[–—~～]|\s(?:-|to|through)\s)\s*(\S+)$|^(\D*\d[\d.]*)-(\D*\d[\d.]*)$/
+
+const unpadded = (key: string) => key.replace(/^0+(?=\d+$)/, "")
+
+/** Keys are as the file spells them. A name that matches nothing is kept, since another ledger may hold it. */
+export const dependencyReader = (owners: ReadonlyMap<string, Entry>, warn: (warning: Diagnostic) => void) => {
+  let otherNames: Map<string, string | undefined> | undefined
+  const keyNamed = (name: string) => {
+    if (otherNames === undefined) {
+      otherNames = new Map()
+      for (const [key, entry] of owners) {
+        for (const other of new Set([unpadded(key), withoutCodeMarks(titleOf(entry))])) {
+          otherNames.set(other, otherNames.has(other) ? undefined : key)
+        }
+      }
+    }
+    return otherNames.get(unpadded(name))
+  }
+
+  const resolve = (written: string, from: Entry) => {
+    const name = written.replace(/^#/, "")
+    if (owners.has(name)) return name
+    return owners.has(sectionKey(from, name)) ? sectionKey(from, name) : keyNamed(name)
+  }
+
+  const expandRange = (part: string, from: Entry) => {
+    const [first = "", last = ""] = range.exec(part)?.slice(1).filter(Boolean) ?? []
+    const [, stem = "", low] = /^(.*?)(\d+)$/.exec(first) ?? []
+    const high = Number(last.startsWith(stem) ? last.slice(stem.length) : last)
+    const count = high - Number(low) + 1
+    if (low === undefined || !Number.isInteger(count) || count < 2 || count > 1000) return undefined
+    const keys = Array.from({ length: count }, (_, at) =>
+      resolve(stem + String(Number(low) + at).padStart(low.length, "0"), from)
+    )
+    return keys[0] && keys.at(-1) ? keys.filter((key) => key !== undefined) : undefined
+  }
+
+  const keysInProse = (part: string, from: Entry) => {
+    const words =
+      part.match(/[A-Za-z\d](?:[\w./-]*\w)?/g)?.flatMap((word) => (resolve(word, from) ? word : word.split("/"))) ?? []
+    const numbers = words.filter((word) => /\d/.test(word) || owners.has(word))
+    if (!numbers.some((word) => resolve(word, from))) return [part]
+    // In "T1 and X-9" the second is a key too, though not of this file.
+    return numbers.flatMap(
+      (word) => expandRange(word, from) ?? resolve(word, from) ?? (/^[A-Z]+-?\d+$/.test(word) ? word : [])
+    )
+  }
+
+  return (entry: Entry): WorkFact["depends_on"] => {
+    const cell = entry.fields.depends_on ?? ""
+    const found = new Map<string, boolean>()
+    const add = (key: string, required: boolean) => found.set(key, required || found.get(key) === true)
+    const listed = jsonList(cell)
+    for (const name of listed ?? []) add(resolve(name, entry) ?? name, true)
+    for (const clause of listed ? [] : cell.split(/[;；\n]/)) {
+      if (isBlank(clause.replace(/\s*[(（].*[)）]\s*$/, "") || clause)) continue
+      const softClause = /^\s*(?:soft|optional)\s*[:：]/i.test(clause)
+      for (const part of splitList(clause)) {
+        const key = resolve(part, entry)
+        if (key !== undefined) add(key, !softClause)
+        else if (reversedWords.test(part)) {
+          const message = `"${part}" names work that comes later, so it was not read as a dependency.`
+          warn({
+            rule: "dependency_skipped",
+            message,
+            repair: "State the dependency on the later item.",
+            line: entry.line
+          })
+        } else {
+          const required = !softClause && !optionalWords.test(part)
+          for (const named of expandRange(part, entry) ?? keysInProse(part, entry)) add(named, required)
+        }
+      }
+    }
+    return Array.from(found, ([key, required]) => ({ key, required }))
+  }
+}

@@ -1,0 +1,115 @@
+// remark needs about a thousand times a table's size in memory, so a file is parsed a window at a time.
+// The parser itself says where to cut: the window's last block, row or item may be unfinished, and opens the next one.
+import * as Either from "effect/Either"
+import type { List, Nodes, Root } from "mdast"
+import type { Adapter } from "../adapter.ts"
+import { type Block, blocksOf, lineOf, parseTree } from "./blocks.ts"
+
+/** A line where parsing can start again, after `lead` has reopened the table or the list items around it. */
+interface Restart {
+  readonly line: number
+  readonly lead: string
+}
+
+export interface Piece {
+  readonly blocks: ReadonlyArray<Block>
+  readonly restart: Restart | undefined
+}
+
+export const linesOf = (text: string) => text.split(/\r\n?|\n/)
+
+const markerOf = (item: Nodes, lines: ReadonlyArray<string>) => {
+  const [, indent, marker] = /^([ \t]*)((?:[-*+]|\d+[.)])(?: {1,4}|\t))(?=\S)/.exec(lines[lineOf(item) - 1] ?? "") ?? []
+  // In `- - x` the inner item shares its line, and cannot be reopened from it.
+  return indent?.length === (item.position?.start.column ?? 0) - 1 ? `${indent}${marker}` : undefined
+}
+
+const restartInList = (list: List, lead: string, lines: ReadonlyArray<string>): Restart | undefined => {
+  const item = list.children.findLast((child) => markerOf(child, lines) !== undefined)
+  if (item === undefined) return undefined
+  const inner = item.children.findLast((child) => child.type === "list")
+  const deeper = inner && restartInList(inner, `${lead}${markerOf(item, lines)}x\n\n`, lines)
+  return deeper ?? { line: lineOf(item), lead }
+}
+
+const lastRestart = (root: Root, text: string): Restart | undefined => {
+  // A piece that began with `---` would take it for front matter.
+  const last = root.children.findLast(({ type }) => type !== "thematicBreak" && type !== "yaml")
+  if (last === undefined) return undefined
+  const row = last.type === "table" && last.children.length > 1 ? last.children.at(-1) : undefined
+  if (row) return { line: lineOf(row), lead: "|x|\n|-|\n" }
+  return (
+    (last.type === "list" ? restartInList(last, "", text.split("\n")) : undefined) ?? { line: lineOf(last), lead: "" }
+  )
+}
+
+/** Depends on `text` alone, and counts lines from its start, so the result can be cached by a hash of the text. */
+export const parsePiece = (text: string): Piece => {
+  const root = parseTree(text)
+  return { blocks: blocksOf(root, text), restart: lastRestart(root, text) }
+}
+
+/** Ends after at least `size` characters, at a line chosen by its content, so an edit moves only nearby cuts. */
+const windowEnd = (lines: ReadonlyArray<string>, start: number, size: number) => {
+  let end = start
+  for (let taken = 0; end < lines.length;) {
+    const line = lines[end++] ?? ""
+    taken += line.length + 1
+    if (taken >= size * 2 || (taken >= size && checksum(line) % 4 === 0)) break
+  }
+  return end
+}
+
+const checksum = (line: string) => {
+  let sum = 0
+  for (let at = 0; at < line.length; at++) sum += line.charCodeAt(at)
+  return sum
+}
+
+const frontMatterEnd = (lines: ReadonlyArray<string>) =>
+  lines[0]?.trimEnd() === "---" ? lines.findIndex((line, at) => at > 0 && line.trimEnd() === "---") + 1 : 0
+
+const pieceSize = 2048
+
+export function* readBlocks(lines: ReadonlyArray<string>, size = pieceSize, parse = parsePiece): Generator<Block> {
+  const firstCut = frontMatterEnd(lines)
+  let start = 0
+  let lead = ""
+  let wanted = size
+  while (start < lines.length) {
+    const end = Math.max(windowEnd(lines, start, wanted), firstCut)
+    const { blocks, restart } = parse(lead + lines.slice(start, end).join("\n"))
+    const leadLines = lead.split("\n").length - 1
+    const cut = end === lines.length ? Infinity : (restart?.line ?? 0)
+    if (cut <= leadLines + 1) {
+      // One block fills the window. Doubling keeps the total work linear.
+      wanted *= 2
+      continue
+    }
+    const shift = start - leadLines
+    for (const block of blocks) {
+      if (block.line > leadLines && block.line < cut) {
+        yield { ...block, line: block.line + shift, endLine: block.endLine + shift }
+      }
+    }
+    start = cut - 1 + shift
+    lead = restart?.lead ?? ""
+    wanted = size
+  }
+}
+
+/** remark walks its tree recursively, so thousands of nested quotes or lists overflow the stack. */
+export const refusingDeepNesting =
+  (adapter: Adapter): Adapter =>
+  (source) => {
+    try {
+      return adapter(source)
+    } catch (error) {
+      if (!(error instanceof RangeError && error.message.includes("call stack"))) throw error
+      return Either.left({
+        rule: "markdown_nesting",
+        message: "Quotes, lists or emphasis are nested too deeply to read.",
+        repair: "Flatten the nesting, or put that text in a code fence."
+      })
+    }
+  }

@@ -1,0 +1,123 @@
+// The rows of one table as entries.
+import * as Either from "effect/Either"
+import type { Diagnostic } from "../../../services/domain/facts.ts"
+import type { SourceOptions } from "../../../services/domain/manifest.ts"
+import { readStatus } from "../../../services/domain/vocabulary.ts"
+import type { Row } from "./blocks.ts"
+import { type Columns, readColumns } from "./columns.ts"
+import type { Entry, Fields } from "./entry.ts"
+import { isBlank, nameOf, oneLine, withoutCodeMarks } from "./inline.ts"
+import { isLegendName } from "./skipped.ts"
+
+export interface Table {
+  readonly header: Row
+  readonly rows: Array<Row>
+  readonly headings: ReadonlyArray<string>
+}
+
+export interface TableReading {
+  readonly entries: ReadonlyArray<Entry>
+  readonly warnings: ReadonlyArray<Diagnostic>
+  /** Set when the entries count only in a file without other work: the warning to give in their place. */
+  readonly doubt?: Diagnostic
+}
+
+const skippedTable = ({ header }: Table, reason: string, repair: string): Diagnostic => ({
+  rule: "table_skipped",
+  message: `The table "${header.cells.join(" | ")}" was not read as work: ${reason}.`,
+  repair,
+  line: header.line
+})
+
+const isLog = ({ header, headings }: Table) =>
+  /^(?:date|time|timestamp|when|日期|时间)$/.test(nameOf(header.cells[0] ?? "")) &&
+  /\b(?:log|changelog|history|event)\b|日志|记录|历史/.test(nameOf([headings.at(-1), ...header.cells].join(" ")))
+
+const idOf = (cell: string) =>
+  oneLine(withoutCodeMarks(cell))
+    .replace(/^~~(.+)~~$/, "$1")
+    .replace(/^#(?=\d)/, "")
+
+const leadingMark = /^(\[.?\]|[^\p{L}\p{N}\p{P}\s`~]\uFE0F?)\s*(?=\S)/u
+
+const rowEntry = (row: Row, { headings }: Table, columns: Columns): Entry => {
+  const fields: Fields = {}
+  for (const [field, column] of columns.fields) {
+    const cell = row.cells[column] ?? ""
+    if (field === "title" || field === "status" ? /[^-–—]/.test(cell) : !isBlank(cell)) fields[field] = cell
+  }
+  if (fields.id !== undefined) fields.id = idOf(fields.id)
+  // A tick before the title changes as the work goes on, and the key must not change with it.
+  const [prefix = "", mark = ""] = leadingMark.exec(fields.title ?? "") ?? []
+  if (mark !== "" && readStatus(mark) !== "unknown") {
+    fields.title = fields.title?.slice(prefix.length)
+    if (!columns.fields.has("status")) fields.status = mark
+  }
+  const number = row.cells[columns.label ?? -1] ?? ""
+  const label = isBlank(number) ? null : idOf(number)
+  if (fields.status !== undefined) fields.title ??= fields.id ?? label ?? undefined
+  return {
+    line: row.line,
+    endLine: row.endLine,
+    fields,
+    label,
+    box: null,
+    headings,
+    parent: null,
+    comments: [...row.comments]
+  }
+}
+
+const readRows = (table: Table, columns: Columns): TableReading => {
+  const entries: Array<Entry> = []
+  const warnings: Array<Diagnostic> = []
+  const width = table.header.cells.length
+  for (const row of table.rows) {
+    const { line, cells } = row
+    if (cells.every((cell) => /^[-–—:\s]*$/.test(cell))) continue
+    const entry = rowEntry(row, table, columns)
+    const repeatsHeader = table.header.cells.every((cell, at) => cell === cells[at])
+    const isTotal =
+      /^(?:totals?|合计|总计)$/.test(nameOf(cells[0]?.slice(0, 12) ?? "")) &&
+      readStatus(entry.fields.status ?? "") === "unknown"
+    if (entry.fields.title === undefined || (row.divider && width > 1) || repeatsHeader || isTotal) {
+      const message = "This row was not read as work: it has no title, or is a subheading or a total."
+      warnings.push({ rule: "row_skipped", message, repair: "If it is work, give it a title and a status.", line })
+      continue
+    }
+    if (cells.slice(width).some((cell) => cell !== "")) {
+      const message = `This row has ${cells.length} cells under ${width} columns, so its values may be misplaced.`
+      warnings.push({
+        rule: "row_too_wide",
+        message,
+        repair: "Write a | inside a cell as \\|, in code spans too.",
+        line
+      })
+    }
+    entries.push(entry)
+  }
+  return { entries, warnings }
+}
+
+export const readTable = (table: Table, options: SourceOptions): Either.Either<TableReading, Diagnostic> =>
+  Either.map(readColumns(table.header, table.rows, options), (columns): TableReading => {
+    const skip = (reason: string, repair: string) => ({ entries: [], warnings: [skippedTable(table, reason, repair)] })
+    const nameColumn = (field: string) => `If it is work, name its ${field} column: --field-map "${field}=COLUMN".`
+    if (columns.verdict === "unrelated" || table.rows.length === 0) return { entries: [], warnings: [] }
+    if (isLegendName(table.headings.at(-1) ?? "") || isLog(table)) {
+      return skip(
+        "it looks like a legend or a log",
+        "If it is work, put it under another heading, with its title first."
+      )
+    }
+    if (columns.verdict === "untitled") {
+      const lacking = columns.fields.has("status") ? "title" : "status"
+      return skip(`no ${lacking} column was recognized`, nameColumn(lacking))
+    }
+    const reading = readRows(table, columns)
+    if (columns.verdict === "work") return reading
+    const doubt = columns.fields.has("status")
+      ? skippedTable(table, "it looks like an overview of the other work", nameColumn("title"))
+      : skippedTable(table, "it has no status column", nameColumn("status"))
+    return { ...reading, doubt }
+  })
