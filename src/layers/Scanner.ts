@@ -1,0 +1,23 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { Files } from "../services/Files.ts"
+import { Scanner } from "../services/Scanner.ts"
+import { Workspace } from "../services/Workspace.ts"
+
+// Every command builds this Layer and few of them scan, so the machinery loads on first use.
+const inventoryModule = Effect.promise(() => import("./scanner/inventory.ts"))
+const gitModule = Effect.promise(() => import("./scanner/git.ts"))
+
+export const ScannerLive = Layer.effect(
+  Scanner,
+  Effect.gen(function* () {
+    const files = yield* Files
+    const { root } = yield* Workspace
+    return Scanner.of({
+      inventory: Effect.flatMap(inventoryModule, ({ takeInventory }) => takeInventory()).pipe(
+        Effect.provideService(Files, files)
+      ),
+      git: Effect.flatMap(gitModule, ({ observeGit, ProcessesLive }) => Effect.provide(observeGit(root), ProcessesLive))
+    })
+  })
+)

@@ -1,0 +1,20 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { InvalidInput, Io, NotFound } from "./domain/errors.ts"
+import type { GitState, Inventory } from "./domain/intake/inventory.ts"
+
+export type ScanError = InvalidInput | Io | NotFound
+
+/** Looks at a project's folder without changing it. It infers nothing from file names or commits. */
+export class Scanner extends Context.Tag("awr/Scanner")<
+  Scanner,
+  {
+    /**
+     * The files that may be sources, sorted by path, and what was passed over.
+     * Too many files or folders nested too deep are `InvalidInput`, never a partial list.
+     */
+    readonly inventory: Effect.Effect<Inventory, ScanError>
+    /** A missing, slow or failing Git is an `unknown` state, not an error. */
+    readonly git: Effect.Effect<GitState>
+  }
+>() {}
