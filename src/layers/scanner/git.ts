@@ -14,7 +14,7 @@ export const gitLimits = { seconds: 5, outputBytes: 16 * MiB }
 const unknown = (reason: string): GitState => ({ state: "unknown", reason })
 
 // Inside a Git hook these name the hook's repository, which need not be the project's.
-const environment = { LC_ALL: "C", GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined }
+const withoutRepository = { GIT_DIR: undefined, GIT_WORK_TREE: undefined, GIT_INDEX_FILE: undefined }
 
 const collect = <E>(output: Stream.Stream<Uint8Array, E>, maxBytes: number) =>
   output.pipe(
@@ -31,7 +31,8 @@ const collect = <E>(output: Stream.Stream<Uint8Array, E>, maxBytes: number) =>
 const askGit = Effect.fnUntraced(function* (root: string, maxBytes: number, ...words: ReadonlyArray<string>) {
   // A plain `status` would rewrite the index and start the repository's file monitor.
   const command = Command.make("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", root, ...words)
-  const git = yield* Command.start(Command.env(command, environment))
+  const environment = { ...process.env, ...withoutRepository, LC_ALL: "C" }
+  const git = yield* Command.start(Command.env(command, environment, { extendEnv: false }))
   const [output, complaint, exitCode] = yield* Effect.all(
     [collect(git.stdout, maxBytes), collect(git.stderr, maxBytes), git.exitCode],
     { concurrency: "unbounded" }

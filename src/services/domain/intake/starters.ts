@@ -16,9 +16,11 @@ export const goalsMarkdown = (goal: string | undefined) => {
     )
   }
   const lines = goal.trim().split(/\r\n|[\r\n]/)
-  const firstLine = [...(lines[0] ?? "").replace(/\s+/g, " ").trim()]
-  const whole = lines.length === 1 && firstLine.length <= titleLength
-  const title = firstLine.length <= titleLength ? firstLine.join("") : `${firstLine.slice(0, titleLength).join("")}…`
+  const firstLine = (lines[0] ?? "").replace(/\s+/g, " ").trim()
+  // No escape keeps braces like these from being read as the heading's attributes, so the title stops before them.
+  const start = [...firstLine.replace(/\{\s*(#|\w+\s*=).*/s, "")].slice(0, titleLength).join("")
+  const title = start === firstLine ? start : `${start.trimEnd()}…`
+  const whole = lines.length === 1 && start === firstLine
   // Indented, nothing in the user's text can start a heading or a fence.
   const body = whole ? "." : `:\n\n${lines.map((line) => `    ${line}`.trimEnd()).join("\n")}`
   return `# ${escapeMarkdown(title)} {#${intakeGoalAnchor} status=active}\n\nStated by the user at setup${body}\n`

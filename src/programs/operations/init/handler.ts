@@ -1,0 +1,105 @@
+import { basename, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { draftText } from "../../../services/domain/intake/draft.ts"
+import type { Inventory } from "../../../services/domain/intake/inventory.ts"
+import { readMappings } from "../../../services/domain/intake/mappings.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { manifestPath } from "../../../services/domain/manifest.ts"
+import { organizationReport } from "../../../services/domain/organization.ts"
+import { Files } from "../../../services/Files.ts"
+import { Scanner } from "../../../services/Scanner.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { takeSnapshot } from "../snapshot.ts"
+import { accept } from "./accept.ts"
+import { type InitInput, refuseClashingFlags } from "./input.ts"
+import { type InitOutput, previewOf } from "./output.ts"
+import { locateDecisions, locateLedgers, projectPath } from "./paths.ts"
+import { propose } from "./propose.ts"
+import { firstFault, flagsTooLate, openChoice, outdatedPreview, withRivalsInDoubt } from "./refusals.ts"
+import { fromDraft, fromManifest } from "./supplied.ts"
+
+const reportExisting = Effect.fnUntraced(function* (input: InitInput) {
+  const { root } = yield* Workspace
+  const refusal = flagsTooLate(root, input)
+  if (refusal) return yield* refusal
+  const index = yield* SourceIndex
+  const text = yield* (yield* Files).readText(manifestPath, limits.manifestBytes)
+  // Without --accept not even the index is built, so the report rests on the files alone.
+  const snapshot = input.accept
+    ? yield* takeSnapshot()
+    : { ...(yield* index.preview(yield* index.decodeManifest(manifestPath, text), {})), revision: 0 }
+  return {
+    ok: true,
+    state: "already_initialized",
+    root,
+    project_revision: snapshot.revision,
+    created: [],
+    preview: null,
+    organization: organizationReport(snapshot)
+  } satisfies InitOutput
+})
+
+/** A draft that is kept inside the project must not outdate itself. */
+const scanWithout = Effect.fnUntraced(function* (draft: string | undefined) {
+  const { root, cwd, progress } = yield* Workspace
+  yield* progress("Scanning the project")
+  const { files, skipped } = yield* (yield* Scanner).inventory
+  const own = draft === undefined ? undefined : projectPath(root, resolve(cwd, draft))
+  return { files: files.filter(({ path }) => path !== own), skipped } satisfies Inventory
+})
+
+const proposalFor = Effect.fnUntraced(function* (input: InitInput, inventory: Inventory) {
+  if (input.from_draft !== undefined) return yield* fromDraft(input.from_draft, inventory)
+  const mappings = yield* readMappings(input.status_map, input.field_map)
+  if (input.manifest !== undefined) return yield* fromManifest(input.manifest, mappings)
+  const ledgers = yield* locateLedgers(input.ledger)
+  const decisions = yield* locateDecisions(input.decisions)
+  return yield* propose(inventory, { goal: input.goal, ledgers, decisions }, mappings)
+})
+
+const writeDraft = Effect.fnUntraced(function* (given: string, text: string) {
+  const path = resolve((yield* Workspace).cwd, given)
+  yield* (yield* Files).create(path, text)
+  return path
+})
+
+export const initialize = Effect.fnUntraced(function* (input: InitInput) {
+  yield* refuseClashingFlags(input)
+  if (Option.isSome(yield* (yield* Files).stat(manifestPath))) return yield* reportExisting(input)
+
+  const { root } = yield* Workspace
+  const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
+  const proposal = yield* proposalFor(input, inventory)
+  const preview = previewOf(proposal, inventory, yield* (yield* Scanner).git, basename(root))
+  const refusal =
+    outdatedPreview(preview, input) ?? (input.accept ? (openChoice(preview, input) ?? firstFault(preview)) : undefined)
+  if (refusal) return yield* refusal
+
+  if (input.accept) {
+    const { manifest, created } = yield* accept(proposal)
+    const snapshot = yield* takeSnapshot()
+    return {
+      ok: true,
+      state: "initialized",
+      root,
+      project_revision: snapshot.revision,
+      created,
+      preview: { ...preview, manifest },
+      organization: organizationReport(snapshot)
+    } satisfies InitOutput
+  }
+
+  const needsChoice = preview.choices.length > 0
+  const draft = input.write_draft
+  return {
+    ok: needsChoice || firstFault(preview) === undefined,
+    state: needsChoice ? "needs_choice" : "preview",
+    root,
+    project_revision: 0,
+    created: draft === undefined ? [] : [yield* writeDraft(draft, draftText(proposal, inventory.files))],
+    preview,
+    organization: organizationReport({ ...proposal.reading, sources: withRivalsInDoubt(proposal, input), revision: 0 })
+  } satisfies InitOutput
+})

@@ -1,0 +1,22 @@
+import * as Effect from "effect/Effect"
+import { defineOperation, type Operation } from "../operation.ts"
+import { InitInput } from "./input.ts"
+import { InitOutput } from "./output.ts"
+import { firstFault } from "./refusals.ts"
+import { renderInit } from "./render.ts"
+
+// A project is set up once, so no other command should pay for loading this.
+const handlerModule = Effect.promise(() => import("./handler.ts"))
+
+const init = defineOperation({
+  name: "init",
+  description: "Preview which of a project's files AWR would read, and set it up with --accept",
+  input: InitInput,
+  output: InitOutput,
+  cli: { example: 'awr init --goal "Deliver a document portal" --accept' },
+  handler: (input) => Effect.flatMap(handlerModule, ({ initialize }) => initialize(input)),
+  render: renderInit,
+  failure: ({ ok, preview }) => (ok || preview === null ? undefined : firstFault(preview))
+})
+
+export const operations: ReadonlyArray<Operation> = [init]

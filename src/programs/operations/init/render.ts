@@ -1,0 +1,113 @@
+import { placeOf } from "../../../services/domain/errors.ts"
+import type { Diagnostic } from "../../../services/domain/facts.ts"
+import type { GitState } from "../../../services/domain/intake/inventory.ts"
+import { manifestPath } from "../../../services/domain/manifest.ts"
+import { plural, shellWord, someOf } from "../../../services/domain/wording.ts"
+import { organizationLines } from "../status/organization-text.ts"
+import { clip, lines, next, section, table } from "../text.ts"
+import { type InitInput, proposingCommand } from "./input.ts"
+import type { InitOutput, Preview, Understood } from "./output.ts"
+import { question, wayToChoose } from "./refusals.ts"
+
+const mostSources = 15
+const mostWarnings = 8
+
+const more = (count: number, noun: string) => (count > 0 ? [`  … and ${plural(count, `more ${noun}`)}`] : [])
+
+const contents = ({ counts, statuses, fault, domain }: Understood) => {
+  if (fault !== null && Object.keys(counts).length === 0) return "cannot be read"
+  const nouns: Record<string, string> = { work: "item", plan: domain === "ledger" ? "milestone" : "section" }
+  const tally = Object.entries(statuses).map(([status, count]) => `${count} ${status}`)
+  const parts = Object.entries(counts).map(([kind, count]) => plural(count, nouns[kind] ?? kind))
+  const [first = "nothing found", ...rest] = parts
+  return [tally.length > 0 ? `${first} (${tally.join(", ")})` : first, ...rest].join(", ")
+}
+
+const sourceLines = ({ sources, generated_files }: Preview, withTitles: boolean) => {
+  const shown = sources.slice(0, mostSources)
+  const rows = table(
+    shown.map((source) => [
+      source.domain,
+      source.path + (source.path in generated_files ? " (new)" : ""),
+      contents(source)
+    ])
+  )
+  const indent = " ".repeat(4 + Math.max(...shown.map(({ domain }) => domain.length)))
+  const titles = ({ domain, first_titles }: Understood) =>
+    withTitles && domain !== "plan" ? first_titles.map((title) => `${indent}· ${clip(title, 70)}`) : []
+  return [
+    ...shown.flatMap((source, at) => [rows[at] ?? "", ...titles(source)]),
+    ...more(sources.length - shown.length, "source")
+  ]
+}
+
+/** A repair that several warnings in a row share is printed once. */
+const diagnosticLines = (found: ReadonlyArray<{ readonly path: string; readonly diagnostic: Diagnostic }>) =>
+  found.flatMap(({ path, diagnostic }, at) => [
+    `  ${placeOf(path, diagnostic)}: ${clip(diagnostic.message, 200)}`,
+    ...(found[at + 1]?.diagnostic.repair === diagnostic.repair ? [] : [`    ${diagnostic.repair}`])
+  ])
+
+const skippedLines = ({ sources, notes }: Preview) => {
+  const warnings = sources.flatMap(({ path, warnings }) => warnings.map((diagnostic) => ({ path, diagnostic })))
+  const shown = warnings.slice(0, mostWarnings)
+  const total = sources.reduce((sum, source) => sum + source.warning_total, 0)
+  return [...diagnosticLines(shown), ...more(total - shown.length, "warning"), ...notes.map((note) => `  ${note}`)]
+}
+
+const gitText = (git: GitState) => {
+  if (git.state !== "repository") return git.state === "none" ? "No Git repository." : git.reason
+  const changes = git.dirty_total === 0 ? "clean" : plural(git.dirty_total, "changed path")
+  return `Git: ${git.branch ?? "detached"} at ${git.head?.slice(0, 8) ?? "no commit"}, ${changes}.`
+}
+
+const scanLine = ({ inventory: { file_total, skipped, skipped_total, git } }: Preview) => {
+  const named = skipped.slice(0, 3).map(({ path }) => path)
+  const rest = skipped_total > named.length ? ` and ${skipped_total - named.length} more` : ""
+  const passed = named.length > 0 ? `; passed over ${named.join(", ")}${rest}` : ""
+  return `Scanned ${plural(file_total, "file")}${passed}. ${gitText(git)}`
+}
+
+const previewEnding = (preview: Preview, { organization }: InitOutput, input: InitInput) => {
+  const [choice] = preview.choices
+  if (choice !== undefined) {
+    const asked = preview.choices.flatMap((open) => [`  ${question(open)}`, `    ${wayToChoose(open, input).advice}`])
+    return [...section("To choose", asked), next(wayToChoose(choice, input).command)]
+  }
+  const again = input.write_draft ? `awr init --from-draft ${shellWord(input.write_draft)}` : proposingCommand(input)
+  // The failure that is reported beside this text gives the line and the repair.
+  if (preview.sources.some(({ fault }) => fault !== null)) return [next(`repair what cannot be read, then ${again}`)]
+  return [
+    "",
+    ...organizationLines(organization),
+    "",
+    `Accepting creates ${someOf([...Object.keys(preview.generated_files), manifestPath])}`,
+    `Preview ${preview.fingerprint}`,
+    next(`${again} --accept`)
+  ]
+}
+
+export const renderInit = (output: InitOutput, input: InitInput) => {
+  const { root, state, preview, created, organization } = output
+  if (preview === null) {
+    return lines(`${root} is already initialized; nothing was changed. See ${manifestPath}.`, next("awr status"))
+  }
+  if (state === "initialized") {
+    return lines(
+      `Initialized ${root}`,
+      `Created ${created.join(", ")}`,
+      section("Sources", sourceLines(preview, false)),
+      section("Skipped or doubtful", skippedLines(preview)),
+      "",
+      organizationLines(organization),
+      next("awr start")
+    )
+  }
+  return lines(
+    `Preview of ${root}; ${input.write_draft ? `only the draft ${input.write_draft}` : "nothing"} was written.`,
+    scanLine(preview),
+    section("Understood", sourceLines(preview, state === "preview")),
+    section("Skipped or doubtful", skippedLines(preview)),
+    previewEnding(preview, output, input)
+  )
+}
