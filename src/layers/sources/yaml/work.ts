@@ -1,0 +1,89 @@
+// One work item as a fact. Keys are as the file spells them, before any `key_prefix`.
+import { EvidenceLevel, unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
+import { agreed, entriesNamed, type Field } from "./fields.ts"
+import type { Item } from "./items.ts"
+import type { Ledger } from "./lists.ts"
+import { entryNamed, type Node } from "./tree.ts"
+import { membersOf, readFlag, readInteger, readRecord, readText, readTexts, readWord, wrongType } from "./values.ts"
+
+const memberKey = (member: Node, names: ReadonlyArray<string>, example: string) => {
+  const key = member.kind === "map" ? agreed(entriesNamed(member, names), readWord) : readWord(member)
+  if (key !== null || member.kind !== "map") return key
+  throw wrongType(member, `text or a map with ${names.join(" or ")}`, `Quote the text, or write ${example}.`)
+}
+
+export const dependencyKey = (member: Node) => memberKey(member, ["id", "key"], "{ id: KEY, required: false }")
+
+/** In a list numbered within its parent, `2` is the second sibling. */
+export const siblingKey = (item: Item, key: string) =>
+  item.numbered && /^\d+$/.test(key) ? `${item.parent}.${key}` : key
+
+const readDependencies = (ledger: Ledger, item: Item, node: Node) => {
+  if (node.kind === "map" || (node.kind === "scalar" && !ledger.foreign)) {
+    const keys = node.kind === "scalar" ? node.text : "KEY-1, KEY-2"
+    throw wrongType(node, "a list", `Put the keys in brackets: [${keys}]`)
+  }
+  return membersOf(node).flatMap((member) => {
+    const written = dependencyKey(member)
+    const keys = written === null ? [] : node.kind === "scalar" ? written.split(/\s*,\s*/) : [written]
+    const required = agreed(entriesNamed(member, ["required"]), readFlag) ?? true
+    return keys.map((key) => ({ key: siblingKey(item, key), required }))
+  })
+}
+
+const readEvidence = (node: Node) =>
+  membersOf(node).flatMap((member) => {
+    const locator = memberKey(member, ["locator", "path"], "{ locator: PATH, summary: TEXT }")
+    return locator === null ? [] : [{ locator, summary: agreed(entriesNamed(member, ["summary"]), readText) }]
+  })
+
+export const levelEntries = (record: Node) => {
+  const verification = entryNamed(record, "verification")?.value
+  return (verification ? [record, verification] : [record]).flatMap((node) => entryNamed(node, "evidence_level") ?? [])
+}
+
+export const readLevelWord = (node: Node) => readWord(node)?.toLowerCase() ?? "none"
+
+const readLevel = (node: Node) => {
+  const word = readLevelWord(node)
+  return word === "none" ? null : (EvidenceLevel.literals.find((level) => level === word) ?? "unknown")
+}
+
+/** The nodes that state the item's status. */
+export const statusEntries = (ledger: Ledger, item: Item) =>
+  item.form === "status" ? [item.entry] : ledger.find(item.entry.value, "status")
+
+// `parent` is not one of the ledger's own fields, so a value of another shape is someone else's.
+const readParent = (node: Node) => (node.kind === "scalar" ? readWord(node) : null)
+
+export const readWork = (ledger: Ledger, item: Item): Omit<WorkFact, "place"> => {
+  const record = item.entry.value
+  const read = <A>(field: Field, as: (node: Node) => A) => agreed(ledger.find(record, field), as)
+  const raw_status = agreed(statusEntries(ledger, item), readWord) ?? item.status
+  return {
+    external_key: item.id,
+    title: (item.form === "title" ? readText(record) : read("title", readText)) ?? item.id,
+    status: raw_status === null ? "unknown" : ledger.statusOf(raw_status),
+    raw_status,
+    kind: read("kind", readText),
+    owner: read("owner", readText),
+    priority: read("priority", readText),
+    score: read("score", readInteger),
+    milestone: read("milestone", readText) ?? item.milestone,
+    section: item.section,
+    parent: item.parent ?? read("parent", readParent),
+    summary: read("summary", readText),
+    next_action: read("next_action", readText),
+    blocker: read("blocker", readText),
+    acceptance: read("acceptance", readTexts) ?? unstatedWork.acceptance,
+    tags: read("tags", readTexts) ?? unstatedWork.tags,
+    paths: read("paths", readTexts) ?? unstatedWork.paths,
+    goals: read("goal", readTexts) ?? unstatedWork.goals,
+    required: read("required", readFlag) ?? false,
+    archived: read("archived", readFlag) ?? false,
+    depends_on: read("depends_on", (node) => readDependencies(ledger, item, node)) ?? unstatedWork.depends_on,
+    evidence: read("evidence", readEvidence) ?? unstatedWork.evidence,
+    evidence_level: agreed(levelEntries(record), readLevel),
+    ordinary_completion: read("ordinary_completion", readRecord)
+  }
+}
