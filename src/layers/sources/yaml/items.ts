@@ -118,6 +118,6 @@ export const itemsWithId = (ledger: Ledger, id: string): ReadonlyArray<Item> => 
   if (plainly.length > 0) return plainly
   // An ID may also be escaped, folded or made from a title, but its last word still shows.
   const lastWord = id.split(/[^\w-]+/).findLast((word) => word !== "") ?? ""
-  const mentioned = new RegExp(`(?<![\\w-])${lastWord}(?![\\w-])|\\\\[xuU\\r\\n]|:\\s+\\*|- \\*`)
+  const mentioned = new RegExp(`(?<![\\w-])${lastWord}(?![\\w-])|\\\\[xuU\\r\\n]|(?:${names}):\\s+\\*|- \\*`)
   return search(ledger, id, (text) => mentioned.test(text))
 }

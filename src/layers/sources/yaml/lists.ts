@@ -34,6 +34,9 @@ const taskNames = /^(work[-_ ]?items|tasks|tickets|todos?|backlog|(user[-_ ]?)?s
 const vagueNames = /^(items|issues|work|cards)$/i
 export const isListName = (key: string) => taskNames.test(key) || vagueNames.test(key)
 
+/** False for a piece that is nothing but `key: word` lines. */
+const mayHoldList = (text: string) => /:[ \t]*(?:#|~|null|$)|[[{*&!]|^ *[-?]\s/im.test(text)
+
 const noSetting: Setting = { section: null, milestone: null, status: null }
 const sampleOf = (node: Node) => take(entriesOf(node), 20)
 
@@ -87,7 +90,7 @@ export const openLedger = (document: Document, options: SourceOptions): Ledger =
   function* search(node: Node, setting: Setting, accepts: typeof isNamed, wanted?: PieceFilter): Generator<WorkList> {
     // On a board of bare titles, `done` counts because `todo` beside it does.
     const isBoard = () => sampleOf(node).some((entry) => isColumn(entry) && accepts(entry, node === root))
-    for (const entry of entriesOf(node, wanted)) {
+    for (const entry of entriesOf(node, (text) => mayHoldList(text) && (wanted?.(text) ?? true))) {
       const { key, value } = entry
       if (key === "<<") continue
       if (node.kind === "map" && (accepts(entry, node === root) || (isColumn(entry) && isBoard()))) {

@@ -63,13 +63,16 @@ const repairs: Partial<Record<YAMLError["code"], string>> = {
 
 const explain = (error: YAMLError, unclosedAt: number | undefined): Problem => {
   const unclosed = unclosedAt !== undefined && /closing|end with/.test(error.message)
+  const specific = error.message.includes("block sequence")
+    ? "Align this dash with the others of its list."
+    : repairs[error.code]
   return {
     offset: unclosed ? unclosedAt : error.pos[0],
     rule: "yaml_syntax",
     message: `This is not valid YAML: ${error.message.slice(0, 200)}.`,
     repair: unclosed
       ? "Close the quote or bracket that opens here, and indent any lines that continue it."
-      : (repairs[error.code] ?? `Align the line with its neighbours and write fields as name: value. ${quoteIt}`)
+      : (specific ?? `Align the line with its neighbours and write fields as name: value. ${quoteIt}`)
   }
 }
 
