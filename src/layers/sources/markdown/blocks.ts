@@ -60,10 +60,19 @@ const processor = unified()
   ])
   .use(remarkParse)
   .use(remarkGfm, { singleTilde: false })
-  .use(remarkFrontmatter)
   .freeze()
 
-export const parseTree = (text: string): Root => processor.parse(text)
+const frontMatterProcessor = processor().use(remarkFrontmatter).freeze()
+
+/** The line that closes the front matter, or 0. */
+export const frontMatterEnd = (lines: ReadonlyArray<string>) => {
+  const isFence = (line = "") => /^---[ \t]*$/.test(line)
+  return isFence(lines[0]) ? lines.findIndex((line, at) => at > 0 && isFence(line)) + 1 : 0
+}
+
+// After an opening `---` that never closes, remark-frontmatter would hide every list in the file.
+export const parseTree = (text: string): Root =>
+  (frontMatterEnd(text.split("\n")) > 0 ? frontMatterProcessor : processor).parse(text)
 
 export const lineOf = (node: Nodes) => node.position?.start.line ?? 1
 

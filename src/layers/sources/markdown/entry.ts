@@ -1,5 +1,6 @@
 // A table row or a checklist item, before it has a key and its fields are interpreted.
 import * as Either from "effect/Either"
+import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Diagnostic } from "../../../services/domain/facts.ts"
 import { MappableField } from "../../../services/domain/manifest.ts"
@@ -84,6 +85,6 @@ const decodeList = Schema.decodeUnknownOption(
 )
 
 export const jsonList = (text: string): ReadonlyArray<string> | undefined => {
-  const list = text.startsWith("[") ? decodeList(text) : undefined
-  return list?._tag === "Some" ? list.value.map((item) => String(item).trim()).filter((item) => item !== "") : undefined
+  const list = text.startsWith("[") ? Option.getOrUndefined(decodeList(text)) : undefined
+  return list?.map((item) => String(item).trim()).filter((item) => item !== "")
 }

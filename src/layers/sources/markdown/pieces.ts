@@ -1,9 +1,9 @@
-// remark needs about a thousand times a table's size in memory, so a file is parsed a window at a time.
+// remark takes over a gigabyte for a table of 15,000 rows, so a file is parsed a window at a time.
 // The parser itself says where to cut: the window's last block, row or item may be unfinished, and opens the next one.
 import * as Either from "effect/Either"
 import type { List, Nodes, Root } from "mdast"
 import type { Adapter } from "../adapter.ts"
-import { type Block, blocksOf, lineOf, parseTree } from "./blocks.ts"
+import { type Block, blocksOf, frontMatterEnd, lineOf, parseTree } from "./blocks.ts"
 
 /** A line where parsing can start again, after `lead` has reopened the table or the list items around it. */
 interface Restart {
@@ -24,29 +24,45 @@ const markerOf = (item: Nodes, lines: ReadonlyArray<string>) => {
   return indent?.length === (item.position?.start.column ?? 0) - 1 ? `${indent}${marker}` : undefined
 }
 
+/** Whether a block parses the same without what precedes it. */
+const standsAlone = (node: Nodes, previous: Nodes | undefined, lines: ReadonlyArray<string>) => {
+  const line = lines[lineOf(node) - 1] ?? ""
+  if (previous === undefined || /^(?:#{1,6}|[-*+]) +[^\s\d*+-]/.test(line)) return true
+  // A piece that began with `---` would take it for front matter.
+  if (node.type === "thematicBreak") return false
+  // remark reads some lines differently around indented code, or directly under another block.
+  const isIndentedCode = (block: Nodes) =>
+    block.type === "code" && /^(?: {4}| *\t)/.test(lines[lineOf(block) - 1] ?? "")
+  return !isIndentedCode(previous) && !isIndentedCode(node) && lines[lineOf(node) - 2]?.trim() === ""
+}
+
 const restartInList = (list: List, lead: string, lines: ReadonlyArray<string>): Restart | undefined => {
   const item = list.children.findLast((child) => markerOf(child, lines) !== undefined)
   if (item === undefined) return undefined
   const inner = item.children.findLast((child) => child.type === "list")
   const deeper = inner && restartInList(inner, `${lead}${markerOf(item, lines)}x\n\n`, lines)
-  return deeper ?? { line: lineOf(item), lead }
+  return deeper ?? (item === list.children[0] ? undefined : { line: lineOf(item), lead })
 }
 
-const lastRestart = (root: Root, text: string): Restart | undefined => {
-  // A piece that began with `---` would take it for front matter.
-  const last = root.children.findLast(({ type }) => type !== "thematicBreak" && type !== "yaml")
-  if (last === undefined) return undefined
-  const row = last.type === "table" && last.children.length > 1 ? last.children.at(-1) : undefined
-  if (row) return { line: lineOf(row), lead: "|x|\n|-|\n" }
-  return (
-    (last.type === "list" ? restartInList(last, "", text.split("\n")) : undefined) ?? { line: lineOf(last), lead: "" }
-  )
+const restartInside = (node: Nodes, lines: ReadonlyArray<string>): Restart | undefined => {
+  if (node.type === "list") return restartInList(node, "", lines)
+  const row = node.type === "table" ? node.children.slice(1).at(-1) : undefined
+  return row && { line: lineOf(row), lead: "|x|\n|-|\n" }
+}
+
+const lastRestart = ({ children }: Root, lines: ReadonlyArray<string>): Restart | undefined => {
+  for (const [at, node] of [...children.entries()].reverse()) {
+    const inside = restartInside(node, lines)
+    if (inside) return inside
+    if (at > 0 && standsAlone(node, children[at - 1], lines)) return { line: lineOf(node), lead: "" }
+  }
+  return undefined
 }
 
 /** Depends on `text` alone, and counts lines from its start, so the result can be cached by a hash of the text. */
 export const parsePiece = (text: string): Piece => {
   const root = parseTree(text)
-  return { blocks: blocksOf(root, text), restart: lastRestart(root, text) }
+  return { blocks: blocksOf(root, text), restart: lastRestart(root, text.split("\n")) }
 }
 
 /** Ends after at least `size` characters, at a line chosen by its content, so an edit moves only nearby cuts. */
@@ -66,10 +82,7 @@ const checksum = (line: string) => {
   return sum
 }
 
-const frontMatterEnd = (lines: ReadonlyArray<string>) =>
-  lines[0]?.trimEnd() === "---" ? lines.findIndex((line, at) => at > 0 && line.trimEnd() === "---") + 1 : 0
-
-const pieceSize = 2048
+const pieceSize = 4096
 
 export function* readBlocks(lines: ReadonlyArray<string>, size = pieceSize, parse = parsePiece): Generator<Block> {
   const firstCut = frontMatterEnd(lines)
