@@ -1,0 +1,165 @@
+// Synchronous calls throughout: a command makes a handful, and the thread pool would cost more than they do.
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import * as fs from "node:fs"
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { decodeText } from "../services/domain/decode.ts"
+import { Io, NotFound, RuleViolation, SourceConflict, SourceFault } from "../services/domain/errors.ts"
+import { fingerprint } from "../services/domain/hash.ts"
+import { byteSize } from "../services/domain/wording.ts"
+import { type FileKind, Files } from "../services/Files.ts"
+import { Workspace } from "../services/Workspace.ts"
+
+const codeOf = (cause: unknown) => (cause instanceof Error && "code" in cause ? cause.code : undefined)
+const isMissing = (cause: unknown) => codeOf(cause) === "ENOENT" || codeOf(cause) === "ENOTDIR"
+
+const ioError = (verb: string, path: string) => (cause: unknown) =>
+  new Io({
+    message: `Cannot ${verb} ${path}: ${cause instanceof Error ? cause.message.split(",")[0] : String(cause)}.`,
+    hint: codeOf(cause) === "ENOSPC" ? "Free some disk space and try again." : "Check the path and its permissions.",
+    details: { path }
+  })
+
+const reading = <A>(path: string, read: () => A) =>
+  Effect.try({
+    try: read,
+    catch: (cause) =>
+      isMissing(cause)
+        ? new NotFound({ message: `${path} does not exist.`, hint: "Check the path.", details: { path } })
+        : ioError("read", path)(cause)
+  })
+
+const kindOf = (entry: fs.Dirent | fs.BigIntStats): FileKind =>
+  entry.isFile() ? "file" : entry.isDirectory() ? "directory" : entry.isSymbolicLink() ? "symlink" : "other"
+
+const isInside = (folder: string, path: string) => {
+  const way = relative(folder, path)
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way)
+}
+
+const syncFolder = (folder: string) => {
+  // Windows cannot open a folder, and makes a rename durable by itself.
+  if (process.platform === "win32") return
+  const descriptor = fs.openSync(folder, "r")
+  try {
+    fs.fsyncSync(descriptor)
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
+/** Writes `content` durably beside `target`, and lets `publish` put it in place. */
+const staged = <A>(target: string, content: string, publish: (temporary: string) => A) => {
+  const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.awr-tmp`)
+  try {
+    fs.writeFileSync(temporary, content, { flush: true })
+    const result = publish(temporary)
+    syncFolder(dirname(target))
+    return result
+  } finally {
+    fs.rmSync(temporary, { force: true })
+  }
+}
+
+export const FilesLive = Layer.effect(
+  Files,
+  Effect.map(Workspace, ({ root }) => {
+    const at = (path: string) => resolve(root, path)
+
+    const read = Effect.fnUntraced(function* (path: string, maxBytes: number) {
+      const refuse = (rule: string, message: string, repair: string) =>
+        new SourceFault({ path, fault: { rule, message, repair } })
+      const stats = yield* reading(path, () => fs.statSync(at(path)))
+      if (!stats.isFile()) return yield* refuse("not_a_file", "This is not a regular file.", "Name a file instead.")
+      if (stats.size > maxBytes) {
+        const message = `The file takes ${byteSize(stats.size)}, over its size limit of ${byteSize(maxBytes)}.`
+        return yield* refuse("size_limit", message, "Split the file or make it smaller.")
+      }
+      return yield* reading(path, () => fs.readFileSync(at(path)))
+    })
+
+    return Files.of({
+      stat: (path) =>
+        reading(path, () => fs.statSync(at(path), { bigint: true })).pipe(
+          Effect.map((stats) =>
+            Option.some({
+              kind: kindOf(stats),
+              size: Number(stats.size),
+              signature: `${stats.size}:${stats.ino}:${stats.mtimeNs}:${stats.ctimeNs}`,
+              changedAt: Number(stats.ctimeMs)
+            })
+          ),
+          Effect.catchTag("NotFound", () => Effect.succeedNone)
+        ),
+
+      list: (path) =>
+        reading(path, () =>
+          fs
+            .readdirSync(at(path), { withFileTypes: true })
+            .map((entry) => ({ name: entry.name, kind: kindOf(entry) }))
+            .sort((a, b) => (a.name < b.name ? -1 : 1))
+        ),
+
+      read,
+      readText: (path, maxBytes) => Effect.flatMap(read(path, maxBytes), (bytes) => decodeText(path, bytes)),
+
+      confine: Effect.fnUntraced(function* (path, otherRoots = []) {
+        const real = yield* reading(path, () => fs.realpathSync(at(path)))
+        const others = yield* reading(path, () =>
+          otherRoots.map(at).flatMap((other) => (fs.existsSync(other) ? fs.realpathSync(other) : []))
+        )
+        if ([root, ...others].some((folder) => isInside(folder, real))) return real
+        return yield* new RuleViolation({
+          message: `${path} lies outside the project.`,
+          hint: "Move it into the project. For a source, you can instead add its folder to project.authorized_roots.",
+          details: { rule: "path_outside_project", path }
+        })
+      }),
+
+      create: (path, content) =>
+        Effect.try({
+          try: () => {
+            fs.mkdirSync(dirname(at(path)), { recursive: true })
+            // Unlike a rename, a link fails when its target exists.
+            staged(at(path), content, (temporary) => fs.linkSync(temporary, at(path)))
+          },
+          catch: (cause) =>
+            codeOf(cause) === "EEXIST" && fs.existsSync(at(path))
+              ? new SourceConflict({
+                  message: `${path} already exists, and AWR overwrites nothing.`,
+                  hint: "Choose another path, or remove that file yourself."
+                })
+              : ioError("write", path)(cause)
+        }),
+
+      replace: (path, content, expected) =>
+        Effect.try({
+          try: () => {
+            const target = fs.realpathSync(at(path))
+            // A rename would get around a file that its owner made read-only.
+            fs.accessSync(target, fs.constants.W_OK)
+            return staged(target, content, (temporary) => {
+              fs.chmodSync(temporary, fs.statSync(target).mode)
+              const unchanged = fingerprint(fs.readFileSync(target)) === expected
+              if (unchanged) fs.renameSync(temporary, target)
+              return unchanged
+            })
+          },
+          catch: ioError("write", path)
+        }).pipe(
+          Effect.filterOrFail(
+            (replaced) => replaced,
+            () =>
+              new SourceConflict({
+                message: `${path} was changed by someone else meanwhile, so it was left as they saved it.`,
+                hint: "Run the command again."
+              })
+          ),
+          Effect.asVoid
+        ),
+
+      remove: (path) => Effect.try({ try: () => fs.rmSync(at(path), { force: true }), catch: ioError("remove", path) })
+    })
+  })
+)

@@ -1,0 +1,137 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import { NotInitialized, SourceStale } from "../services/domain/errors.ts"
+import { limits } from "../services/domain/limits.ts"
+import { manifestPath, type Project } from "../services/domain/manifest.ts"
+import { type Overview, survey, withClashes } from "../services/domain/survey.ts"
+import { Files } from "../services/Files.ts"
+import { type Overlay, SourceIndex } from "../services/SourceIndex.ts"
+import { Workspace } from "../services/Workspace.ts"
+import { decodeManifest, projectOf } from "./index/manifest.ts"
+import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, updateSurvey } from "./index/refresh.ts"
+import { IndexFile } from "./IndexFile.ts"
+import { indexQueries } from "./sql/index-queries.ts"
+import { indexPath } from "./sql/index-schema.ts"
+
+const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
+  const paths = project.sources.filter(({ id }) => ids.includes(id)).map(({ path }) => path)
+  return new SourceStale({
+    message: `The index is behind ${paths.join(", ") || manifestPath}.`,
+    hint: "Run `awr source reindex`, or call awr_source_reindex, and ask again.",
+    details: { sources: paths }
+  })
+}
+
+const emptyOverview = ({ profile }: Project) =>
+  survey({ work: [], goals: [], planKeys: [] }, { sources: [], profile, outcomes: [], checkout: "" }).overview
+
+export const SourceIndexLive = Layer.effect(
+  SourceIndex,
+  Effect.gen(function* () {
+    const provide = Effect.provide(yield* Effect.context<Files | Workspace>())
+    const files = yield* Files
+    const { root } = yield* Workspace
+    const indexFile = yield* IndexFile
+
+    let manifest: { readonly text: string; readonly project: Project } | undefined
+    const project = Effect.gen(function* () {
+      const text = yield* files.readText(manifestPath, limits.manifestBytes)
+      if (manifest?.text !== text) {
+        manifest = { text, project: yield* projectOf(root, yield* decodeManifest(manifestPath, text)) }
+      }
+      return manifest.project
+    }).pipe(Effect.catchTag("NotFound", () => new NotInitialized({ root })))
+
+    // The manifest comes first, so that an uninitialized folder stays empty.
+    const open = Effect.all({ project, database: indexFile.open })
+
+    const loadView = Effect.gen(function* () {
+      const { project, database } = yield* open
+      const [row] = yield* database.query((sql) => sql<{ overview: string }>`SELECT overview FROM survey`)
+      const overview: Overview = row ? JSON.parse(row.overview) : emptyOverview(project)
+      return {
+        project,
+        database,
+        overview,
+        sources: withClashes(statesOf(project, yield* sourceRows(database)), overview)
+      }
+    })
+    let loadedView: Effect.Effect.Success<typeof loadView> | undefined
+    let revisions: ReadonlyMap<string, number> = new Map()
+    const view = Effect.gen(function* () {
+      const loaded = (loadedView ??= yield* loadView)
+      const sources = loaded.sources.map((source) => ({ ...source, source_revision: revisions.get(source.id) ?? 0 }))
+      return { ...loaded, sources }
+    })
+    const forgetView = Effect.sync(() => (loadedView = undefined))
+
+    const outdated = Effect.gen(function* () {
+      const current = yield* project
+      if (Option.isNone(yield* files.stat(indexPath))) return current.sources.map(({ id }) => id)
+      return (yield* examineAll(yield* indexFile.open, current)).outdated
+    }).pipe(provide)
+
+    const update = Effect.fnUntraced(function* <E>(overlay: Overlay<E>, force: boolean) {
+      const { project, database } = yield* open
+      // The usual case takes no lock.
+      const seen = yield* examineAll(database, project, force)
+      if (seen.outdated.length === 0 && seen.settled && !(yield* newSurveyBasis(database, project, overlay))) return []
+      return yield* database.transact(
+        Effect.tap(updateSources(database, project, force), () => updateSurvey(database, project, overlay))
+      )
+    })
+
+    const verify = Effect.fnUntraced(function* <E>(overlay: Overlay<E>) {
+      const behind = yield* outdated
+      if (behind.length > 0) return yield* staleSources(yield* project, behind)
+      const { database } = yield* open
+      if (yield* newSurveyBasis(database, yield* project, overlay)) {
+        // Another checkout has moved the journal on. This transaction is never committed: closing the file drops it.
+        yield* database.execute("BEGIN IMMEDIATE")
+        yield* updateSurvey(database, yield* project, overlay)
+      }
+      return []
+    })
+
+    return SourceIndex.of({
+      ...indexQueries(view),
+      project,
+      decodeManifest,
+      outdated,
+      freshness: indexFile.freshness,
+      sources: Effect.map(view, ({ sources }) => sources),
+      overview: Effect.map(view, ({ overview }) => overview),
+
+      preview: Effect.fnUntraced(function* (manifest, unwritten) {
+        const { previewProject } = yield* Effect.promise(() => import("./index/preview.ts"))
+        return yield* provide(previewProject(yield* projectOf(root, manifest), unwritten))
+      }),
+
+      refresh: (overlay, { force = false } = {}) =>
+        Effect.gen(function* () {
+          const refreshing = indexFile.freshness === "source_refresh"
+          return { reread: refreshing ? yield* update(overlay, force) : yield* verify(overlay) }
+        }).pipe(provide, Effect.ensuring(forgetView)),
+
+      changes: Effect.fnUntraced(function* (sourceId) {
+        const [row] = yield* (yield* open).database.query(
+          (sql) => sql<{ changes: string }>`SELECT changes FROM sources WHERE id = ${sourceId}`
+        )
+        return JSON.parse(row?.changes ?? "[]")
+      }),
+
+      noteRevisions: (noted) => Effect.sync(() => (revisions = noted)),
+
+      // What the body indexed stays indexed when the body fails: the journal may have been told of it.
+      exclusively: (body) =>
+        Effect.flatMap(open, ({ database }) => Effect.flatten(database.transact(Effect.exit(body)))),
+
+      patch: Effect.fnUntraced(function* (source, edit) {
+        const { patchLedger } = yield* Effect.promise(() => import("./index/patch.ts"))
+        const indexed = (yield* view).sources.find(({ id }) => id === source.id)?.fingerprint ?? null
+        return yield* provide(patchLedger(source, indexed, edit))
+      })
+    })
+  })
+)

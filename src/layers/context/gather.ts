@@ -1,0 +1,125 @@
+// Collects a dossier from the index and the journal.
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import type { ContextRequest, Delta, Dossier, WorkDossier } from "../../services/domain/context/dossier.ts"
+import { mostOfAKind } from "../../services/domain/context/work-layout.ts"
+import { NotFound } from "../../services/domain/errors.ts"
+import { isRoutine } from "../../services/domain/events.ts"
+import { isDroppedGoal, isFinishedGoal, linkResolver } from "../../services/domain/goals.ts"
+import type { Work } from "../../services/domain/projection.ts"
+import { stepsOf } from "../../services/domain/records.ts"
+import { Journal } from "../../services/Journal.ts"
+import { SourceIndex } from "../../services/SourceIndex.ts"
+import { Workspace } from "../../services/Workspace.ts"
+
+/** Work that links to no goal is shown the project's goals, as long as there are few enough to be meant. */
+const mostUnlinkedGoals = 3
+
+const checkpointFor = Effect.fnUntraced(function* ({ work, session, branch, checkpoint: id }: ContextRequest) {
+  const journal = yield* Journal
+  if (id === undefined) {
+    const owner = work ? { work: work.external_key, branch: branch.id } : session && { session: session.id }
+    return owner && (yield* journal.list("checkpoint", { ...owner, limit: 1 }))[0]
+  }
+  const named = Option.getOrUndefined(yield* journal.get("checkpoint", id))
+  if (named && named.work === work?.external_key && named.branch_id === branch.id) return named
+  return yield* new NotFound({
+    message: `This work has no checkpoint ${id} on branch ${branch.name}.`,
+    hint: "Leave out --checkpoint to use the latest one."
+  })
+})
+
+export const gather = Effect.fnUntraced(function* (request: ContextRequest) {
+  const index = yield* SourceIndex
+  return {
+    request,
+    project: yield* index.project,
+    revision: yield* (yield* Journal).revision,
+    sources: yield* index.sources,
+    rules: yield* index.facts("rule"),
+    checkpoint: yield* checkpointFor(request)
+  } satisfies Dossier
+})
+
+const gatherGoals = Effect.fnUntraced(function* (work: Work, { request, sources }: Dossier) {
+  const index = yield* SourceIndex
+  if (!request.goals?.length && work.goals.length > 0 && work.goal_keys.length === work.goals.length) {
+    return { goals: yield* index.facts("goal", work.goal_keys), goalsLinked: true, unknownGoals: [] }
+  }
+  const links = request.goals?.length ? request.goals : work.goals
+  const all = yield* index.facts("goal")
+  if (links.length > 0) {
+    const resolve = linkResolver(all.map(({ external_key }) => external_key))
+    const keys = links.map(resolve)
+    const goals = all.filter(({ external_key }) => keys.includes(external_key))
+    return { goals, goalsLinked: true, unknownGoals: links.filter((link) => !resolve(link)) }
+  }
+  const open = all.filter(
+    ({ status, summary, success_criteria, source_ref }) =>
+      !isFinishedGoal(status) &&
+      !isDroppedGoal(status) &&
+      (summary || success_criteria.length > 0 || all.length === 1) &&
+      sources.some(({ id, role }) => id === source_ref.source_id && role === "primary")
+  )
+  return { goals: open.length <= mostUnlinkedGoals ? open : [], goalsLinked: false, unknownGoals: [] }
+})
+
+const gatherDelta = Effect.fnUntraced(function* (work: Work, dossier: Dossier, related: ReadonlyArray<string>) {
+  const journal = yield* Journal
+  const { request, checkpoint, sources } = dossier
+  const baseline = request.after_revision ?? checkpoint?.project_revision ?? null
+  const since = { after: baseline ?? 0, branch: request.branch.id }
+  const ofWork = { ...since, work: work.external_key }
+  const isNew = ({ changed_at }: { changed_at: number }) => baseline !== null && changed_at > baseline
+
+  const marks = (yield* journal.list("source", { key: (yield* Workspace).checkout })).filter(isNew)
+  const critical = yield* journal.events({ ...since, importance: "critical" })
+  const tally = baseline === null ? {} : yield* journal.tally(ofWork)
+  return {
+    baseline,
+    sources: sources
+      .filter(({ id }) => marks.some((mark) => mark.source_id === id && mark.source_revision > 1))
+      .map(({ path }) => path),
+    entities: (yield* journal.list("fact", { ids: related }))
+      .filter(isNew)
+      .map(({ id }) => id)
+      .sort(),
+    critical: critical.filter((event) => event.work === null || event.work === work.external_key),
+    important: yield* journal.events({ ...ofWork, importance: "high", limit: mostOfAKind }),
+    tally: Object.fromEntries(Object.entries(tally).filter(([type]) => !isRoutine(type)))
+  } satisfies Delta
+})
+
+export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Dossier) {
+  const index = yield* SourceIndex
+  const journal = yield* Journal
+  const key = work.external_key
+  const goals = yield* gatherGoals(work, dossier)
+  const dependencies = yield* index.work({ keys: work.depends_on.map(({ key }) => key) })
+  const finished = {
+    key: stepsOf(key),
+    branch: dossier.request.branch.id,
+    before: (dossier.checkpoint?.project_revision ?? 0) + 1
+  }
+  const related = [
+    `work:${key}`,
+    ...dependencies.map(({ external_key }) => `work:${external_key}`),
+    ...goals.goals.map(({ external_key }) => `goal:${external_key}`),
+    ...dossier.rules.map(({ external_key }) => `rule:${external_key}`)
+  ]
+  return {
+    ...dossier,
+    ...goals,
+    work,
+    dependencies,
+    milestone: work.milestone === null ? undefined : (yield* index.facts("plan", [work.milestone]))[0],
+    parent: work.parent === null ? undefined : (yield* index.work({ keys: [work.parent] }))[0],
+    parts: yield* index.work({ parent: key }, { limit: 1000, inFileOrder: true }),
+    decisions: yield* index.facts("decision"),
+    steps: {
+      newest: yield* journal.list("checkpoint", { ...finished, limit: mostOfAKind }),
+      total: yield* journal.count("checkpoint", finished)
+    },
+    delta: yield* gatherDelta(work, dossier, related)
+  } satisfies WorkDossier
+})

@@ -1,0 +1,42 @@
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { decodeText } from "../../services/domain/decode.ts"
+import { MutationUnsupported, placeOf, SourceConflict } from "../../services/domain/errors.ts"
+import { fingerprint } from "../../services/domain/hash.ts"
+import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
+import { limits } from "../../services/domain/limits.ts"
+import { adapterTraits, type Source } from "../../services/domain/manifest.ts"
+import { Files } from "../../services/Files.ts"
+import type { Patch } from "../../services/SourceIndex.ts"
+import { patchYamlLedger } from "../sources/yaml/patch.ts"
+
+export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed: string | null, edit: LedgerEdit) {
+  const { path, domain, options } = source
+  if (!adapterTraits[source.adapter].writable) {
+    return yield* new MutationUnsupported({
+      message: `AWR only reads ${path}; it writes YAML ledgers alone.`,
+      hint: "Make the edit in that file yourself."
+    })
+  }
+  const files = yield* Files
+  // Authorized roots are readable, not writable.
+  yield* files.confine(path)
+  const bytes = yield* files.read(path, limits.sourceBytes)
+  if (fingerprint(bytes) !== indexed) {
+    return yield* new SourceConflict({ message: `${path} changed a moment ago.`, hint: "Run the command again." })
+  }
+
+  const previous = yield* decodeText(path, bytes)
+  const bom = bytes.length > Buffer.byteLength(previous) ? "\uFEFF" : ""
+  const patched = yield* Either.mapLeft(
+    patchYamlLedger({ path, text: previous, domain, options }, edit),
+    (fault) =>
+      new MutationUnsupported({
+        message: `${placeOf(path, fault)}: ${fault.message}`,
+        hint: fault.repair,
+        details: { rule: fault.rule }
+      })
+  )
+  const text = bom + patched
+  return { source, before: indexed, after: fingerprint(text), previous: bom + previous, text } satisfies Patch
+})

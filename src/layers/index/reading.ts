@@ -1,0 +1,116 @@
+// From a source's content to its facts, and from there to the state that the index keeps.
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { decodeText } from "../../services/domain/decode.ts"
+import type { Diagnostic, Facts, Place } from "../../services/domain/facts.ts"
+import { sha256 } from "../../services/domain/hash.ts"
+import { limits } from "../../services/domain/limits.ts"
+import { adapterTraits, type Source } from "../../services/domain/manifest.ts"
+import type { FactKind, SourceState } from "../../services/domain/projection.ts"
+import type { Adapter } from "../sources/adapter.ts"
+import { loadAdapter } from "../sources/adapters.ts"
+import { conflictMarker } from "../sources/conflict-marker.ts"
+import type { Content } from "./source-files.ts"
+
+const joinFacts = (parts: ReadonlyArray<Facts>): Facts => ({
+  work: parts.flatMap(({ work }) => work),
+  goals: parts.flatMap(({ goals }) => goals),
+  plans: parts.flatMap(({ plans }) => plans),
+  rules: parts.flatMap(({ rules }) => rules),
+  decisions: parts.flatMap(({ decisions }) => decisions),
+  warnings: parts.flatMap(({ warnings }) => warnings)
+})
+
+const inFile = (file: string, facts: Facts): Facts => {
+  const placed = <Fact extends { readonly place: Place }>(fact: Fact) => ({ ...fact, place: { ...fact.place, file } })
+  return {
+    ...facts,
+    work: facts.work.map(placed),
+    decisions: facts.decisions.map(placed),
+    warnings: facts.warnings.map((warning) => ({ ...warning, file }))
+  }
+}
+
+const parseFile = (adapter: Adapter, source: Source, { path, bytes }: Content["files"][number]) =>
+  decodeText(path, bytes).pipe(
+    Either.mapLeft(({ fault }) => fault),
+    Either.flatMap((text) => {
+      const conflict = conflictMarker(path, text)
+      return conflict ? Either.left(conflict) : adapter({ path, text, domain: source.domain, options: source.options })
+    }),
+    Either.mapBoth({
+      onLeft: (fault) => ({ ...fault, file: path }),
+      onRight: (facts) => (adapterTraits[source.adapter].folder ? inFile(path, facts) : facts)
+    })
+  )
+
+export const byKind = (facts: Facts) =>
+  ({
+    work: facts.work,
+    goal: facts.goals,
+    plan: facts.plans,
+    rule: facts.rules,
+    decision: facts.decisions
+  }) satisfies Record<FactKind, unknown>
+
+const repeatedKey = (facts: Facts): Diagnostic | undefined => {
+  for (const list of Object.values(byKind(facts))) {
+    const seen = new Map<string, Place>()
+    for (const { external_key, place } of list) {
+      const first = seen.get(external_key)
+      if (first) {
+        return {
+          rule: "duplicate_key",
+          message: `The key ${external_key} is already used at ${first.file ? `${first.file}:` : "line "}${first.start_line}.`,
+          repair: "Give one of the two another ID.",
+          file: place.file,
+          line: place.start_line
+        }
+      }
+      seen.set(external_key, place)
+    }
+  }
+  return undefined
+}
+
+export const parseSource = (source: Source, content: Content): Effect.Effect<Facts, Diagnostic> =>
+  Effect.gen(function* () {
+    const adapter = yield* Effect.promise(loadAdapter[source.adapter])
+    const facts = joinFacts(yield* Either.all(content.files.map((file) => parseFile(adapter, source, file))))
+    const repeated = repeatedKey(facts)
+    return repeated ? yield* Effect.fail(repeated) : facts
+  })
+
+/** A fact's hash leaves out its place, so moving it is no change. */
+export const bodyOf = ({ place: _place, ...fact }: { readonly place: Place }) => {
+  const body = JSON.stringify(fact)
+  return { body, hash: sha256(body) }
+}
+
+export const unreadState = ({ id, domain, role, adapter, path }: Source): SourceState => ({
+  id,
+  domain,
+  role,
+  adapter,
+  path,
+  locator: `project://${path}`,
+  freshness: "unavailable",
+  fingerprint: null,
+  source_revision: 0,
+  counts: {},
+  fault: null,
+  warnings: [],
+  warning_total: 0
+})
+
+export const readState = (before: SourceState, content: Content, facts: Facts): SourceState => ({
+  ...before,
+  freshness: "fresh",
+  fingerprint: content.fingerprint,
+  counts: Object.fromEntries(
+    Object.entries(byKind(facts)).flatMap(([kind, { length }]) => (length > 0 ? [[kind, length]] : []))
+  ),
+  fault: null,
+  warnings: facts.warnings.slice(0, limits.sample),
+  warning_total: facts.warnings.length
+})

@@ -1,0 +1,149 @@
+// Decides which sources have changed, and rereads those.
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import type { Diagnostic } from "../../services/domain/facts.ts"
+import { hashOf } from "../../services/domain/hash.ts"
+import { KiB } from "../../services/domain/limits.ts"
+import type { Project, Source } from "../../services/domain/manifest.ts"
+import type { SourceState } from "../../services/domain/projection.ts"
+import { survey } from "../../services/domain/survey.ts"
+import { byteSize } from "../../services/domain/wording.ts"
+import type { Overlay } from "../../services/SourceIndex.ts"
+import { Workspace } from "../../services/Workspace.ts"
+import type { Database } from "../sql/database.ts"
+import { parseSource, readState, unreadState } from "./reading.ts"
+import { type Content, glanceAt, loadSource } from "./source-files.ts"
+
+/** File times tick coarsely: until a file has rested this long, another edit could leave its signature the same. */
+const restMs = 2000
+const slowBytes = 256 * KiB
+
+interface SourceRow {
+  readonly id: string
+  readonly config: string
+  readonly trusted: string | null
+  readonly seen: string | null
+  readonly state: string
+}
+
+const writes = Effect.promise(() => import("../sql/index-writes.ts"))
+
+export const sourceRows = (database: Database) =>
+  Effect.map(
+    database.query((sql) => sql<SourceRow>`SELECT id, config, trusted, seen, state FROM sources`),
+    (rows) => new Map(rows.map((row) => [row.id, row]))
+  )
+
+export const statesOf = (project: Project, rows: ReadonlyMap<string, SourceRow>) =>
+  project.sources.map((source): SourceState => {
+    const row = rows.get(source.id)
+    return row ? JSON.parse(row.state) : unreadState(source)
+  })
+
+interface Examination {
+  readonly source: Source
+  readonly config: string
+  readonly trusted: string | null
+  readonly seen: string | null
+  /** Present when the source differs from what is indexed. */
+  readonly change?: Either.Either<Content, Diagnostic>
+}
+
+const examine = Effect.fnUntraced(function* (project: Project, source: Source, row: SourceRow | undefined) {
+  const config = hashOf([source, project.authorizedRoots])
+  // File times come from the real clock, whatever clock the program runs on.
+  const now = Date.now()
+  const { signature, changedAt } = yield* glanceAt(source)
+  const trusted = now - changedAt > restMs ? signature : null
+  const known = row?.config === config ? row : undefined
+  if (signature !== null && known?.trusted === signature) return { source, ...known } satisfies Examination
+
+  const content = yield* Effect.either(loadSource(project, source))
+  const seen = Either.match(content, { onLeft: hashOf, onRight: ({ fingerprint }) => fingerprint })
+  const examination = { source, config, seen, trusted: Either.isRight(content) ? trusted : null }
+  return known?.seen === seen ? examination : { ...examination, change: content }
+})
+
+/** Looks at every source and writes nothing. */
+export const examineAll = Effect.fnUntraced(function* (database: Database, project: Project, force = false) {
+  const rows = yield* sourceRows(database)
+  const examined: ReadonlyArray<Examination> = yield* Effect.forEach(project.sources, (source) =>
+    examine(project, source, force ? undefined : rows.get(source.id))
+  )
+  const removed = [...rows.keys()].filter((id) => !project.sources.some((source) => source.id === id))
+  return {
+    rows,
+    examined,
+    removed,
+    outdated: [...examined.filter(({ change }) => change).map(({ source }) => source.id), ...removed],
+    settled: examined.every(({ source, trusted }) => rows.get(source.id)?.trusted === trusted)
+  }
+})
+
+const reread = Effect.fnUntraced(function* (
+  database: Database,
+  source: Source,
+  row: SourceRow | undefined,
+  change: Either.Either<Content, Diagnostic>
+) {
+  const { role, adapter } = source
+  const before: SourceState = row ? { ...JSON.parse(row.state), role, adapter } : unreadState(source)
+  if (Either.isLeft(change)) return { state: { ...before, freshness: "unavailable", fault: change.left }, changes: [] }
+
+  const bytes = change.right.files.reduce((sum, file) => sum + file.bytes.length, 0)
+  if (bytes > slowBytes) yield* (yield* Workspace).progress(`Indexing ${source.path} (${byteSize(bytes)})…`)
+  const facts = yield* Effect.either(parseSource(source, change.right))
+  if (Either.isLeft(facts)) return { state: { ...before, freshness: "stale", fault: facts.left }, changes: [] }
+
+  const changes = yield* (yield* writes).storeFacts(database, source.id, facts.right)
+  // On a first reading everything is new, and that says nothing about what changed in the file.
+  return { state: readState(before, change.right, facts.right), changes: before.fingerprint === null ? [] : changes }
+})
+
+/** Call it inside a transaction. Returns the IDs of the sources that were reread or dropped. */
+export const updateSources = Effect.fnUntraced(function* (database: Database, project: Project, force: boolean) {
+  const { rows, examined, removed, outdated } = yield* examineAll(database, project, force)
+  for (const id of removed) yield* (yield* writes).dropSource(database, id)
+  for (const { source, config, trusted, seen, change } of examined) {
+    const { id } = source
+    if (!change) {
+      yield* database.query((sql) => sql`UPDATE sources SET trusted = ${trusted} WHERE id = ${id}`)
+      continue
+    }
+    const { state, changes } = yield* reread(database, source, rows.get(id), change)
+    const row = { id, config, trusted, seen, state: JSON.stringify(state), changes: JSON.stringify(changes) }
+    yield* database.query((sql) => sql`INSERT OR REPLACE INTO sources ${sql.insert(row)}`)
+  }
+  if (outdated.length > 0) yield* database.query((sql) => sql`UPDATE survey SET basis = ''`)
+  return outdated
+})
+
+/** The survey's inputs other than the facts. Gives nothing when the stored survey already rests on them. */
+export const newSurveyBasis = Effect.fnUntraced(function* <E>(
+  database: Database,
+  project: Project,
+  overlay: Overlay<E>
+) {
+  const { checkout } = yield* Workspace
+  const basis = hashOf([yield* overlay.stamp, checkout, project.profile, project.sources.map(({ id }) => id)])
+  const [stored] = yield* database.query((sql) => sql<{ basis: string }>`SELECT basis FROM survey`)
+  return stored?.basis === basis ? undefined : basis
+})
+
+/** Call it inside a transaction. */
+export const updateSurvey = Effect.fnUntraced(function* <E>(database: Database, project: Project, overlay: Overlay<E>) {
+  const basis = yield* newSurveyBasis(database, project, overlay)
+  if (basis === undefined) return
+  const { loadOutlines, storeSurvey } = yield* writes
+  const { outlines, factIds } = yield* loadOutlines(
+    database,
+    project.sources.map(({ id }) => id)
+  )
+  const result = survey(outlines, {
+    sources: statesOf(project, yield* sourceRows(database)),
+    profile: project.profile,
+    outcomes: yield* overlay.outcomes,
+    checkout: (yield* Workspace).checkout
+  })
+  yield* storeSurvey(database, result, factIds, basis)
+})

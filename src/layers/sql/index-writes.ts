@@ -1,0 +1,182 @@
+// Brings the index's tables in line with new facts, touching only the rows that differ.
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import { type Facts, noFacts } from "../../services/domain/facts.ts"
+import { outlineGoal, type Outlines, outlineWork } from "../../services/domain/outline.ts"
+import { FactKind } from "../../services/domain/projection.ts"
+import type { Overview, Surveyed } from "../../services/domain/survey.ts"
+import { bodyOf, byKind } from "../index/reading.ts"
+import type { Database } from "./database.ts"
+import { spaced } from "./search-words.ts"
+
+type Row = Record<string, string | number | null>
+type Fact = ReturnType<typeof byKind>[FactKind][number]
+
+const insert = (database: Database, table: string, rows: ReadonlyArray<Row>) =>
+  Effect.forEach(Arr.chunksOf(rows, 500), (batch) =>
+    database.query((sql) => sql`INSERT OR REPLACE INTO ${sql(table)} ${sql.insert(batch)}`)
+  )
+
+const remove = (database: Database, table: string, column: string, values: ReadonlyArray<string | number>) =>
+  database.query(
+    (sql) =>
+      sql`DELETE FROM ${sql(table)} WHERE ${sql(column)} IN (SELECT value FROM json_each(${JSON.stringify(values)}))`
+  )
+
+const prose = ["summary", "next_action", "blocker", "acceptance", "success_criteria", "text", "decision", "rationale"]
+const searchable = new Set([...prose, "tags", "section", "owner"])
+
+const wordsOf = (fact: Fact) => ({
+  title: spaced(`${fact.external_key} ${fact.title}`),
+  body: spaced(
+    Object.entries(fact)
+      .flatMap(([field, value]) => (searchable.has(field) ? (value ?? []) : []))
+      .join("\n")
+  )
+})
+
+const linksOf = (fact: Fact) =>
+  "depends_on" in fact
+    ? [
+        ...fact.depends_on.map(({ key }) => ({ relation: "depends_on", target: key })),
+        ...(fact.parent === null ? [] : [{ relation: "part_of", target: fact.parent }])
+      ]
+    : []
+
+const outlineOf = (fact: Fact) =>
+  "depends_on" in fact ? outlineWork(fact) : "success_criteria" in fact ? outlineGoal(fact) : null
+
+/** Returns the facts that were added, changed or removed, as `kind:key`. */
+export const storeFacts = Effect.fnUntraced(function* (database: Database, sourceId: string, facts: Facts) {
+  const stored = yield* database.query(
+    (sql) => sql<{ id: number; name: string; hash: string; position: number; place: string }>`
+      SELECT id, kind || ':' || key AS name, hash, position, place FROM facts WHERE source_id = ${sourceId}`
+  )
+  const [last] = yield* database.query((sql) => sql<{ id: number | null }>`SELECT max(id) AS id FROM facts`)
+  let lastId = last?.id ?? 0
+
+  const gone = new Map(stored.map((row) => [row.name, row]))
+  const moved: Array<readonly [id: number, position: number, place: string]> = []
+  const rewritten: Array<number> = []
+  const changes: Array<string> = []
+  const added: Array<{ fact: Fact; row: Row & { id: number } }> = []
+  for (const kind of FactKind.literals) {
+    byKind(facts)[kind].forEach((fact: Fact, position) => {
+      const name = `${kind}:${fact.external_key}`
+      const { body, hash } = bodyOf(fact)
+      const place = JSON.stringify(fact.place)
+      const old = gone.get(name)
+      gone.delete(name)
+      if (old?.hash === hash) {
+        if (old.position !== position || old.place !== place) moved.push([old.id, position, place])
+        return
+      }
+      if (old) rewritten.push(old.id)
+      changes.push(name)
+      const outline = outlineOf(fact)
+      added.push({
+        fact,
+        row: {
+          id: old?.id ?? ++lastId,
+          source_id: sourceId,
+          kind,
+          key: fact.external_key,
+          position,
+          place,
+          hash,
+          title: fact.title,
+          status: "status" in fact ? fact.status : null,
+          outline: outline && JSON.stringify(outline),
+          body
+        }
+      })
+    })
+  }
+
+  const outdated = [...rewritten, ...[...gone.values()].map(({ id }) => id)]
+  yield* remove(database, "facts", "id", outdated)
+  yield* remove(database, "links", "fact", outdated)
+  yield* remove(database, "words", "rowid", outdated)
+  for (const batch of Arr.chunksOf(added, 2000)) {
+    const links = batch.flatMap(({ fact, row }) => linksOf(fact).map((link) => ({ fact: row.id, ...link })))
+    const words = batch.map(({ fact, row }) => ({ rowid: row.id, ...wordsOf(fact) }))
+    yield* insert(
+      database,
+      "facts",
+      Arr.map(batch, ({ row }) => row)
+    )
+    yield* insert(database, "links", links)
+    yield* insert(database, "words", words)
+  }
+  yield* database.query(
+    (sql) => sql`
+      UPDATE facts SET position = moved.value ->> 1, place = moved.value ->> 2
+      FROM json_each(${JSON.stringify(moved)}) AS moved WHERE facts.id = moved.value ->> 0`
+  )
+  return [...changes, ...gone.keys()]
+})
+
+export const dropSource = (database: Database, sourceId: string) =>
+  Effect.zipRight(storeFacts(database, sourceId, noFacts), remove(database, "sources", "id", [sourceId]))
+
+/** In the order of the manifest, then of the file. `factIds` finds a work outline's row again. */
+export const loadOutlines = Effect.fnUntraced(function* (database: Database, sourceIds: ReadonlyArray<string>) {
+  type Stored = { id: number; source_id: string; kind: FactKind; key: string } & Record<
+    "place" | "hash" | "outline",
+    string
+  >
+  const rows = (yield* Effect.forEach(sourceIds, (sourceId) =>
+    database.query(
+      (sql) => sql<Stored>`
+        SELECT id, source_id, kind, key, place, hash, outline FROM facts
+        WHERE source_id = ${sourceId} AND kind IN ('work', 'goal', 'plan') ORDER BY position`
+    )
+  )).flat()
+  const factIds = new Map<object, number>()
+  const outlinesOf = <Outline extends object>(kind: FactKind) =>
+    rows
+      .filter((row) => row.kind === kind)
+      .map(({ id, source_id, place, hash, outline }) => {
+        const parsed: Outline = Object.assign(JSON.parse(outline), {
+          origin: { source_id, place: JSON.parse(place), hash }
+        })
+        factIds.set(parsed, id)
+        return parsed
+      })
+  const outlines: Outlines = {
+    work: outlinesOf("work"),
+    goals: outlinesOf("goal"),
+    planKeys: rows.filter(({ kind }) => kind === "plan").map(({ key }) => key)
+  }
+  return { outlines, factIds }
+})
+
+export const storeSurvey = Effect.fnUntraced(function* (
+  database: Database,
+  result: { readonly surveyed: ReadonlyArray<Surveyed>; readonly overview: Overview },
+  factIds: ReadonlyMap<object, number>,
+  basis: string
+) {
+  const stored = yield* database.query((sql) => sql<Row & { key: string }>`SELECT * FROM work`)
+  const gone = new Map(stored.map((row) => [row.key, row]))
+  const changed = result.surveyed.flatMap(({ work, standing }, position) => {
+    const row: Row = {
+      key: work.key,
+      fact: factIds.get(work) ?? null,
+      rank: work.rank,
+      score: work.score ?? 0,
+      position,
+      status: standing.status,
+      queue: standing.queue,
+      executable: Number(standing.executable),
+      milestone: work.milestone,
+      standing: JSON.stringify(standing)
+    }
+    const old = gone.get(work.key)
+    gone.delete(work.key)
+    return old && Object.keys(row).every((column) => row[column] === old[column]) ? [] : [row]
+  })
+  yield* remove(database, "work", "key", [...gone.keys()])
+  yield* insert(database, "work", changed)
+  yield* insert(database, "survey", [{ id: 1, basis, overview: JSON.stringify(result.overview) }])
+})

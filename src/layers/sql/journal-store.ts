@@ -1,0 +1,184 @@
+// The Journal in plain SQL. What differs between engines is in `Database` and the clock.
+import type { SqlClient } from "@effect/sql/SqlClient"
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
+import { Storage } from "../../services/domain/errors.ts"
+import { type EventDraft, eventVersion, JournalEvent, Payload } from "../../services/domain/events.ts"
+import { type Put, type RecordKind, recordKinds } from "../../services/domain/records.ts"
+import { type EventFilter, Journal, type RecordFilter } from "../../services/Journal.ts"
+import type { Database } from "./database.ts"
+
+const unlimited = 2 ** 31 - 1
+
+const EventRow = Schema.Struct({ ...JournalEvent.fields, payload: Schema.parseJson(Payload) })
+
+const decodeRows = <A, I>(what: string, schema: Schema.Schema<A, I>, rows: ReadonlyArray<unknown>) =>
+  Either.mapLeft(
+    Either.all(rows.map((row) => decodeInput(schema, row, "ignore"))),
+    (mismatch) =>
+      new Storage({
+        message: `The journal holds a damaged ${what}: ${describeMismatch(mismatch)}.`,
+        hint: "Restore the journal from a backup."
+      })
+  )
+
+/** The main branch is stored as the empty string, so that one equality serves for every branch. */
+const storedBranch = (branch: string | null | undefined) => (branch === undefined ? undefined : (branch ?? ""))
+
+const equalities = (sql: SqlClient, columns: Record<string, string | number | null | undefined>) =>
+  Object.entries(columns).flatMap(([column, value]) => (value === undefined ? [] : sql`${sql(column)} = ${value}`))
+
+const recordsWhere = (sql: SqlClient, kind: RecordKind, filter: RecordFilter) =>
+  sql.and([
+    ...equalities(sql, {
+      kind,
+      work: filter.work,
+      session: filter.session,
+      branch: storedBranch(filter.branch),
+      lookup: filter.key,
+      open: filter.open === undefined ? undefined : Number(filter.open)
+    }),
+    ...(filter.ids ? [sql.in("id", filter.ids)] : []),
+    ...(filter.before === undefined ? [] : [sql`created < ${filter.before}`])
+  ])
+
+const eventsWhere = (sql: SqlClient, { id, work, session, type, importance, branch, ...range }: EventFilter) =>
+  sql.and([
+    sql`revision > ${range.after ?? 0}`,
+    ...equalities(sql, { id, work, session, type, importance, branch: storedBranch(branch) }),
+    ...(range.before === undefined ? [] : [sql`revision < ${range.before}`]),
+    ...(range.containing === undefined
+      ? []
+      : [sql`lower(summary) LIKE lower(${`%${range.containing.replace(/[!%_]/g, "!$&")}%`}) ESCAPE '!'`])
+  ])
+
+const recordRow = <Kind extends RecordKind>({ kind, record }: Put<Kind>, revision: number) => {
+  const facets = recordKinds[kind].facets(record)
+  return {
+    kind,
+    id: record.id,
+    work: facets.work ?? null,
+    session: facets.session ?? null,
+    branch: facets.branch ?? "",
+    lookup: facets.key ?? null,
+    open: Number(facets.open ?? false),
+    created: revision,
+    changed: revision,
+    body: JSON.stringify(record)
+  }
+}
+
+export const storeRecords = (database: Database, puts: ReadonlyArray<Put>, revision: number) =>
+  Effect.forEach(Arr.chunksOf(puts, 500), (batch) =>
+    database.query(
+      (sql) => sql`
+        INSERT INTO records ${sql.insert(batch.map((put) => recordRow(put, revision)))}
+        ON CONFLICT (kind, id) DO UPDATE SET work = excluded.work, session = excluded.session,
+          branch = excluded.branch, lookup = excluded.lookup, open = excluded.open,
+          changed = excluded.changed, body = excluded.body`
+    )
+  )
+
+export const makeJournal = <E extends Storage>(
+  open: Effect.Effect<Database, E>,
+  { now, newId }: Pick<Journal["Type"], "now" | "newId">
+) => {
+  const query: Database["query"] = (statement) => Effect.flatMap(open, (database) => database.query(statement))
+  const transact: Database["transact"] = (body) => Effect.flatMap(open, (database) => database.transact(body))
+
+  const revision = Effect.map(
+    query((sql) => sql<{ revision: number | null }>`SELECT max(revision) AS revision FROM events`),
+    ([row]) => row?.revision ?? 0
+  )
+
+  const select: Journal["Type"]["list"] = (kind, filter = {}) =>
+    query(
+      (sql) => sql<{ body: string }>`
+        SELECT body FROM records WHERE ${recordsWhere(sql, kind, filter)}
+        ORDER BY ${sql.literal(filter.ids ? "+created" : "created")} DESC LIMIT ${filter.limit ?? unlimited}`
+    ).pipe(
+      Effect.flatMap((rows) =>
+        decodeRows(
+          kind,
+          Schema.parseJson(recordKinds[kind].schema),
+          rows.map(({ body }) => body)
+        )
+      )
+    )
+
+  // A statement takes only so many parameters.
+  const list: Journal["Type"]["list"] = (kind, filter = {}) =>
+    filter.ids
+      ? Effect.map(
+          Effect.forEach(Arr.chunksOf(filter.ids, 10_000), (ids) => select(kind, { ...filter, ids })),
+          Arr.flatten
+        )
+      : select(kind, filter)
+
+  const record = Effect.fnUntraced(function* ({ puts = [], ...draft }: EventDraft) {
+    const event: JournalEvent = {
+      id: yield* newId,
+      version: eventVersion,
+      project_revision: (yield* revision) + 1,
+      event_type: draft.event_type,
+      summary: draft.summary,
+      importance: draft.importance ?? "normal",
+      work: draft.work ?? null,
+      session_id: draft.session_id ?? null,
+      branch_id: draft.branch_id ?? null,
+      payload: draft.payload ?? {},
+      created_at: yield* now
+    }
+    const { project_revision, event_type, session_id, branch_id, payload, ...columns } = event
+    const row = {
+      ...columns,
+      revision: project_revision,
+      type: event_type,
+      session: session_id,
+      branch: branch_id ?? "",
+      payload: JSON.stringify(payload),
+      puts: JSON.stringify(puts)
+    }
+    yield* query((sql) => sql`INSERT INTO events ${sql.insert(row)}`)
+    yield* storeRecords(yield* open, puts, project_revision)
+    return event
+  }, transact)
+
+  return Journal.of({
+    revision,
+    now,
+    newId,
+    transact,
+    record,
+    list,
+    get: (kind, id) => Effect.map(list(kind, { ids: [id] }), Arr.head),
+
+    count: (kind, filter = {}) =>
+      query(
+        (sql) => sql<{ total: number }>`SELECT count(*) AS total FROM records WHERE ${recordsWhere(sql, kind, filter)}`
+      ).pipe(Effect.map(([row]) => row?.total ?? 0)),
+
+    stamp: (kind) =>
+      query(
+        (sql) => sql<{ id: string }>`
+          SELECT id FROM events WHERE revision = (SELECT max(changed) FROM records WHERE kind = ${kind})`
+      ).pipe(Effect.map(([row]) => row?.id ?? "")),
+
+    events: (filter) =>
+      query(
+        (sql) => sql`
+          SELECT id, version, revision AS project_revision, type AS event_type, summary, importance, work,
+            session AS session_id, nullif(branch, '') AS branch_id, payload, created_at
+          FROM events WHERE ${eventsWhere(sql, filter)} ORDER BY revision DESC LIMIT ${filter.limit ?? unlimited}`
+      ).pipe(Effect.flatMap((rows) => decodeRows("event", EventRow, rows))),
+
+    tally: (filter) =>
+      query(
+        (sql) => sql<{ type: string; total: number }>`
+          SELECT type, count(*) AS total FROM events WHERE ${eventsWhere(sql, filter)} GROUP BY type ORDER BY type`
+      ).pipe(Effect.map((rows) => Object.fromEntries(rows.map(({ type, total }) => [type, total]))))
+  })
+}

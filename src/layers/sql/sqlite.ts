@@ -1,0 +1,113 @@
+import * as Reactivity from "@effect/experimental/Reactivity"
+import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Option from "effect/Option"
+import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs"
+import { basename, dirname, join } from "node:path"
+import { Storage } from "../../services/domain/errors.ts"
+import type { Database } from "./database.ts"
+
+const busyTimeoutMs = 60_000
+
+const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to commit.
+/*.db
+/*.db-*
+/executions/
+/artifacts/
+/backups/
+`
+
+const rootCause = (cause: unknown): unknown =>
+  cause instanceof Error && cause.cause !== undefined ? rootCause(cause.cause) : cause
+
+export const isCorruption = (error: Storage) => /^SQLITE_(CORRUPT|NOTADB)/.test(String(error.details?.["cause"]))
+
+const storageError = (file: SqliteFile) => (failure: unknown) => {
+  const cause = rootCause(failure)
+  const reason = cause instanceof Error ? cause.message : String(cause)
+  if (/bindings file|NODE_MODULE_VERSION/.test(reason)) {
+    return new Storage({
+      message: "The SQLite binding is not built for this version of Node.",
+      hint: "In AWR's folder, run: npm install-scripts approve better-sqlite3 && npm rebuild better-sqlite3"
+    })
+  }
+  const code = cause instanceof Error && "code" in cause ? String(cause.code) : null
+  const hint = code?.startsWith("SQLITE_BUSY")
+    ? "Another process is holding it. Try again."
+    : code === "SQLITE_FULL" || code === "ENOSPC"
+      ? "Free some disk space and try again."
+      : file.hint
+  return new Storage({
+    message: `Cannot use the ${file.name} at ${file.path}: ${reason}.`,
+    hint,
+    details: { path: file.path, cause: code }
+  })
+}
+
+const createPrivately = (path: string) => {
+  if (existsSync(path)) return
+  const folder = dirname(path)
+  mkdirSync(folder, { recursive: true })
+  const ignore = join(folder, ".gitignore")
+  if (basename(folder) === ".awr" && !existsSync(ignore)) writeFileSync(ignore, runtimeFiles)
+  closeSync(openSync(path, "a", 0o600))
+}
+
+interface SqliteFile {
+  readonly name: string
+  readonly path: string
+  readonly synchronous: "FULL" | "NORMAL"
+  /** The way out when the file cannot be used. */
+  readonly hint: string
+}
+
+export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
+  const toStorage = storageError(file)
+  yield* Effect.try({ try: () => createPrivately(file.path), catch: toStorage })
+  const sql = yield* SqliteClient.make({ filename: file.path, disableWAL: true }).pipe(
+    Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
+    Effect.catchAllDefect((defect) => toStorage(defect))
+  )
+
+  const query: Database["query"] = (statement) => Effect.mapError(statement(sql), toStorage)
+  const execute = (text: string) => query(() => sql.unsafe(text))
+
+  yield* execute(`PRAGMA busy_timeout = ${busyTimeoutMs}`)
+  // Two processes that switch a new file to WAL at once do not wait for each other: one is refused.
+  yield* Effect.retry(execute("PRAGMA journal_mode = WAL"), {
+    times: 200,
+    while: (error) => error.details?.["cause"] === "SQLITE_BUSY"
+  })
+  yield* execute(`PRAGMA synchronous = ${file.synchronous}`)
+
+  // The client's own withTransaction begins deferred, and then a read followed by a write fails under a second writer.
+  const inside = Context.GenericTag<{ readonly transaction: true }, true>(`awr/transaction/${file.path}`)
+  const turn = yield* Effect.makeSemaphore(1)
+  const bracket = <A, E, R>(body: Effect.Effect<A, E, R>, begin: string, commit: string, undo: ReadonlyArray<string>) =>
+    Effect.uninterruptibleMask((restore) =>
+      Effect.zipRight(
+        execute(begin),
+        restore(Effect.provideService(body, inside, true)).pipe(
+          Effect.tap(() => execute(commit)),
+          // After some failures SQLite has rolled back by itself.
+          Effect.onExit((exit) => (Exit.isFailure(exit) ? Effect.ignore(Effect.forEach(undo, execute)) : Effect.void))
+        )
+      )
+    )
+  const transact: Database["transact"] = (body) =>
+    Effect.flatMap(Effect.serviceOption(inside), (nested) =>
+      Option.isSome(nested)
+        ? bracket(body, "SAVEPOINT step", "RELEASE step", ["ROLLBACK TO step", "RELEASE step"])
+        : turn.withPermits(1)(bracket(body, "BEGIN IMMEDIATE", "COMMIT", ["ROLLBACK"]))
+    )
+
+  const format = Effect.map(
+    query(() => sql<{ user_version: number }>`PRAGMA user_version`),
+    ([row]) => row?.user_version ?? 0
+  )
+  return { query, transact, execute, format }
+})
+
+export type Sqlite = Effect.Effect.Success<ReturnType<typeof openSqlite>>

@@ -1,0 +1,42 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Option from "effect/Option"
+import type { FileError, Io, NotFound, RuleViolation, SourceConflict } from "./domain/errors.ts"
+
+export type FileKind = "file" | "directory" | "symlink" | "other"
+
+export interface FileStat {
+  readonly kind: FileKind
+  readonly size: number
+  /** Size, inode, mtime and ctime. An edit can keep the first three, but cannot set the last. */
+  readonly signature: string
+  readonly changedAt: number
+}
+
+/** The file system, narrowed to the steps that AWR takes. Relative paths resolve from the project root. */
+export class Files extends Context.Tag("awr/Files")<
+  Files,
+  {
+    /** Follows symlinks. */
+    readonly stat: (path: string) => Effect.Effect<Option.Option<FileStat>, Io>
+    /** Sorted by name. Symlinks are reported, not followed. */
+    readonly list: (
+      path: string
+    ) => Effect.Effect<ReadonlyArray<{ readonly name: string; readonly kind: FileKind }>, Io | NotFound>
+    /** Refuses anything but a regular file of at most `maxBytes`, before reading it. */
+    readonly read: (path: string, maxBytes: number) => Effect.Effect<Uint8Array, FileError>
+    /** UTF-8, without its BOM. */
+    readonly readText: (path: string, maxBytes: number) => Effect.Effect<string, FileError>
+    /** The real path, provided that it lies in the project or one of `otherRoots` once symlinks are resolved. */
+    readonly confine: (
+      path: string,
+      otherRoots?: ReadonlyArray<string>
+    ) => Effect.Effect<string, RuleViolation | Io | NotFound>
+    /** Writes a new file whole or not at all, with its folders. Never overwrites. */
+    readonly create: (path: string, content: string) => Effect.Effect<void, SourceConflict | Io>
+    /** Swaps the content atomically and durably, unless the file no longer has the `expected` fingerprint. */
+    readonly replace: (path: string, content: string, expected: string) => Effect.Effect<void, SourceConflict | Io>
+    /** Removes a file, if it is there. */
+    readonly remove: (path: string) => Effect.Effect<void, Io>
+  }
+>() {}

@@ -1,0 +1,67 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type * as Option from "effect/Option"
+import type { Storage } from "./domain/errors.ts"
+import type { EventDraft, Importance, JournalEvent } from "./domain/events.ts"
+import type { Facets, RecordKind, Records } from "./domain/records.ts"
+
+export interface RecordFilter extends Facets {
+  readonly ids?: ReadonlyArray<string>
+  /** Only records created before this project revision. */
+  readonly before?: number
+  readonly limit?: number
+}
+
+export interface EventFilter {
+  readonly id?: string
+  readonly work?: string
+  readonly session?: string
+  /** `null` is the main branch; leave it out for all branches. */
+  readonly branch?: string | null
+  readonly type?: string
+  readonly importance?: Importance
+  readonly containing?: string
+  readonly after?: number
+  readonly before?: number
+  readonly limit?: number
+}
+
+/**
+ * The only copy of what agents did: immutable events, and the records that they put.
+ * Nothing here assumes a local database or this machine's clock.
+ */
+export class Journal extends Context.Tag("awr/Journal")<
+  Journal,
+  {
+    /** The number of events so far. */
+    readonly revision: Effect.Effect<number, Storage>
+    /** The time by the journal's clock, which every lease is measured against. */
+    readonly now: Effect.Effect<number, Storage>
+    readonly newId: Effect.Effect<string>
+
+    readonly get: <Kind extends RecordKind>(
+      kind: Kind,
+      id: string
+    ) => Effect.Effect<Option.Option<Records[Kind]>, Storage>
+    /** Newest first. */
+    readonly list: <Kind extends RecordKind>(
+      kind: Kind,
+      filter?: RecordFilter
+    ) => Effect.Effect<ReadonlyArray<Records[Kind]>, Storage>
+    readonly count: (kind: RecordKind, filter?: RecordFilter) => Effect.Effect<number, Storage>
+    /** Changes whenever a record of this kind does, and differs between journals. */
+    readonly stamp: (kind: RecordKind) => Effect.Effect<string, Storage>
+    /** Newest first. */
+    readonly events: (filter: EventFilter) => Effect.Effect<ReadonlyArray<JournalEvent>, Storage>
+    /** How many events there are of each type. */
+    readonly tally: (filter: EventFilter) => Effect.Effect<Readonly<Record<string, number>>, Storage>
+
+    /**
+     * Runs `body` as the only writer. It reads its own writes, and they commit together and durably or not at all.
+     * A transaction inside another joins it.
+     */
+    readonly transact: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, R>
+    /** Appends an event and stores the records that it puts. */
+    readonly record: (draft: EventDraft) => Effect.Effect<JournalEvent, Storage>
+  }
+>() {}

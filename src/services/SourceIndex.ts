@@ -1,0 +1,124 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type {
+  FileError,
+  MutationUnsupported,
+  NotInitialized,
+  RuleViolation,
+  SourceConflict,
+  SourceFault,
+  SourceStale,
+  Storage
+} from "./domain/errors.ts"
+import type { Facts, WorkStatus } from "./domain/facts.ts"
+import type { LedgerEdit } from "./domain/ledger-edit.ts"
+import type { Manifest, Project, Source } from "./domain/manifest.ts"
+import type { FactKind, Projected, Queue, SearchHit, SourceState, Work } from "./domain/projection.ts"
+import type { Outcome } from "./domain/records.ts"
+import type { Overview } from "./domain/survey.ts"
+
+export type ProjectError = NotInitialized | FileError
+export type IndexError = ProjectError | Storage
+
+export interface WorkFilter {
+  readonly keys?: ReadonlyArray<string>
+  readonly except?: ReadonlyArray<string>
+  readonly status?: WorkStatus
+  readonly queues?: ReadonlyArray<Queue>
+  readonly executable?: true
+  readonly goal?: string
+  readonly milestone?: string
+  readonly parent?: string
+  readonly dependsOn?: string
+  /** The start of a key or a part of a title, in any letter case. */
+  readonly resembling?: string
+}
+
+export interface Page {
+  readonly limit: number
+  readonly offset?: number
+}
+
+/** What the journal adds to the files. `outcomes` is loaded only when `stamp` differs from the indexed one. */
+export interface Overlay<E> {
+  readonly stamp: Effect.Effect<string, E>
+  readonly outcomes: Effect.Effect<ReadonlyArray<Outcome>, E>
+}
+
+/** A ledger's next text, pinned to the text that it was made from. */
+export interface Patch {
+  readonly source: Source
+  readonly before: string
+  readonly after: string
+  readonly previous: string
+  readonly text: string
+}
+
+/** The project's own files, projected for queries. The index is disposable: all of it can be rebuilt. */
+export class SourceIndex extends Context.Tag("awr/SourceIndex")<
+  SourceIndex,
+  {
+    readonly project: Effect.Effect<Project, ProjectError>
+    /** Decodes the text of a manifest; `path` names it in a fault. */
+    readonly decodeManifest: (path: string, text: string) => Effect.Effect<Manifest, SourceFault>
+    /** Reads a manifest's sources without storing anything. `unwritten` holds files that do not exist yet, by path. */
+    readonly preview: (
+      manifest: Manifest,
+      unwritten: Readonly<Record<string, string>>
+    ) => Effect.Effect<
+      {
+        readonly project: Project
+        readonly sources: ReadonlyArray<SourceState & { readonly facts: Facts }>
+        readonly overview: Overview
+      },
+      SourceFault
+    >
+
+    /** Whether reads bring the index up to date, or only check that it is. */
+    readonly freshness: "source_refresh" | "source_verified_readonly"
+    /**
+     * Makes the index agree with the files. A source that cannot be read keeps its old facts and is marked so.
+     * A verifying Layer persists nothing and fails with `SourceStale`.
+     */
+    readonly refresh: <E>(
+      overlay: Overlay<E>,
+      options?: { readonly force?: boolean }
+    ) => Effect.Effect<{ readonly reread: ReadonlyArray<string> }, E | IndexError | SourceStale>
+    /** The IDs of the sources that differ from what is indexed. Stores nothing. */
+    readonly outdated: Effect.Effect<ReadonlyArray<string>, IndexError>
+    /** The facts that the last rereading of a source added, changed or removed, as `kind:key`. */
+    readonly changes: (sourceId: string) => Effect.Effect<ReadonlyArray<string>, IndexError>
+    /** Notes the journal's revision of each source, so that references can carry it. */
+    readonly noteRevisions: (revisions: ReadonlyMap<string, number>) => Effect.Effect<void>
+
+    readonly sources: Effect.Effect<ReadonlyArray<SourceState>, IndexError>
+    readonly overview: Effect.Effect<Overview, IndexError>
+    /** By priority, then score, then position; `inFileOrder` goes by position alone. */
+    readonly work: (
+      filter: WorkFilter,
+      page?: Page & { readonly inFileOrder?: true }
+    ) => Effect.Effect<ReadonlyArray<Work>, IndexError>
+    readonly countWork: (filter: WorkFilter) => Effect.Effect<number, IndexError>
+    /** In file order. */
+    readonly facts: <Kind extends keyof Projected>(
+      kind: Kind,
+      keys?: ReadonlyArray<string>
+    ) => Effect.Effect<ReadonlyArray<Projected[Kind]>, IndexError>
+    /** Every word must occur. The text is never query syntax. */
+    readonly search: (query: {
+      readonly text?: string
+      readonly kind?: FactKind
+      readonly status?: string
+      readonly work?: string
+      readonly limit: number
+    }) => Effect.Effect<{ readonly hits: ReadonlyArray<SearchHit>; readonly total: number }, IndexError>
+
+    /** Keeps every other AWR process from writing this checkout's ledgers. Take it before a journal transaction. */
+    readonly exclusively: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | IndexError, R>
+    /** Works out an edit of the indexed text. Writes nothing. */
+    readonly patch: (
+      source: Source,
+      edit: LedgerEdit
+    ) => Effect.Effect<Patch, IndexError | MutationUnsupported | SourceConflict | RuleViolation>
+  }
+>() {}

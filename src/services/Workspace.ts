@@ -1,0 +1,34 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+
+/** Where a command runs, and for whom. Reading it touches no file. */
+export class Workspace extends Context.Tag("awr/Workspace")<
+  Workspace,
+  {
+    /** The project's folder in this checkout: absolute, with symlinks resolved. It may be uninitialized. */
+    readonly root: string
+    readonly cwd: string
+    /** Tells this checkout from the others that share its journal. */
+    readonly checkout: string
+    /** The path of the journal. */
+    readonly journal: string
+    /** What the environment says about the caller. */
+    readonly identity: {
+      readonly user: string
+      readonly agent?: string
+      readonly conversation?: { readonly host: string; readonly id: string }
+    }
+    /** Announces slow work to a person who is watching; silent otherwise. */
+    readonly progress: (text: string) => Effect.Effect<void>
+  }
+>() {}
+
+/** What a program knows when it asks for its services. */
+export interface Launch {
+  /** Without it, the project is the nearest one at or above `cwd`. */
+  readonly project?: string
+  readonly cwd: string
+  readonly env: Readonly<Record<string, string | undefined>>
+  readonly freshness: "source_refresh" | "source_verified_readonly"
+  readonly progress?: (text: string) => void
+}

@@ -1,0 +1,27 @@
+import { shortKey } from "../projection.ts"
+import { type Chunk, labelled } from "./chunks.ts"
+import { checkpointChunks, gapChunks, inSection, nextActionLine, ruleChunks } from "./common-sections.ts"
+import type { Dossier } from "./dossier.ts"
+import type { Gap } from "./packets.ts"
+
+export const layOutBootstrap = (dossier: Dossier, gaps: ReadonlyArray<Gap>): ReadonlyArray<Chunk> => {
+  const { project, revision, checkpoint } = dossier
+  const { work, session, branch } = dossier.request
+  const about = inSection("Work")
+  return [
+    ...inSection("")("project", labelled("# ", `${project.name}, revision ${revision}, branch ${branch.name}`)),
+    ...(work
+      ? [
+          ...about("title", labelled("Item: ", `${shortKey(work.external_key)} ${work.title}`)),
+          ...about("phase", work.milestone && labelled("Phase: ", work.milestone)),
+          ...about("status", `Status: ${work.status}`),
+          ...about("next_action", nextActionLine(work.next_action, checkpoint)),
+          ...about("blocker", work.blocker && labelled("Blocker: ", work.blocker))
+        ]
+      : []),
+    ...about("session", session && labelled("Session: ", `${session.agent_id}, ${session.status}`)),
+    ...ruleChunks(dossier).filter((chunk) => !chunk.optional),
+    ...checkpointChunks(checkpoint),
+    ...gapChunks(gaps)
+  ]
+}

@@ -1,0 +1,60 @@
+// The sections that L0 and L1 share.
+import type { Checkpoint } from "../records.ts"
+import { type RuleInForce, rulesInForce } from "./applicability.ts"
+import { bullet, type Chunk, labelled } from "./chunks.ts"
+import type { Dossier } from "./dossier.ts"
+import type { Gap } from "./packets.ts"
+
+/** Makes the chunks of one section. Absent text makes none. */
+export const inSection =
+  (section: string) =>
+  (key: string, text: string | false | null | undefined, more?: Pick<Chunk, "optional" | "entity">): Array<Chunk> =>
+    text ? [{ section, key, text, ...more }] : []
+
+export const optional = (priority: number, noun: string) => ({ optional: { priority, noun } })
+
+export const gapChunks = (gaps: ReadonlyArray<Gap>) =>
+  [...new Set(gaps.map(({ reason }) => reason))].flatMap((reason, at) => inSection("Gaps")(`${at + 1}`, bullet(reason)))
+
+const ruleLine = ({ rule, applies }: RuleInForce) => {
+  const scope = applies === "unknown" && rule.scope ? `, for ${rule.scope.type} ${rule.scope.value}` : ""
+  const isPreamble = rule.external_key.endsWith("#preamble")
+  const text = [isPreamble ? "" : rule.title, rule.text].filter((part) => part !== "")
+  // A body of several lines keeps its own first line, so that a list stays a list.
+  return bullet(`[${rule.severity ?? "unrated"}${scope}] ${text.join(rule.text.includes("\n") ? ":\n" : ": ")}`)
+}
+
+export const ruleChunks = (dossier: Dossier): ReadonlyArray<Chunk> =>
+  rulesInForce(dossier)
+    .toSorted((a, b) => Number(b.binding) - Number(a.binding))
+    .flatMap((inForce) => {
+      const { external_key, severity } = inForce.rule
+      return inSection("Rules")(external_key, ruleLine(inForce), {
+        entity: `rule:${external_key}`,
+        ...(!inForce.binding && optional(severity === "soft" ? 50 : 70, `${severity} rule`))
+      })
+    })
+
+/** A saved next action is the later word, so the ledger's is then named as the ledger's. */
+export const nextActionLine = (nextAction: string | null, checkpoint: Checkpoint | undefined) =>
+  nextAction !== null &&
+  nextAction !== checkpoint?.next_action &&
+  labelled(checkpoint ? "The ledger's next action: " : "Next action: ", nextAction)
+
+export const checkpointChunks = (checkpoint: Checkpoint | undefined) => {
+  if (!checkpoint) return []
+  const chunk = inSection("Last checkpoint")
+  const loops = checkpoint.open_loops.map((loop, at) => bullet(loop, `${at + 1}.`))
+  return [
+    ...chunk("next_action", labelled("Next action: ", checkpoint.next_action)),
+    ...chunk("open_loops", loops.length > 0 && ["Open loops:", ...loops].join("\n"))
+  ]
+}
+
+export const sourceVersions = ({ sources }: Dossier) =>
+  sources.map(({ id, locator, source_revision, fingerprint }) => ({
+    source_id: id,
+    locator,
+    source_revision,
+    fingerprint
+  }))

@@ -1,0 +1,66 @@
+import type { JournalEvent } from "../events.ts"
+import type { Project } from "../manifest.ts"
+import type { Decision, Goal, Plan, Rule, SourceState, Work } from "../projection.ts"
+import type { Checkpoint, Session } from "../records.ts"
+
+export interface Branch {
+  /** `null` for the main branch. */
+  readonly id: string | null
+  readonly name: string
+}
+
+export const mainBranch: Branch = { id: null, name: "main" }
+
+export interface ContextRequest {
+  readonly work: Work | undefined
+  readonly selection_basis: "explicit" | "session" | "only_active_work" | "none"
+  readonly session?: Session
+  readonly agent?: string
+  readonly branch: Branch
+  readonly budget: number
+  /** Deliver mandatory text that is over the budget, instead of refusing. */
+  readonly overflow?: true
+  readonly goals?: ReadonlyArray<string>
+  readonly paths?: ReadonlyArray<string>
+  readonly tags?: ReadonlyArray<string>
+  readonly intent?: string
+  readonly source_sha?: string
+  readonly checkpoint?: string
+  readonly after_revision?: number
+}
+
+/** What happened since a checkpoint or a revision. */
+export interface Delta {
+  readonly baseline: number | null
+  readonly sources: ReadonlyArray<string>
+  readonly entities: ReadonlyArray<string>
+  readonly critical: ReadonlyArray<JournalEvent>
+  readonly important: ReadonlyArray<JournalEvent>
+  readonly tally: Readonly<Record<string, number>>
+}
+
+/** Everything that a context is laid out from. */
+export interface Dossier {
+  readonly request: ContextRequest
+  readonly project: Project
+  readonly revision: number
+  readonly sources: ReadonlyArray<SourceState>
+  readonly rules: ReadonlyArray<Rule>
+  readonly checkpoint: Checkpoint | undefined
+}
+
+export interface WorkDossier extends Dossier {
+  readonly work: Work
+  readonly goals: ReadonlyArray<Goal>
+  /** False when the work links to none, and `goals` holds the project's instead. */
+  readonly goalsLinked: boolean
+  readonly unknownGoals: ReadonlyArray<string>
+  readonly milestone: Plan | undefined
+  readonly parent: Work | undefined
+  readonly parts: ReadonlyArray<Work>
+  readonly dependencies: ReadonlyArray<Work>
+  readonly decisions: ReadonlyArray<Decision>
+  /** The newest finished steps, and how many there are in all. */
+  readonly steps: { readonly newest: ReadonlyArray<Checkpoint>; readonly total: number }
+  readonly delta: Delta
+}

@@ -1,0 +1,178 @@
+// The sections of L1, in reading order.
+import type { JournalEvent } from "../events.ts"
+import { criteriaOf } from "../outline.ts"
+import { lineOf, shortKey, type Work } from "../projection.ts"
+import { someOf } from "../wording.ts"
+import { decisionApplies } from "./applicability.ts"
+import { bullet, type Chunk, labelled } from "./chunks.ts"
+import { checkpointChunks, gapChunks, inSection, nextActionLine, optional, ruleChunks } from "./common-sections.ts"
+import type { WorkDossier } from "./dossier.ts"
+import type { Gap } from "./packets.ts"
+
+/** Past this many, more lines of one kind would crowd the context without helping the work. */
+export const mostOfAKind = 20
+
+const workLine = (work: Work) => `${shortKey(work.external_key)} ${work.title} (${work.status})`
+
+const opening = ({ work, project, sources, request }: WorkDossier) => {
+  const chunk = inSection("")
+  const versions = sources
+    .filter(({ id, role }) => role === "primary" || id === work.source_ref.source_id)
+    .map(({ path, source_revision }) => `${path} r${source_revision}`)
+  return [
+    ...chunk("work", labelled("# ", `${shortKey(work.external_key)}: ${work.title}`), {
+      entity: `work:${work.external_key}`
+    }),
+    ...chunk(
+      "project",
+      labelled("Project ", `${project.name}, branch ${request.branch.name}. Read from ${someOf(versions)}.`)
+    )
+  ]
+}
+
+const goals = ({ goals, goalsLinked }: WorkDossier) =>
+  goals.flatMap((goal) => {
+    const chunk = inSection(goalsLinked ? "Goal" : "Project goal")
+    const { external_key: key, title, status, summary, success_criteria } = goal
+    const criteria = success_criteria.map((criterion) => labelled("  Success: ", criterion))
+    return [
+      ...chunk(key, [bullet(`${title} (${status ?? "no status"})`), ...criteria].join("\n"), { entity: `goal:${key}` }),
+      ...chunk(
+        `${key}/summary`,
+        summary !== title && summary && labelled("  About: ", summary),
+        optional(10, "goal text")
+      )
+    ]
+  })
+
+const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: WorkDossier) => {
+  const chunk = inSection("Current work")
+  const lag = { not_in_ledger: " (the ledger does not say so yet)", unmerged: " (completed in another checkout)" }
+  const held = request.session?.status === "active" && request.session.work === work.external_key
+  const status = held && work.queue === "ready" ? `started (${work.status} in the ledger)` : work.status
+  return [
+    ...chunk("status", `Status: ${status}${work.pending ? lag[work.pending] : ""}`),
+    ...chunk("place", labelled("Listed at: ", lineOf(work) + (work.section ? `, under "${work.section}"` : ""))),
+    ...chunk("phase", work.milestone && labelled("Milestone: ", milestone?.title ?? work.milestone)),
+    ...chunk("parent", parent && labelled("Part of: ", workLine(parent))),
+    ...chunk("paths", work.paths.length > 0 && labelled("Paths: ", work.paths.join(", "))),
+    ...chunk("intent", request.intent && labelled("Intent: ", request.intent)),
+    ...chunk("blocker", work.blocker && labelled("Blocker: ", work.blocker)),
+    ...chunk("next_action", nextActionLine(work.next_action, checkpoint)),
+    ...chunk("summary", work.summary && labelled("About: ", work.summary), optional(20, "work description")),
+    ...parts.flatMap((part) => chunk(part.external_key, labelled("Part: ", workLine(part)), optional(22, "part")))
+  ]
+}
+
+const acceptance = ({ work }: WorkDossier) =>
+  criteriaOf(work).flatMap((criterion, at) => inSection("Acceptance")(`${at + 1}`, bullet(criterion, `${at + 1}.`)))
+
+const rules = (dossier: WorkDossier) => {
+  const hostFiles = dossier.sources
+    .filter(({ domain, path }) => domain !== "rules" && /(^|\/)(AGENTS|CLAUDE)\.md$/i.test(path))
+    .map(({ path }) => path)
+  const reminder = hostFiles.length > 0 && bullet(`Follow ${hostFiles.join(" and ")}, not repeated here.`)
+  return [...ruleChunks(dossier), ...inSection("Rules")("host_files", reminder)]
+}
+
+const dependencies = ({ work, dependencies }: WorkDossier) => {
+  const chunk = inSection("Dependencies")
+  const required = new Set(work.depends_on.filter(({ required }) => required).map(({ key }) => key))
+  const finished = dependencies.filter(({ status }) => status === "completed")
+  const waits = work.obstacles.find(({ code }) => code === "dependency_not_completed")
+  const totals = `${finished.length} of ${work.depends_on.length} completed${waits ? `; the work ${waits.detail}` : ""}.`
+  return [
+    ...chunk("totals", work.depends_on.length > 0 && labelled("", totals)),
+    ...dependencies.flatMap((other) =>
+      chunk(other.external_key, bullet(workLine(other) + (required.has(other.external_key) ? "" : ", optional")), {
+        entity: `work:${other.external_key}`,
+        ...((other.status === "completed" || !required.has(other.external_key)) && optional(40, "dependency line"))
+      })
+    )
+  ]
+}
+
+const acceptedDecisions = (dossier: WorkDossier, applies: "yes" | "unknown") =>
+  dossier.decisions.filter(
+    (decision) => decision.status === "accepted" && decisionApplies(decision, dossier.work, dossier) === applies
+  )
+
+const decisions = (dossier: WorkDossier) => {
+  const chunk = inSection("Decisions")
+  return [
+    ...acceptedDecisions(dossier, "yes").flatMap(({ external_key: key, title, decision, source_ref }) =>
+      chunk(key, bullet(`${title} (${source_ref.path})${decision ? `: ${decision}` : ""}`), {
+        entity: `decision:${key}`
+      })
+    ),
+    ...acceptedDecisions(dossier, "unknown")
+      .slice(-mostOfAKind)
+      .reverse()
+      .flatMap(({ external_key: key, title, source_ref }) =>
+        chunk(key, bullet(`${title} (${source_ref.path})`), { entity: `decision:${key}`, ...optional(45, "decision") })
+      )
+  ]
+}
+
+const steps = ({ steps }: WorkDossier) =>
+  steps.newest.flatMap(({ digest }, at) =>
+    inSection("Finished steps, newest first")(
+      `${steps.total - at}`,
+      digest && bullet(digest),
+      optional(25, "finished step")
+    )
+  )
+
+const recentDelta = ({ delta, checkpoint }: WorkDossier) => {
+  const atCheckpoint = delta.baseline === checkpoint?.project_revision
+  const chunk = inSection(
+    delta.baseline === null ? "Events" : `Since ${atCheckpoint ? "that checkpoint" : `revision ${delta.baseline}`}`
+  )
+  const eventLine = ({ importance, event_type, summary }: JournalEvent) =>
+    bullet(`[${importance}] ${event_type}: ${summary}`)
+  const tally = Object.entries(delta.tally).map(([type, count]) => `${count} ${type}`)
+  const entities = [...delta.entities.map(shortKey), ...(checkpoint?.changed_entities ?? [])]
+  return [
+    ...chunk("sources", delta.sources.length > 0 && labelled("Changed sources: ", delta.sources.join(", "))),
+    ...delta.critical.flatMap((event) => chunk(`event/${event.project_revision}`, eventLine(event))),
+    ...delta.important.flatMap((event) =>
+      chunk(`event/${event.project_revision}`, eventLine(event), optional(30, "event"))
+    ),
+    ...chunk(
+      "entities",
+      entities.length > 0 && labelled("Changed: ", entities.join(", ")),
+      optional(35, "change list")
+    ),
+    ...chunk("tally", tally.length > 0 && `Events: ${tally.join(", ")}`, optional(60, "event count"))
+  ]
+}
+
+const evidence = ({ work }: WorkDossier) =>
+  work.evidence.flatMap(({ locator, summary }, at) =>
+    inSection("Evidence")(
+      `listed/${at + 1}`,
+      bullet(`${locator}${summary ? `: ${summary}` : ""} (listed in the ledger)`),
+      optional(55, "evidence record")
+    )
+  )
+
+export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
+  chunks: [
+    ...opening(dossier),
+    ...gapChunks(gaps),
+    ...goals(dossier),
+    ...currentWork(dossier),
+    ...acceptance(dossier),
+    ...rules(dossier),
+    ...dependencies(dossier),
+    ...decisions(dossier),
+    ...checkpointChunks(dossier.checkpoint),
+    ...steps(dossier),
+    ...recentDelta(dossier),
+    ...evidence(dossier)
+  ] satisfies ReadonlyArray<Chunk>,
+  unlisted: {
+    "finished step": dossier.steps.total - dossier.steps.newest.length,
+    decision: acceptedDecisions(dossier, "unknown").length - mostOfAKind
+  }
+})

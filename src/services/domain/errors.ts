@@ -1,0 +1,108 @@
+// Every expected failure. Each says what went wrong and, in `hint`, what to do next.
+import * as Data from "effect/Data"
+import type { Diagnostic } from "./facts.ts"
+
+interface Explained {
+  readonly message: string
+  readonly hint: string
+  readonly details?: Readonly<Record<string, unknown>>
+}
+
+export class InvalidInput extends Data.TaggedError("InvalidInput")<Explained> {}
+export class Unsupported extends Data.TaggedError("Unsupported")<Explained> {}
+export class NotFound extends Data.TaggedError("NotFound")<Explained> {}
+export class RuleViolation extends Data.TaggedError("RuleViolation")<Explained> {}
+export class SourceUnavailable extends Data.TaggedError("SourceUnavailable")<Explained> {}
+export class SourceStale extends Data.TaggedError("SourceStale")<Explained> {}
+export class SourceConflict extends Data.TaggedError("SourceConflict")<Explained> {}
+export class DependencyBlocked extends Data.TaggedError("DependencyBlocked")<Explained> {}
+export class ClaimConflict extends Data.TaggedError("ClaimConflict")<Explained> {}
+export class MutationUnsupported extends Data.TaggedError("MutationUnsupported")<Explained> {}
+export class ContextIncomplete extends Data.TaggedError("ContextIncomplete")<Explained> {}
+export class InvalidTransition extends Data.TaggedError("InvalidTransition")<Explained> {}
+export class Storage extends Data.TaggedError("Storage")<Explained> {}
+export class Io extends Data.TaggedError("Io")<Explained> {}
+
+export class NotInitialized extends Data.TaggedError("NotInitialized")<{ readonly root: string }> {
+  readonly code = "NotFound"
+  readonly hint = "See what AWR would read, without writing anything: awr init"
+  readonly details = { state: "not_initialized" }
+  override get message() {
+    return `${this.root} is not an AWR project: it has no .awr/project.toml.`
+  }
+}
+
+/** A file that cannot be believed as it stands. */
+export class SourceFault extends Data.TaggedError("SourceFault")<{
+  readonly path: string
+  readonly fault: Diagnostic
+}> {
+  readonly code = "InvalidInput"
+  override get message() {
+    return `${placeOf(this.path, this.fault)}: ${this.fault.message}`
+  }
+  get hint() {
+    return this.fault.repair
+  }
+  get details() {
+    const { file = this.path, pointer = null, line = null, column = null, rule, repair } = this.fault
+    return { location: { locator: `project://${file}`, pointer, line, column }, rule, repair }
+  }
+}
+
+export const placeOf = (path: string, { file, line }: Pick<Diagnostic, "file" | "line">) =>
+  line === undefined ? (file ?? path) : `${file ?? path}:${line}`
+
+export class BudgetExceeded extends Data.TaggedError("BudgetExceeded")<{
+  readonly required: number
+  readonly budget: number
+}> {
+  override get message() {
+    return `The mandatory text needs ${this.required} tokens and the budget is ${this.budget}; it is never cut.`
+  }
+  get hint() {
+    return `Ask again with --budget ${this.required}`
+  }
+  get details() {
+    return { required: this.required, budget: this.budget }
+  }
+}
+
+export type FileError = Io | NotFound | SourceFault
+
+export type AwrError =
+  | InvalidInput
+  | Unsupported
+  | RuleViolation
+  | SourceUnavailable
+  | SourceStale
+  | SourceConflict
+  | DependencyBlocked
+  | ClaimConflict
+  | MutationUnsupported
+  | ContextIncomplete
+  | InvalidTransition
+  | Storage
+  | FileError
+  | NotInitialized
+  | BudgetExceeded
+
+/** The form in which every program reports a failure. */
+export interface Failure extends Required<Explained> {
+  readonly code: string
+}
+
+export const explain = (error: AwrError): Failure => ({
+  code: "code" in error ? error.code : error._tag,
+  message: error.message,
+  hint: error.hint,
+  details: error.details ?? {}
+})
+
+/** A bug in AWR, reported in the same form and without its stack. */
+export const internalFailure = (defect: unknown): Failure => ({
+  code: "Internal",
+  message: `AWR met something it did not expect: ${defect instanceof Error ? defect.message : String(defect)}`,
+  hint: "This is a bug in AWR. Please report it with the command that you ran.",
+  details: {}
+})

@@ -1,0 +1,43 @@
+import * as Schema from "effect/Schema"
+import { Text } from "./facts.ts"
+import type { Put, Session } from "./records.ts"
+
+export const eventVersion = 1
+
+export const Importance = Schema.Literal("low", "normal", "high", "critical")
+export type Importance = typeof Importance.Type
+
+export const Payload = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+
+export const JournalEvent = Schema.Struct({
+  id: Schema.String,
+  version: Schema.Number,
+  project_revision: Schema.Number,
+  event_type: Schema.String,
+  summary: Schema.String,
+  importance: Importance,
+  work: Text,
+  session_id: Text,
+  branch_id: Text,
+  payload: Payload,
+  created_at: Schema.Number
+})
+export type JournalEvent = typeof JournalEvent.Type
+
+/** An event carries the new state of each record that it changes, so replaying the events rebuilds them all. */
+export interface EventDraft
+  extends
+    Pick<JournalEvent, "event_type" | "summary">,
+    Partial<Pick<JournalEvent, "importance" | "work" | "session_id" | "branch_id" | "payload">> {
+  readonly puts?: ReadonlyArray<Put>
+}
+
+/** The fields that tie an event or a record to a session and its work. */
+export const bySession = (session: Session) => ({
+  work: session.work,
+  session_id: session.id,
+  branch_id: session.branch_id
+})
+
+/** AWR's own bookkeeping, which tells the next agent nothing that the context does not. */
+export const isRoutine = (type: string) => /^(session|claim|context|checkpoint|proposal|source|client)\./.test(type)

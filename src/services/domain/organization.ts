@@ -1,0 +1,250 @@
+// The organization report: whether the sources say enough for work to be executed, and what to repair first.
+import * as Schema from "effect/Schema"
+import { placeOf } from "./errors.ts"
+import { Text, Texts } from "./facts.ts"
+import { ActionId, countBy, type FoundGap, type GapSample } from "./gaps.ts"
+import { limits } from "./limits.ts"
+import { Profile, type Project } from "./manifest.ts"
+import { actions } from "./organization-actions.ts"
+import { SourceRef, sourceRefOf, SourceState } from "./projection.ts"
+import type { Overview } from "./survey.ts"
+
+export const Organization = Schema.Struct({
+  schema_version: Schema.Literal(1),
+  state: Schema.Literal(
+    "not_initialized",
+    "source_unreadable",
+    "needs_organization",
+    "closed_without_completion",
+    "completed",
+    "completed_under_policy",
+    "awaiting_verification",
+    "ready",
+    "blocked"
+  ),
+  context_profile: Schema.NullOr(Profile),
+  project_revision: Schema.Number,
+  business_execution_ready: Schema.Boolean,
+  executable_work: Texts,
+  executable_work_total: Schema.Number,
+  sources: Schema.Array(SourceState.pick("id", "domain", "role", "adapter", "locator", "freshness")),
+  goals: Schema.Array(
+    Schema.Struct({
+      key: Schema.String,
+      title: Schema.String,
+      status: Text,
+      source_declared: Schema.Boolean,
+      source_ref: SourceRef
+    })
+  ),
+  goal_total: Schema.Number,
+  gaps: Schema.Array(
+    Schema.Struct({
+      code: Schema.String,
+      target: Schema.String,
+      detail: Schema.String,
+      source_refs: Schema.Array(SourceRef),
+      action: ActionId
+    })
+  ),
+  gap_total: Schema.Number,
+  gap_counts: Schema.Record({ key: Schema.String, value: Schema.Number }),
+  truncated: Schema.Boolean,
+  actions: Schema.Array(
+    Schema.Struct({ id: ActionId, instruction: Schema.String, required_fields: Texts, done_when: Schema.String })
+  ),
+  source_sha: Text,
+  source_completed: Schema.Number,
+  verified_completed: Schema.Number,
+  user_confirmed_completed: Schema.Number,
+  business_checked_completed: Schema.Number,
+  source_cancelled: Schema.Number,
+  source_archived: Schema.Number,
+  recheck: Texts,
+  next_action: Schema.String,
+  minimal_structure: Schema.String,
+  semantic_review: Schema.String,
+  completion_basis: Schema.String
+})
+export type Organization = typeof Organization.Type
+
+/** The result of checking completion reports against one source SHA. It replaces what the journal remembers. */
+export interface Verification {
+  readonly source_sha: string
+  readonly verified: number
+  readonly gaps: GapSample
+}
+
+interface Findings {
+  readonly project: Project
+  readonly sources: ReadonlyArray<SourceState>
+  readonly overview: Overview
+  readonly revision: number
+  readonly verification?: Verification
+}
+
+const projectGaps = ({ project, sources, overview }: Findings): ReadonlyArray<FoundGap> => {
+  const has = (domain: string) => sources.some((source) => source.domain === domain)
+  const when = (condition: boolean, action: ActionId, code: string, detail: string) =>
+    condition ? [{ action, code, target: project.name, detail }] : []
+  const intakeOnly = overview.total > 0 && overview.business === 0
+  const anyOpen = overview.total > (overview.queues["closed"] ?? 0)
+  return [
+    ...sources.flatMap(({ fault, path }): ReadonlyArray<FoundGap> => {
+      if (!fault) return []
+      const code = fault.rule === "authority_ambiguous" ? fault.rule : "source_unreadable"
+      return [{ action: "sources", code, target: placeOf(path, fault), detail: `${fault.message} ${fault.repair}` }]
+    }),
+    ...when(
+      project.profile === "standard" && !has("rules"),
+      "sources",
+      "rules_source_missing",
+      "has no rules source, which the standard profile demands"
+    ),
+    ...when(overview.goals.total === 0, "goals", "goal_missing", "states no goal"),
+    ...when(!has("ledger"), "work", "ledger_missing", "has no ledger"),
+    ...when(has("ledger") && overview.total === 0, "work", "ledger_empty", "has no work in its ledger"),
+    ...when(intakeOnly && anyOpen, "work", "intake_work_only", "has only the work of organizing itself"),
+    ...when(intakeOnly && !anyOpen, "work", "business_work_missing", "has finished intake but planned no work")
+  ]
+}
+
+const stateOf = ({ sources, overview }: Findings, verified: number): Organization["state"] => {
+  const { total, queues, statuses, completions, gaps } = overview
+  if (sources.some(({ freshness }) => freshness !== "fresh")) return "source_unreadable"
+  if (total === 0) return "needs_organization"
+  if (total > (queues["closed"] ?? 0)) {
+    return overview.executable.total > 0 ? "ready" : overview.wellFormed > 0 ? "blocked" : "needs_organization"
+  }
+  const completed = statuses["completed"] ?? 0
+  if (completed === 0 || overview.requiredCancelled > 0) return "closed_without_completion"
+  const goalsUnresolved =
+    overview.goals.total === 0 || gaps.counts["goal_unconfirmed"] || gaps.counts["goal_work_missing"]
+  if (goalsUnresolved || overview.business === 0) return "needs_organization"
+  if (verified === completed) return "completed"
+  const confirmed = (completions["user_confirmation"] ?? 0) + (completions["business_check"] ?? 0)
+  return verified + confirmed === completed ? "completed_under_policy" : "awaiting_verification"
+}
+
+const allGaps = (findings: Findings): GapSample => {
+  const { overview, verification } = findings
+  const own = projectGaps(findings)
+  const { completion_not_checked: _rechecked, ...structural } = overview.gaps.counts
+  const sample = verification
+    ? [...overview.gaps.sample.filter(({ action }) => action !== "evidence"), ...verification.gaps.sample]
+    : overview.gaps.sample
+  return {
+    sample: ActionId.literals.flatMap((id) => [...own, ...sample].filter(({ action }) => action === id)),
+    counts: {
+      ...countBy(own, ({ code }) => code),
+      ...(verification ? { ...structural, ...verification.gaps.counts } : overview.gaps.counts)
+    }
+  }
+}
+
+const fixedParts = {
+  schema_version: 1,
+  recheck: ["awr", "intake", "inspect", "--json"],
+  minimal_structure: "One confirmed goal, and work that links to it with a status, criteria and a next action.",
+  semantic_review: "AWR checks what the sources declare, not whether it is what the user meant.",
+  completion_basis: "Declared, verified and confirmed completions are counted apart."
+} as const
+
+export const organizationReport = (findings: Findings): Organization => {
+  const { project, sources, overview, revision, verification } = findings
+  const verified = verification?.verified ?? overview.completions["verified"] ?? 0
+  const state = stateOf(findings, verified)
+  const { sample, counts } = allGaps(findings)
+  const gapTotal = Object.values(counts).reduce((sum, count) => sum + count, 0)
+  const due = [...new Set(sample.map(({ action }) => action))]
+  const executable = state === "ready" ? overview.executable : { sample: [], total: 0 }
+  const first = due[0] ? actions[due[0]].instruction : "Nothing is left to organize."
+  return {
+    ...fixedParts,
+    state,
+    context_profile: project.profile,
+    project_revision: revision,
+    business_execution_ready: state === "ready",
+    executable_work: executable.sample,
+    executable_work_total: executable.total,
+    sources: sources.map(({ id, domain, role, adapter, locator, freshness }) => ({
+      id,
+      domain,
+      role,
+      adapter,
+      locator,
+      freshness
+    })),
+    goals: overview.goals.sample.map(({ key, title, status, declared, origin }) => ({
+      key,
+      title,
+      status,
+      source_declared: declared,
+      source_ref: sourceRefOf(sources, origin)
+    })),
+    goal_total: overview.goals.total,
+    gaps: sample
+      .slice(0, limits.sample)
+      .map(({ origin, ...gap }) => ({ ...gap, source_refs: origin ? [sourceRefOf(sources, origin)] : [] })),
+    gap_total: gapTotal,
+    gap_counts: counts,
+    truncated: Math.max(gapTotal, overview.goals.total, executable.total) > limits.sample,
+    actions: (due.length > 0 ? [...due, "recheck" as const] : []).map((id) => ({ id, ...actions[id] })),
+    source_sha: verification?.source_sha ?? null,
+    source_completed: overview.statuses["completed"] ?? 0,
+    verified_completed: verified,
+    user_confirmed_completed: overview.completions["user_confirmation"] ?? 0,
+    business_checked_completed: overview.completions["business_check"] ?? 0,
+    source_cancelled: overview.statuses["cancelled"] ?? 0,
+    source_archived: overview.archived,
+    next_action: state === "ready" ? "Take the first executable item: awr start" : first
+  }
+}
+
+const initialize = "Preview the sources with `awr init`, then accept them with `awr init --accept`."
+
+export const uninitializedReport: Organization = {
+  ...fixedParts,
+  state: "not_initialized",
+  context_profile: null,
+  project_revision: 0,
+  business_execution_ready: false,
+  executable_work: [],
+  executable_work_total: 0,
+  sources: [],
+  goals: [],
+  goal_total: 0,
+  gaps: [
+    {
+      code: "not_initialized",
+      target: ".awr/project.toml",
+      detail: "does not exist",
+      source_refs: [],
+      action: "sources"
+    }
+  ],
+  gap_total: 1,
+  gap_counts: { not_initialized: 1 },
+  truncated: false,
+  actions: [
+    { id: "sources", ...actions.sources, instruction: initialize },
+    { id: "recheck", ...actions.recheck }
+  ],
+  source_sha: null,
+  source_completed: 0,
+  verified_completed: 0,
+  user_confirmed_completed: 0,
+  business_checked_completed: 0,
+  source_cancelled: 0,
+  source_archived: 0,
+  next_action: initialize
+}
+
+/** The same report with shorter samples. Totals stay exact. */
+export const abridge = (report: Organization, most: number): Organization => ({
+  ...report,
+  executable_work: report.executable_work.slice(0, most),
+  goals: report.goals.slice(0, most),
+  gaps: report.gaps.slice(0, most),
+  truncated: Math.max(report.executable_work_total, report.goal_total, report.gap_total) > most
+})

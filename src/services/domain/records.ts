@@ -1,0 +1,164 @@
+// What the journal remembers. Work is named by its external key, so a rebuilt index changes nothing here.
+import * as Schema from "effect/Schema"
+import { Text, Texts } from "./facts.ts"
+
+export const Time = Schema.Number
+export const MaybeTime = Schema.NullOr(Time)
+
+export const Caller = Schema.Struct({ kind: Schema.Literal("agent", "conversation", "person"), name: Schema.String })
+export type Caller = typeof Caller.Type
+
+export const callerKey = ({ kind, name }: Caller) => `${kind}:${name}`
+
+export const Session = Schema.Struct({
+  id: Schema.String,
+  agent_id: Schema.String,
+  provider: Text,
+  model: Text,
+  caller: Caller,
+  checkout: Schema.String,
+  work: Text,
+  /** The item as it was when the session began: enough to recognize it after its line is reworded. */
+  anchor: Schema.NullOr(Schema.Struct({ title: Schema.String, path: Schema.String, line: Schema.Number })),
+  branch_id: Text,
+  status: Schema.Literal("active", "ended", "interrupted", "incomplete"),
+  predecessor_id: Text,
+  /** The last context that the session was given, and a hash of the criteria and hard rules in it. */
+  delivered: Schema.NullOr(Schema.Struct({ context_hash: Schema.String, terms: Schema.String })),
+  started_at: Time,
+  started_revision: Schema.Number,
+  ended_at: MaybeTime
+})
+export type Session = typeof Session.Type
+
+export const Claim = Schema.Struct({
+  id: Schema.String,
+  work: Schema.String,
+  session_id: Schema.String,
+  branch_id: Text,
+  acquired_at: Time,
+  expires_at: MaybeTime,
+  released_at: MaybeTime
+})
+export type Claim = typeof Claim.Type
+
+export const Checkpoint = Schema.Struct({
+  id: Schema.String,
+  work: Text,
+  session_id: Schema.String,
+  agent_id: Schema.String,
+  branch_id: Text,
+  context_hash: Text,
+  /** The step that was finished, if any. */
+  digest: Text,
+  next_action: Schema.String,
+  open_loops: Texts,
+  changed_entities: Texts,
+  project_revision: Schema.Number,
+  created_at: Time
+})
+export type Checkpoint = typeof Checkpoint.Type
+
+/** The lookup key of the checkpoints that finished a step of this work. */
+export const stepsOf = (work: string | null) => `steps:${work ?? ""}`
+
+/** One write to a ledger. The intent is committed first, so that a crash can be settled by hash. */
+export const Proposal = Schema.Struct({
+  id: Schema.String,
+  action: Schema.String,
+  work: Text,
+  session_id: Text,
+  actor: Schema.String,
+  reason: Schema.String,
+  checkout: Schema.String,
+  path: Schema.String,
+  before: Schema.String,
+  after: Schema.String,
+  edit: Schema.Unknown,
+  /** The events to record once the file is written. */
+  sequel: Schema.Array(Schema.Unknown),
+  status: Schema.Literal("pending", "applied", "conflict", "failed"),
+  created_at: Time
+})
+export type Proposal = typeof Proposal.Type
+
+/** How a work item ended or stalled, for the ledgers that do not say so yet. Its ID is the work's key. */
+export const Outcome = Schema.Struct({
+  id: Schema.String,
+  state: Schema.Literal("completed", "blocked", "cancelled", "withdrawn"),
+  reason: Text,
+  checkout: Schema.String,
+  /** The checkouts whose ledger has agreed with it. From then on their ledger has the last word. */
+  recorded_in: Texts,
+  basis: Schema.NullOr(Schema.Literal("verified", "user_confirmation", "business_check")),
+  /** A hash of the criteria that were met. */
+  criteria: Text,
+  at: Time
+})
+export type Outcome = typeof Outcome.Type
+
+/** The text of a source as one checkout last saw it. */
+export const SourceMark = Schema.Struct({
+  id: Schema.String,
+  checkout: Schema.String,
+  source_id: Schema.String,
+  fingerprint: Schema.String,
+  source_revision: Schema.Number,
+  /** The project revision that recorded the change. */
+  changed_at: Schema.Number
+})
+export type SourceMark = typeof SourceMark.Type
+
+/** Counts the changes to one fact, named `kind:key`. A fact without one is at revision 1. */
+export const FactRevision = Schema.Struct({ id: Schema.String, revision: Schema.Number, changed_at: Schema.Number })
+
+/** The values that a record can be looked up by. */
+export interface Facets {
+  readonly work?: string | null
+  readonly session?: string | null
+  readonly branch?: string | null
+  readonly key?: string | null
+  readonly open?: boolean
+}
+
+const kind = <A extends { readonly id: string }>(schema: Schema.Schema<A>, facets: (record: A) => Facets) => ({
+  schema,
+  facets
+})
+
+const bound = (record: { work: string | null; session_id: string | null; branch_id: string | null }) => ({
+  work: record.work,
+  session: record.session_id,
+  branch: record.branch_id
+})
+
+const kinds = {
+  session: kind(Session, (session) => ({
+    work: session.work,
+    branch: session.branch_id,
+    key: callerKey(session.caller),
+    open: session.status === "active"
+  })),
+  claim: kind(Claim, (claim) => ({ ...bound(claim), open: claim.released_at === null })),
+  checkpoint: kind(Checkpoint, (saved) => ({
+    ...bound(saved),
+    key: saved.digest === null ? null : stepsOf(saved.work)
+  })),
+  proposal: kind(Proposal, ({ work, checkout, status }) => ({ work, key: checkout, open: status === "pending" })),
+  outcome: kind(Outcome, ({ id, state }) => ({ work: id, open: state !== "withdrawn" })),
+  source: kind(SourceMark, ({ checkout }) => ({ key: checkout })),
+  fact: kind(FactRevision, () => ({}))
+}
+
+export type RecordKind = keyof typeof kinds
+export type Records = { [Kind in RecordKind]: (typeof kinds)[Kind]["schema"]["Type"] }
+export const recordKinds: {
+  [Kind in RecordKind]: { schema: Schema.Schema<Records[Kind]>; facets: (record: Records[Kind]) => Facets }
+} = kinds
+
+/** A record's new state. */
+export type Put<Kind extends RecordKind = RecordKind> = {
+  [K in Kind]: { readonly kind: K; readonly record: Records[K] }
+}[Kind]
+
+export const put = <Kind extends RecordKind>(kind: Kind, record: Records[Kind]): Put<Kind> => ({ kind, record })

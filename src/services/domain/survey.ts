@@ -1,0 +1,205 @@
+// Readiness and organization for the whole project, worked out once per change and kept in the index.
+import { dependencyObstacles } from "./dependencies.ts"
+import type { Diagnostic } from "./facts.ts"
+import { countBy, type FoundGap, type GapSample, sampleGaps } from "./gaps.ts"
+import { isConfirmedGoal, isDroppedGoal, isFinishedGoal, linkResolver } from "./goals.ts"
+import { limits } from "./limits.ts"
+import type { Profile } from "./manifest.ts"
+import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
+import { isClosed, type SourceState, type Standing } from "./projection.ts"
+import type { Outcome } from "./records.ts"
+import { ownObstacles, queueOf, stateOf } from "./standing.ts"
+
+type Counts = Readonly<Partial<Record<string, number>>>
+
+export interface Overview {
+  readonly total: number
+  readonly statuses: Counts
+  readonly queues: Counts
+  readonly obstacles: Counts
+  readonly completions: Counts
+  readonly archived: number
+  readonly notInLedger: number
+  readonly business: number
+  readonly wellFormed: number
+  readonly requiredCancelled: number
+  readonly executable: { readonly sample: ReadonlyArray<string>; readonly total: number }
+  readonly goals: { readonly sample: ReadonlyArray<GoalOutline & { declared: boolean }>; readonly total: number }
+  readonly gaps: GapSample
+  /** Faults that only show when the sources are taken together, by source ID. */
+  readonly clashes: Readonly<Record<string, Diagnostic>>
+}
+
+export interface Surveyed {
+  readonly work: WorkOutline
+  readonly standing: Standing
+}
+
+interface Setting {
+  readonly sources: ReadonlyArray<SourceState>
+  readonly profile: Profile
+  readonly outcomes: ReadonlyArray<Outcome>
+  readonly checkout: string
+}
+
+export const withClashes = <State extends SourceState>(sources: ReadonlyArray<State>, { clashes }: Overview) =>
+  sources.map((source): State => {
+    const fault = clashes[source.id]
+    return fault && source.freshness === "fresh" ? { ...source, freshness: "stale", fault } : source
+  })
+
+const distinctWork = (all: ReadonlyArray<WorkOutline>, sources: Setting["sources"]) => {
+  const byKey = new Map<string, WorkOutline>()
+  const clashes: Record<string, Diagnostic> = {}
+  for (const work of all) {
+    const { source_id, place } = work.origin
+    const first = byKey.get(work.key)?.origin
+    if (first) {
+      const path = first.place.file ?? sources.find(({ id }) => id === first.source_id)?.path
+      clashes[source_id] ??= {
+        rule: "authority_ambiguous",
+        message: `The key ${work.key} is also used at ${path}:${first.place.start_line}.`,
+        repair: "Rename one of them, or give this source a key_prefix in .awr/project.toml.",
+        file: place.file,
+        line: place.start_line
+      }
+    } else if (byKey.size >= limits.workItems) {
+      clashes[source_id] ??= {
+        rule: "work_item_limit",
+        message: `The project has more than the limit of ${limits.workItems} work items.`,
+        repair: "Move finished work to a file that is not a source."
+      }
+    } else byKey.set(work.key, work)
+  }
+  return { items: [...byKey.values()], clashes }
+}
+
+/** Goal links and the goals' own gaps. */
+const surveyGoals = (all: ReadonlyArray<GoalOutline>, sources: Setting["sources"]) => {
+  const primary = new Set(sources.filter(({ role }) => role === "primary").map(({ id }) => id))
+  const goals = all.map((goal) => ({
+    ...goal,
+    declared: primary.has(goal.origin.source_id) && goal.described && isConfirmedGoal(goal.status)
+  }))
+  const open = new Set(goals.filter((goal) => goal.declared && !isFinishedGoal(goal.status)).map(({ key }) => key))
+  // A bare heading with no status is a title over the goals, not one of them.
+  const doubtful = goals.filter(
+    (goal) =>
+      !goal.declared &&
+      primary.has(goal.origin.source_id) &&
+      !isDroppedGoal(goal.status) &&
+      (goal.described || goal.status !== null || goals.length === 1)
+  )
+  return { goals, open, doubtful, resolve: linkResolver(goals.map(({ key }) => key)) }
+}
+
+export const survey = (outlines: Outlines, { sources, profile, outcomes, checkout }: Setting) => {
+  const { items, clashes } = distinctWork(outlines.work, sources)
+  const fresh = new Set(
+    sources.filter(({ id, freshness }) => freshness === "fresh" && !clashes[id]).map(({ id }) => id)
+  )
+  const outcomeOf = new Map(outcomes.map((outcome) => [outcome.id, outcome]))
+  const { goals, open: openGoals, doubtful, resolve } = surveyGoals(outlines.goals, sources)
+  const resolvePlan = linkResolver(outlines.planKeys)
+
+  const states = items.map((work) => ({ work, state: stateOf(work, outcomeOf.get(work.key), checkout) }))
+  const obstaclesOf = dependencyObstacles(
+    states.map(({ work, state }) => ({
+      key: work.key,
+      needs: work.needs,
+      done: state.status === "completed" && fresh.has(work.origin.source_id)
+    }))
+  )
+
+  const gaps: Array<FoundGap> = []
+  const waits: Array<FoundGap> = []
+  let wellFormed = 0
+  const surveyed = states.map(({ work, state }): Surveyed => {
+    const gap = (action: FoundGap["action"], code: string, detail: string, into = gaps) =>
+      into.push({ action, code, target: work.key, detail, origin: work.origin })
+    const goal_keys = work.goals.flatMap((link) => resolve(link) ?? [])
+
+    if (work.archived || isClosed(state.status)) {
+      if (state.completion === "declared" && !work.archived) {
+        if (work.claims_confirmation) gap("work", "ordinary_confirmation_unresolved", "has no journalled confirmation")
+        else gap("evidence", "completion_not_checked", "is declared complete, with no checked evidence")
+      }
+      return { work, standing: { ...state, queue: "closed", executable: false, obstacles: [], goal_keys } }
+    }
+
+    const obstacles = [...ownObstacles(work, state, fresh.has(work.origin.source_id)), ...obstaclesOf(work.key)]
+    for (const { code, detail } of obstacles) {
+      if (code === "unknown_status") gap("sources", "work_status_unmapped", detail)
+      else if (code === "dependency_not_completed") gap("dependencies", code, detail, waits)
+      else if (code !== "status_not_selectable" && code !== "source_not_fresh") gap("dependencies", code, detail)
+    }
+
+    const badLinks = work.goals.filter((link) => !openGoals.has(resolve(link) ?? ""))
+    const lacks = [...work.lacks, ...(profile === "standard" && !work.milestone ? ["milestone"] : [])]
+    if (work.kind !== "intake") {
+      if (work.goals.length === 0) gap("work", "work_goal_missing", "links to no goal")
+      if (badLinks.length > 0) {
+        gap("goals", "work_goal_unresolved", `links to ${badLinks.join(", ")}, which is not an open, confirmed goal`)
+      }
+      if (lacks.length > 0) gap("work", "work_structure_incomplete", `has no ${lacks.join(" and no ")}`)
+      if (work.milestone && !resolvePlan(work.milestone)) {
+        gap("work", "plan_reference_unresolved", `names the unknown milestone ${work.milestone}`)
+      }
+    }
+    const sound =
+      work.kind !== "intake" &&
+      work.goals.length > 0 &&
+      badLinks.length === 0 &&
+      work.lacks.length === 0 &&
+      state.status !== "unknown"
+    if (sound) wellFormed += 1
+
+    const queue = queueOf(state.status, obstacles)
+    const executable = sound && (queue === "ready" || queue === "current")
+    return { work, standing: { ...state, queue, executable, obstacles, goal_keys } }
+  })
+
+  const linked = new Set(surveyed.flatMap(({ standing }) => standing.goal_keys))
+  const aboutGoal = (action: FoundGap["action"], code: string, detail: string) => (goal: GoalOutline) => ({
+    action,
+    code,
+    detail,
+    target: goal.key,
+    origin: goal.origin
+  })
+  const goalGaps = [
+    ...doubtful.map(aboutGoal("goals", "goal_unconfirmed", "needs a confirmed status, and a summary or criteria")),
+    ...goals
+      .filter(({ key }) => openGoals.has(key) && !linked.has(key))
+      .map(aboutGoal("work", "goal_work_missing", "has no work linked to it"))
+  ]
+
+  const live = surveyed.filter(({ work }) => !work.archived)
+  const executable = live
+    .filter(({ standing }) => standing.executable)
+    .sort((a, b) => a.work.rank - b.work.rank || (b.work.score ?? 0) - (a.work.score ?? 0))
+  const overview: Overview = {
+    total: live.length,
+    statuses: countBy(live, ({ standing }) => standing.status),
+    queues: countBy(live, ({ standing }) => standing.queue),
+    obstacles: countBy(
+      live.flatMap(({ standing }) => standing.obstacles),
+      ({ code }) => code
+    ),
+    completions: countBy(
+      live.flatMap(({ standing }) => standing.completion ?? []),
+      String
+    ),
+    archived: surveyed.length - live.length,
+    notInLedger: live.filter(({ standing }) => standing.pending === "not_in_ledger").length,
+    business: live.filter(({ work }) => work.kind !== "intake").length,
+    wellFormed,
+    requiredCancelled: live.filter(({ work, standing }) => work.required && standing.status === "cancelled").length,
+    executable: { sample: executable.slice(0, limits.sample).map(({ work }) => work.key), total: executable.length },
+    goals: { sample: goals.slice(0, limits.sample), total: goals.length },
+    // Waiting for a dependency is the plan at work. It is a gap only when nothing else can be done.
+    gaps: sampleGaps([...goalGaps, ...gaps, ...(executable.length === 0 ? waits : [])]),
+    clashes
+  }
+  return { surveyed, overview }
+}
