@@ -1,0 +1,29 @@
+import type { AwrError, Failure } from "../../services/domain/errors.ts"
+
+export interface Terminal {
+  readonly out: (text: string) => void
+  readonly error: (text: string) => void
+  readonly colour: boolean
+}
+
+// eslint-disable-next-line no-control-regex -- these are the characters by which a user's text could drive the terminal
+const controls = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g
+
+const printable = (text: string, colour: boolean) => {
+  const safe = `${text.trimEnd().replaceAll("\r\n", "\n").replace(controls, "\uFFFD")}\n`
+  return colour ? safe.replace(/^(#+ .*|Next:|error:)/gm, "\u001b[1m$1\u001b[0m") : safe
+}
+
+export const printText = (terminal: Terminal, text: string) => terminal.out(printable(text, terminal.colour))
+
+export const printJson = (terminal: Terminal, value: unknown) => terminal.out(`${JSON.stringify(value)}\n`)
+
+export const printFailure = (terminal: Terminal, failure: Failure, json: boolean) =>
+  terminal.error(
+    json
+      ? `${JSON.stringify(failure)}\n`
+      : printable(`error: ${failure.message} [${failure.code}]\n${failure.hint}`, terminal.colour)
+  )
+
+/** 2 is a mistake in the call; 1 is a refusal or a failure. */
+export const exitCodeOf = (error: AwrError) => (error._tag === "InvalidInput" ? 2 : 1)

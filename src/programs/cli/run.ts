@@ -1,0 +1,89 @@
+import * as FileSystem from "@effect/platform/FileSystem"
+import * as Path from "@effect/platform/Path"
+import * as PlatformTerminal from "@effect/platform/Terminal"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { explain, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
+import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
+import { commandWords, everydayCommands, loadCatalog, operationsOf } from "../operations/catalog.ts"
+import type { ServicesFor } from "../operations/operation.ts"
+import { version } from "../version.ts"
+import { glance, prepare } from "./argv.ts"
+import { parametersOf } from "./flags.ts"
+import { commandHelp, listHelp } from "./help.ts"
+import { readInput } from "./input.ts"
+import { exitCodeOf, printFailure, printJson, printText, type Terminal } from "./output.ts"
+import { didYouMean } from "./suggest.ts"
+
+export interface Invocation {
+  readonly args: ReadonlyArray<string>
+  readonly cwd: string
+  readonly env: Readonly<Record<string, string | undefined>>
+  readonly terminal: Terminal
+  readonly progress?: (text: string) => void
+}
+
+/** @effect/cli asks for these in order to check paths and to prompt. No flag here does either. */
+const noPrompts = Layer.mergeAll(FileSystem.layerNoop({}), Path.layer, Layer.mock(PlatformTerminal.Terminal, {}))
+
+const overview = Effect.map(loadCatalog, (catalog) =>
+  listHelp([
+    ["Every day", everydayCommands.flatMap((name) => catalog.filter((operation) => operation.name === name))],
+    ["More", catalog.filter(({ name }) => !everydayCommands.includes(name))]
+  ])
+)
+
+/** The operation that the words name, or the help that they ask for instead. */
+const choose = Effect.fnUntraced(function* ([noun, verb]: ReadonlyArray<string>, help: boolean) {
+  if (noun === undefined) return yield* overview
+  const operations = yield* operationsOf(noun)
+  if (operations.length === 0) {
+    const hint = `${didYouMean(noun, commandWords)}See: awr --help`
+    return yield* new Unsupported({ message: `There is no command "${noun}".`, hint })
+  }
+  const chosen =
+    operations.find(({ name }) => name === `${noun} ${verb}`) ?? operations.find(({ name }) => name === noun)
+  if (chosen) return chosen
+  if (help) return listHelp([["Commands", operations]])
+  const verbs = operations.map(({ name }) => name.slice(noun.length + 1))
+  return yield* new InvalidInput({
+    message: verb === undefined ? `awr ${noun} needs a subcommand.` : `awr ${noun} has no subcommand "${verb}".`,
+    hint: `${verb === undefined ? "" : didYouMean(verb, verbs)}It takes: ${verbs.join(", ")}`
+  })
+})
+
+/** Runs one command line and gives its exit code. Every failure is reported here, once. */
+export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
+  const { terminal, cwd, env, progress } = invocation
+  const args = invocation.args[0] === "help" ? [...invocation.args.slice(1), "--help"] : invocation.args
+  const first = glance(args)
+  let json = first.json
+
+  return Effect.gen(function* () {
+    if (first.version && first.words.length === 0) return printText(terminal, `awr ${version}`)
+    const operation = yield* choose(first.words, first.help)
+    if (typeof operation === "string") return printText(terminal, operation)
+
+    const parameters = parametersOf(operation)
+    const { project, words, help, ...prepared } = yield* prepare(operation.name, args, parameters)
+    json = prepared.json
+    if (help) return printText(terminal, commandHelp(operation))
+
+    const input = yield* Effect.provide(readInput(operation, parameters, words), noPrompts)
+    const output = yield* Effect.suspend(() => operation.handler(input)).pipe(
+      Effect.provide(servicesFor({ project, cwd, env, progress, freshness: "source_refresh" })),
+      Effect.provideService(ReportsTokenCounts, json)
+    )
+    if (json) printJson(terminal, output)
+    else printText(terminal, operation.render(output, input))
+    return yield* operation.failure?.(output, input) ?? Effect.void
+  }).pipe(
+    Effect.as(0),
+    Effect.catchAll((error) =>
+      Effect.sync(() => printFailure(terminal, explain(error), json)).pipe(Effect.as(exitCodeOf(error)))
+    ),
+    Effect.catchAllDefect((defect) =>
+      Effect.sync(() => printFailure(terminal, internalFailure(defect), json)).pipe(Effect.as(1))
+    )
+  )
+}

@@ -1,0 +1,51 @@
+import * as Effect from "effect/Effect"
+import { type ContextRequest, mainBranch } from "../../../services/domain/context/dossier.ts"
+import { InvalidInput } from "../../../services/domain/errors.ts"
+import { shortKey } from "../../../services/domain/projection.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { type CallerInput, identify } from "../caller.ts"
+import { holdingsOn } from "../holdings.ts"
+import { findWork } from "../lookup.ts"
+
+const onlyActiveWork = Effect.fnUntraced(function* (branch: string | null) {
+  const index = yield* SourceIndex
+  const held = yield* index.work({ keys: [...(yield* holdingsOn(branch)).keys()] })
+  const active = [
+    ...held.filter(({ queue }) => queue !== "closed"),
+    ...(yield* index.work({ queues: ["current"] }, { limit: 2 }))
+  ]
+  return active.every(({ id }) => id === active[0]?.id) ? active[0] : undefined
+})
+
+/** Work is the one named, else the session's, else the only one that is claimed or in progress. */
+export const selectContext = Effect.fnUntraced(function* (
+  input: CallerInput & { readonly work?: string; readonly detached?: boolean }
+) {
+  if (input.detached && input.session) {
+    return yield* new InvalidInput({
+      message: "--detached means without a session.",
+      hint: "Leave out one of the two flags."
+    })
+  }
+  const who = yield* identify(input)
+  const named = input.work === undefined ? undefined : yield* findWork(input.work)
+  const elsewhere = named && who.session?.work && who.session.work !== named.external_key
+  if (elsewhere && input.session) {
+    return yield* new InvalidInput({
+      message: `That session works on ${shortKey(who.session?.work ?? "")}, not on ${shortKey(named.external_key)}.`,
+      hint: "Leave out --session or --work."
+    })
+  }
+  const session = input.detached || elsewhere ? undefined : who.session
+  const branch = mainBranch
+  const [ofSession] = !named && session?.work ? yield* (yield* SourceIndex).work({ keys: [session.work] }) : []
+  const work = named ?? (session?.work ? ofSession : yield* onlyActiveWork(branch.id))
+  return {
+    work,
+    selection_basis: named ? "explicit" : ofSession ? "session" : work ? "only_active_work" : "none",
+    session,
+    // A person or a conversation that merely looks has not said which agent the rules should be read for.
+    agent: session?.agent_id ?? (who.caller.kind === "agent" ? who.agent_id : undefined),
+    branch
+  } satisfies Partial<ContextRequest>
+})

@@ -1,0 +1,45 @@
+// Input fields that several operations share. A field's description is its help text.
+import * as Schema from "effect/Schema"
+
+export const required = <A>(schema: Schema.Schema<A>, description: string) => schema.annotations({ description })
+
+export const optional = <A>(schema: Schema.Schema<A>, description: string) =>
+  Schema.optional(schema).annotations({ description })
+
+export const Words = Schema.String.pipe(Schema.filter((text) => text.trim() !== "" || "must not be blank"))
+
+export const upTo = (bytes: number) =>
+  Words.pipe(Schema.filter((text) => Buffer.byteLength(text) <= bytes || `takes at most ${bytes} bytes`))
+
+export const between = (least: number, most = Number.MAX_SAFE_INTEGER) =>
+  Schema.Number.pipe(
+    Schema.filter(
+      (value) =>
+        (Number.isInteger(value) && value >= least && value <= most) ||
+        `must be a whole number ${most === Number.MAX_SAFE_INTEGER ? `of at least ${least}` : `from ${least} to ${most}`}`,
+      { jsonSchema: { type: "integer", minimum: least, ...(most < Number.MAX_SAFE_INTEGER && { maximum: most }) } }
+    )
+  )
+
+export const flag = (description: string) => optional(Schema.Boolean, description)
+export const text = (description: string) => optional(Words, description)
+export const texts = (description: string) => optional(Schema.Array(Words), description)
+
+export const Sha = Schema.String.pipe(
+  Schema.filter((sha) => /^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(sha) || "must be a full SHA of 40 or 64 hex digits")
+)
+
+export const workKey = required(Words, "The work item: its key, a unique prefix or a unique part of its title")
+export const cached = flag("Answer from the index without looking at the files")
+export const budget = optional(between(1, 100_000), "The most tokens that the context may take")
+export const limit = (most: number, usual: number) => optional(between(1, most), `How many to show (${usual})`)
+export const maxBytes = optional(between(1, 16 * 1024 * 1024), "The largest body to return (65536)")
+
+export const callerFields = {
+  session: text("Act as this session"),
+  agent: text("Act as this named agent (default: AWR_AGENT)")
+}
+
+export const Cursor = Schema.String.pipe(
+  Schema.filter((cursor) => /^\d{1,15}$/.test(cursor) || "must be the next_cursor of an earlier page")
+)

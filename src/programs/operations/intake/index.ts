@@ -1,0 +1,40 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Organization, organizationReport, uninitializedReport } from "../../../services/domain/organization.ts"
+import { defineOperation } from "../operation.ts"
+import { queryFields, queryResult, takeSnapshot, unreadableSource } from "../snapshot.ts"
+import { organizationLines } from "../status/organization-text.ts"
+import { lines, next, numbered, section, table } from "../text.ts"
+
+const goalsShown = 10
+
+const inspect = defineOperation({
+  name: "intake inspect",
+  description: "Check whether the sources say enough to work from, and what to repair first",
+  cli: { example: "awr intake inspect" },
+  input: Schema.Struct({}),
+  output: Schema.Union(
+    Schema.Struct({ ...queryFields, organization: Organization }),
+    Schema.Struct({ ok: Schema.Literal(false), organization: Organization })
+  ),
+  handler: () =>
+    takeSnapshot().pipe(
+      Effect.map((snapshot) => ({ ...queryResult(snapshot), organization: organizationReport(snapshot) })),
+      Effect.catchTag("NotInitialized", () => Effect.succeed({ ok: false as const, organization: uninitializedReport }))
+    ),
+  render: ({ organization: report }) =>
+    lines(
+      organizationLines(report),
+      section(
+        `Goals (${report.goal_total})`,
+        table(report.goals.slice(0, goalsShown).map(({ key, status, title }) => [key, status ?? "no status", title]))
+      ),
+      section("To do, in order", numbered(report.actions.map(({ instruction }) => instruction))),
+      next(
+        report.state === "not_initialized" ? "awr init" : report.business_execution_ready ? "awr start" : "awr ready"
+      )
+    ),
+  failure: (output) => ("source_issues" in output ? unreadableSource(output) : undefined)
+})
+
+export const operations = [inspect]

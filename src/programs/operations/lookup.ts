@@ -1,0 +1,38 @@
+// Finds what a person named loosely.
+import * as Effect from "effect/Effect"
+import { NotFound } from "../../services/domain/errors.ts"
+import { shortKey } from "../../services/domain/projection.ts"
+import { shellWord } from "../../services/domain/wording.ts"
+import { SourceIndex } from "../../services/SourceIndex.ts"
+import { clip } from "./text.ts"
+
+const shown = 5
+
+/** An exact key wins. Otherwise a unique prefix of a key or a unique part of a title serves. */
+export const findWork = Effect.fnUntraced(function* (name: string) {
+  const index = yield* SourceIndex
+  const [exact] = yield* index.work({ keys: [name] })
+  if (exact) return exact
+
+  const similar = yield* index.work({ resembling: name }, { limit: 50, inFileOrder: true })
+  const same = (text: string) => text.toLowerCase() === name.toLowerCase()
+  const whole = similar.filter(({ external_key, title }) => same(external_key) || same(title))
+  const [only, ...others] = whole.length > 0 ? whole : similar
+  if (only && others.length === 0) return only
+  if (!only) {
+    return yield* new NotFound({
+      message: `No work item matches "${name}".`,
+      hint: `Look for it: awr search ${shellWord(name)}, or awr work list`
+    })
+  }
+  const candidates = [only, ...others].slice(0, shown)
+  const listed = candidates.map(({ external_key, title }) => `${shortKey(external_key)} (${clip(title, 40)})`)
+  return yield* new NotFound({
+    message: `"${name}" matches several work items: ${listed.join(", ")}${others.length >= shown ? " and more" : ""}.`,
+    hint: "Name one by its key.",
+    details: { candidates: candidates.map(({ external_key }) => external_key) }
+  })
+})
+
+/** The key as a word of a printed command. */
+export const keyWord = (key: string) => shellWord(shortKey(key))

@@ -1,0 +1,45 @@
+import type * as Effect from "effect/Effect"
+import type * as Layer from "effect/Layer"
+import type * as Schema from "effect/Schema"
+import type { ContextCompiler } from "../../services/ContextCompiler.ts"
+import type { AwrError } from "../../services/domain/errors.ts"
+import type { Files } from "../../services/Files.ts"
+import type { Journal } from "../../services/Journal.ts"
+import type { Scanner } from "../../services/Scanner.ts"
+import type { SourceIndex } from "../../services/SourceIndex.ts"
+import type { Launch, Workspace } from "../../services/Workspace.ts"
+
+export type Services = Workspace | Files | Scanner | SourceIndex | Journal | ContextCompiler
+
+/** How input fields appear on the command line. By default `next_action` is `--next-action`, and a list repeats. */
+export interface CommandLine<Field extends string = string> {
+  readonly positionals?: ReadonlyArray<Field>
+  /** Flag names that differ from the field's; further names are aliases. */
+  readonly flags?: { readonly [Name in Field]?: string | ReadonlyArray<string> }
+  readonly example: string
+}
+
+interface Definition<Input, Output> {
+  /** The words of the command, such as `work show`. */
+  readonly name: string
+  readonly description: string
+  readonly input: Schema.Schema<Input>
+  readonly output: Schema.Schema<Output>
+  readonly cli: CommandLine<keyof Input & string>
+  readonly handler: (input: Input) => Effect.Effect<NoInfer<Output>, AwrError, Services>
+  /** Text for people and models. It ends with the next command. */
+  readonly render: (output: Output, input: Input) => string
+  /** A failure to report beside the output, as when a context comes back with gaps. */
+  readonly failure?: (output: Output, input: Input) => AwrError | undefined
+}
+
+export interface Operation extends Omit<Definition<unknown, unknown>, "cli"> {
+  readonly cli: CommandLine
+}
+
+/** Checks a definition against its Schemas, then forgets their types so that all operations fit in one catalog. */
+export const defineOperation = <Input, Output>(definition: Definition<Input, Output>) =>
+  definition as unknown as Operation
+
+/** How a program gets its services: an entry point passes the live Layer, a test the test Layer. */
+export type ServicesFor = (launch: Launch) => Layer.Layer<Services, AwrError>

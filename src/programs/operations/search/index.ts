@@ -1,0 +1,64 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { FactKind, lineOf, SearchHit, shortKey } from "../../../services/domain/projection.ts"
+import { plural } from "../../../services/domain/wording.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { cached, limit, optional, text, upTo } from "../fields.ts"
+import { findWork, keyWord } from "../lookup.ts"
+import { defineOperation } from "../operation.ts"
+import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
+import { clip, lines, next, table } from "../text.ts"
+
+const usualLimit = 10
+
+const search = defineOperation({
+  name: "search",
+  description: "Search work, goals, plans, rules and decisions",
+  cli: { positionals: ["text"], flags: { kind: "type" }, example: 'awr search "tax receipt" --type work' },
+  input: Schema.Struct({
+    text: optional(upTo(4096), "Words that must all occur"),
+    kind: optional(Schema.Literal(...FactKind.literals, "work_item"), "Only this kind of thing"),
+    status: text("Only things with this status"),
+    work: text("Only this work item"),
+    limit: limit(100, usualLimit),
+    cached
+  }),
+  output: Schema.Struct({
+    ...queryFields,
+    hits: Schema.Array(SearchHit),
+    total: Schema.Number,
+    truncated: Schema.Boolean
+  }),
+  handler: Effect.fnUntraced(function* (input) {
+    const snapshot = yield* takeSnapshot(input)
+    const { hits, total } = yield* (yield* SourceIndex).search({
+      text: input.text,
+      status: input.status,
+      kind: input.kind === "work_item" ? "work" : input.kind,
+      work: input.work && (yield* findWork(input.work)).external_key,
+      limit: input.limit ?? usualLimit
+    })
+    return { ...queryResult(snapshot), hits, total, truncated: hits.length < total }
+  }),
+  render: (output) => {
+    const work = output.hits.find(({ kind }) => kind === "work")
+    return lines(
+      plural(output.total, "match", "matches") +
+        (output.truncated ? `, the best ${output.hits.length} shown (--limit shows more)` : ""),
+      table(
+        output.hits.map((hit) => [
+          hit.kind,
+          hit.external_key.includes(hit.source_ref.path) ? "" : shortKey(hit.external_key),
+          hit.status,
+          clip(hit.title, 60),
+          lineOf(hit)
+        ])
+      ),
+      sourceNotes(output),
+      next(work ? `awr work show ${keyWord(work.external_key)}` : "awr work list")
+    )
+  },
+  failure: unreadableSource
+})
+
+export const operations = [search]

@@ -1,0 +1,176 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { mainBranch } from "../../../services/domain/context/dossier.ts"
+import { NotInitialized } from "../../../services/domain/errors.ts"
+import { JournalEvent } from "../../../services/domain/events.ts"
+import { Text, WorkStatus } from "../../../services/domain/facts.ts"
+import {
+  abridge,
+  Organization,
+  organizationReport,
+  uninitializedReport
+} from "../../../services/domain/organization.ts"
+import { Proposal } from "../../../services/domain/records.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
+import { between, cached, optional, text, texts } from "../fields.ts"
+import { findWork } from "../lookup.ts"
+import { defineOperation } from "../operation.ts"
+import { pendingProposals } from "../proposals.ts"
+import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
+import { lines, next, section } from "../text.ts"
+import { findGoalKey } from "../work/filters.ts"
+import { WorkRow, workTable } from "../work/rows.ts"
+import { organizationSummary } from "./organization-text.ts"
+import { OpenQueue, openQueues } from "./queues.ts"
+
+const pageSizes = { action: 5, full: 100, summary: 0 }
+const Counts = Schema.Record({ key: Schema.String, value: Schema.UndefinedOr(Schema.Number) })
+
+const Input = Schema.Struct({
+  view: optional(Schema.Literal("action", "full", "summary"), "How much to show (action)"),
+  work: texts("Only this item"),
+  goal: text("Only work linked to this goal"),
+  milestone: text("Only work of this milestone"),
+  queue: optional(OpenQueue, "Page through one queue"),
+  offset: optional(between(0), "Skip this many entries of a queue"),
+  page_size: optional(between(1, 1000), "Entries to show of each queue (5, or 20 with --queue)"),
+  cached
+})
+
+const Status = Schema.Struct({
+  ...queryFields,
+  project: Schema.String,
+  view: Schema.String,
+  current: Schema.Array(WorkRow),
+  ready: Schema.Array(WorkRow),
+  waiting: Schema.Array(WorkRow),
+  blocked: Schema.Array(WorkRow),
+  current_total: Schema.Number,
+  ready_count: Schema.Number,
+  waiting_count: Schema.Number,
+  blocked_count: Schema.Number,
+  counts: Counts,
+  suggested_work: Text,
+  next_action: Schema.String,
+  guidance: Schema.Struct({ when: Schema.String, next_action: Schema.String, recheck: Schema.String }),
+  organization: Organization,
+  history: Schema.Array(JournalEvent.pick("id", "project_revision", "event_type", "summary", "work")),
+  pending_operations: Schema.Array(Proposal.pick("id", "action", "work", "path")),
+  omissions: Counts
+})
+
+const Uninitialized = Schema.Struct({ ok: Schema.Literal(false), root: Schema.String, organization: Organization })
+
+const countByStatus = Effect.fnUntraced(function* (scope: WorkFilter) {
+  const index = yield* SourceIndex
+  const counts = yield* Effect.forEach(WorkStatus.literals, (status) =>
+    Effect.map(index.countWork({ ...scope, status }), (count) => [status, count] as const)
+  )
+  return Object.fromEntries(counts.filter(([, count]) => count > 0))
+})
+
+const report = Effect.fnUntraced(function* (input: typeof Input.Type) {
+  const snapshot = yield* takeSnapshot(input)
+  const { view = "action", offset = 0 } = input
+  const scope = {
+    keys: input.work && (yield* Effect.forEach(input.work, findWork)).map(({ external_key }) => external_key),
+    goal: yield* findGoalKey(input.goal),
+    milestone: input.milestone
+  }
+  const queues = yield* openQueues(snapshot, mainBranch.id, scope)
+  const limit = input.page_size ?? (input.queue ? 20 : pageSizes[view])
+  const queue = Effect.fnUntraced(function* (name: OpenQueue) {
+    const rows = input.queue && input.queue !== name ? [] : yield* queues.page(name, { limit, offset })
+    const total = yield* queues.total(name)
+    return { rows, total, omitted: total - rows.length }
+  })
+  const [current, ready, waiting, blocked] = yield* Effect.all([
+    queue("current"),
+    queue("ready"),
+    queue("waiting"),
+    queue("blocked")
+  ])
+
+  const index = yield* SourceIndex
+  const free = { ...scope, except: [...queues.holdings.keys()] }
+  const [suggested] = [
+    ...(yield* index.work({ ...free, executable: true }, { limit: 1 })),
+    ...(yield* index.work({ ...free, queues: ["ready"] }, { limit: 1 }))
+  ]
+  const organization = organizationReport(snapshot)
+  const [when, next_action] =
+    organization.state !== "source_unreadable" && (suggested || current.total > 0)
+      ? [suggested ? "Work is free to start" : "Work is under way", "awr start"]
+      : ["No work can be started", "awr intake inspect"]
+  const events = yield* (yield* Journal).events({ limit: view === "full" ? 20 : pageSizes[view] })
+  return {
+    ...queryResult(snapshot),
+    project: snapshot.project.name,
+    view,
+    current: current.rows,
+    ready: ready.rows,
+    waiting: waiting.rows,
+    blocked: blocked.rows,
+    current_total: current.total,
+    ready_count: ready.total,
+    waiting_count: waiting.total,
+    blocked_count: blocked.total,
+    counts: scope.keys || scope.goal || scope.milestone ? yield* countByStatus(scope) : snapshot.overview.statuses,
+    suggested_work: suggested?.external_key ?? null,
+    next_action,
+    guidance: { when, next_action, recheck: "After a source or a claim changes" },
+    organization: view === "full" ? organization : abridge(organization, pageSizes[view]),
+    history: events.map(({ id, project_revision, event_type, summary, work }) => ({
+      id,
+      project_revision,
+      event_type,
+      summary,
+      work
+    })),
+    pending_operations: (yield* pendingProposals).map(({ id, action, work, path }) => ({ id, action, work, path })),
+    omissions: { current: current.omitted, ready: ready.omitted, waiting: waiting.omitted, blocked: blocked.omitted }
+  } satisfies typeof Status.Type
+})
+
+const renderStatus = (output: typeof Status.Type, { offset = 0 }: typeof Input.Type) => {
+  const queue = (name: OpenQueue, title: string, total: number) => {
+    const shown = offset + output[name].length
+    const more = `  … ${total - shown} more: awr status --queue ${name} --offset ${shown}`
+    const rows = workTable(output[name], { status: false })
+    return section(`${title} (${total})`, rows.length > 0 && shown < total ? [...rows, more] : rows)
+  }
+  const counts = WorkStatus.literals.flatMap((status) =>
+    output.counts[status] ? `${output.counts[status]} ${status}` : []
+  )
+  const { source_completed, verified_completed } = output.organization
+  return lines(
+    `${output.project}: ${counts.join(", ") || "no work"}`,
+    queue("current", "Under way", output.current_total),
+    queue("ready", "Ready", output.ready_count),
+    queue("waiting", "Waiting", output.waiting_count),
+    queue("blocked", "Blocked", output.blocked_count),
+    "",
+    source_completed > 0 && `Verified: ${verified_completed} of the project's ${source_completed} completed`,
+    organizationSummary(output.organization),
+    sourceNotes(output),
+    next(output.next_action)
+  )
+}
+
+const status = defineOperation({
+  name: "status",
+  description: "Show what is under way, ready, waiting and blocked",
+  cli: { example: "awr status --goal checkout" },
+  input: Input,
+  output: Schema.Union(Status, Uninitialized),
+  handler: (input) =>
+    Effect.catchTag(report(input), "NotInitialized", ({ root }) =>
+      Effect.succeed({ ok: false as const, root, organization: uninitializedReport })
+    ),
+  render: (output, input) =>
+    "root" in output ? organizationSummary(output.organization) : renderStatus(output, input),
+  failure: (output) => ("root" in output ? new NotInitialized(output) : unreadableSource(output))
+})
+
+export const operations = [status]

@@ -1,0 +1,65 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { mainBranch } from "../../../services/domain/context/dossier.ts"
+import { Text, WorkStatus } from "../../../services/domain/facts.ts"
+import { shellWord } from "../../../services/domain/wording.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { cached, Cursor, limit, optional, text } from "../fields.ts"
+import { holdingsOn } from "../holdings.ts"
+import { defineOperation } from "../operation.ts"
+import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
+import { withRevisions } from "../source-marks.ts"
+import { lines, next } from "../text.ts"
+import { findGoalKey } from "./filters.ts"
+import { WorkRow, workRow, workTable } from "./rows.ts"
+
+const usualLimit = 25
+
+export const workList = defineOperation({
+  name: "work list",
+  description: "List work items in the order of their files",
+  cli: { example: "awr work list --status planned" },
+  input: Schema.Struct({
+    status: optional(WorkStatus, "Only work with this status"),
+    goal: text("Only work linked to this goal"),
+    limit: limit(1000, usualLimit),
+    cursor: optional(Cursor, "Go on from an earlier page's next_cursor"),
+    cached
+  }),
+  output: Schema.Struct({
+    ...queryFields,
+    items: Schema.Array(Schema.Struct({ ...WorkRow.fields, revision: Schema.Number })),
+    total: Schema.Number,
+    next_cursor: Text
+  }),
+  handler: Effect.fnUntraced(function* (input) {
+    const snapshot = yield* takeSnapshot(input)
+    const index = yield* SourceIndex
+    const filter = { status: input.status, goal: yield* findGoalKey(input.goal) }
+    const offset = Number(input.cursor ?? 0)
+    const page = yield* index.work(filter, { limit: input.limit ?? usualLimit, offset, inFileOrder: true })
+    const holdings = yield* holdingsOn(mainBranch.id)
+    const total = yield* index.countWork(filter)
+    return {
+      ...queryResult(snapshot),
+      items: yield* withRevisions(
+        "work",
+        page.map((work) => workRow(work, holdings))
+      ),
+      total,
+      next_cursor: offset + page.length < total ? String(offset + page.length) : null
+    }
+  }),
+  render: (output, { status, goal, limit }) => {
+    const flags = Object.entries({ status, goal, limit, cursor: output.next_cursor })
+      .flatMap(([name, value]) => (value ? `--${name} ${shellWord(String(value))}` : []))
+      .join(" ")
+    return lines(
+      `${output.items.length} of ${output.total} work items`,
+      workTable(output.items, { status: true }),
+      sourceNotes(output),
+      next(output.next_cursor ? `awr work list ${flags}` : "awr work show KEY")
+    )
+  },
+  failure: unreadableSource
+})

@@ -1,0 +1,54 @@
+// Work items as lists show them.
+import * as Schema from "effect/Schema"
+import type { Holding } from "../../../services/domain/claims.ts"
+import { Obstacle, shortKey, Work } from "../../../services/domain/projection.ts"
+import { ClaimView, claimView } from "../holdings.ts"
+import { clip, table } from "../text.ts"
+
+export const WorkRow = Schema.Struct({
+  ...Work.pick("id", "external_key", "title", "status", "raw_status", "priority", "owner", "parent", "next_action")
+    .fields,
+  ...Work.pick("pending", "completion", "executable", "source_ref").fields,
+  ready: Schema.Boolean,
+  diagnostics: Schema.Array(Obstacle),
+  claim: Schema.NullOr(ClaimView)
+})
+export type WorkRow = typeof WorkRow.Type
+
+export const workRow = (work: Work, holdings: ReadonlyMap<string, Holding>): WorkRow => {
+  const { id, external_key, title, status, raw_status, priority, owner, parent, next_action } = work
+  const holding = holdings.get(external_key)
+  const claim = holding ? claimView(holding) : null
+  return {
+    ...{ id, external_key, title, status, raw_status, priority, owner, parent, next_action },
+    pending: work.pending,
+    completion: work.completion,
+    executable: work.executable,
+    source_ref: work.source_ref,
+    ready: work.queue === "ready" && !claim,
+    diagnostics: [
+      ...work.obstacles,
+      ...(claim ? [{ code: "active_claim" as const, detail: `held by ${claim.holder}` }] : [])
+    ],
+    claim
+  }
+}
+
+/** What a reader should know about an item beyond its status. */
+export const remarkOn = ({ diagnostics, pending, completion }: WorkRow) =>
+  [
+    ...(pending === "not_in_ledger" ? ["not yet in the ledger"] : []),
+    ...(completion && completion !== "declared" ? [completion.replace("_", " ")] : []),
+    ...diagnostics.filter(({ code }) => code !== "status_not_selectable").map(({ detail }) => detail)
+  ].join("; ")
+
+export const workTable = (rows: ReadonlyArray<WorkRow>, columns: { readonly status: boolean }) =>
+  table(
+    rows.map((row) => [
+      shortKey(row.external_key),
+      columns.status ? row.status : null,
+      row.priority && clip(row.priority, 12),
+      clip(row.title, 60),
+      clip(remarkOn(row), 80)
+    ])
+  )

@@ -1,0 +1,89 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { mainBranch } from "../../../services/domain/context/dossier.ts"
+import { lineOf, Obstacle, shortKey, Work } from "../../../services/domain/projection.ts"
+import { Checkpoint } from "../../../services/domain/records.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { cached, workKey } from "../fields.ts"
+import { ClaimView, holdingsOn } from "../holdings.ts"
+import { findWork, keyWord } from "../lookup.ts"
+import { defineOperation } from "../operation.ts"
+import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
+import { withRevisions } from "../source-marks.ts"
+import { details, lines, next, numbered, section } from "../text.ts"
+import { WorkRow, workRow, workTable } from "./rows.ts"
+
+const relatives = { limit: 20, inFileOrder: true } as const
+
+export const workShow = defineOperation({
+  name: "work show",
+  description: "Show one work item with its dependencies, holder and last checkpoint",
+  cli: { positionals: ["work"], example: "awr work show CART-2" },
+  input: Schema.Struct({ work: workKey, cached }),
+  output: Schema.Struct({
+    ...queryFields,
+    work: Schema.Struct({ ...Work.fields, revision: Schema.Number }),
+    ready: Schema.Boolean,
+    diagnostics: Schema.Array(Obstacle),
+    active_claims: Schema.Array(ClaimView),
+    dependencies: Schema.Array(WorkRow),
+    dependents: Schema.Array(WorkRow),
+    dependent_total: Schema.Number,
+    parts: Schema.Array(WorkRow),
+    part_total: Schema.Number,
+    checkpoint: Schema.NullOr(Checkpoint)
+  }),
+  handler: Effect.fnUntraced(function* (input) {
+    const snapshot = yield* takeSnapshot(input)
+    const index = yield* SourceIndex
+    const work = yield* findWork(input.work)
+    const key = work.external_key
+    const branch = mainBranch.id
+    const holdings = yield* holdingsOn(branch)
+    const rows = (items: ReadonlyArray<Work>) => items.map((item) => workRow(item, holdings))
+    const { ready, diagnostics, claim } = workRow(work, holdings)
+    const [revised] = yield* withRevisions("work", [work])
+    const [checkpoint] = yield* (yield* Journal).list("checkpoint", { work: key, branch, limit: 1 })
+    return {
+      ...queryResult(snapshot),
+      work: { ...work, revision: revised?.revision ?? 1 },
+      ready,
+      diagnostics,
+      active_claims: claim ? [claim] : [],
+      dependencies: rows(yield* index.work({ keys: work.depends_on.map(({ key }) => key) })),
+      dependents: rows(yield* index.work({ dependsOn: key }, relatives)),
+      dependent_total: yield* index.countWork({ dependsOn: key }),
+      parts: rows(yield* index.work({ parent: key }, relatives)),
+      part_total: yield* index.countWork({ parent: key }),
+      checkpoint: checkpoint ?? null
+    }
+  }),
+  render: ({ work, checkpoint, ...output }) =>
+    lines(
+      `${shortKey(work.external_key)}: ${work.title}`,
+      details({
+        Status: work.status + (work.raw_status && work.raw_status !== work.status ? ` ("${work.raw_status}")` : ""),
+        Completion: work.completion === "declared" ? "declared, not verified" : work.completion,
+        Ledger: work.pending === "not_in_ledger" && "does not say so yet",
+        "Not ready": output.diagnostics.map(({ detail }) => detail).join("; "),
+        Source: lineOf({ source_ref: work.source_ref }),
+        Under: work.section,
+        Priority: work.priority,
+        Owner: work.owner,
+        Goal: work.goals.join(", "),
+        Milestone: work.milestone,
+        "Part of": work.parent && shortKey(work.parent),
+        About: work.summary,
+        "Next action": checkpoint?.next_action ?? work.next_action
+      }),
+      section("Acceptance", numbered(work.acceptance)),
+      section("Open loops", numbered(checkpoint?.open_loops ?? [])),
+      section("Depends on", workTable(output.dependencies, { status: true })),
+      section(`Needed by (${output.dependent_total})`, workTable(output.dependents, { status: true })),
+      section(`Parts (${output.part_total})`, workTable(output.parts, { status: true })),
+      sourceNotes(output),
+      next(`awr ${output.ready ? "start" : "context compile --work"} ${keyWord(work.external_key)}`)
+    ),
+  failure: unreadableSource
+})

@@ -1,0 +1,88 @@
+import Sqlite from "better-sqlite3"
+import * as Effect from "effect/Effect"
+import { readFileSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect, it } from "vitest"
+import { openJournalFile } from "../src/layers/sql/journal-schema.ts"
+import { storeRecords } from "../src/layers/sql/journal-store.ts"
+import { Journal } from "../src/services/Journal.ts"
+import { orchard } from "./support/project.ts"
+
+const journalPath = (project) => join(project.root, ".awr/journal.db")
+
+const inFile = (project, use) => {
+  const database = new Sqlite(journalPath(project))
+  try {
+    return use(database)
+  } finally {
+    database.close()
+  }
+}
+
+describe("Journal", () => {
+  it("commits a transaction whole or not at all", async () => {
+    const project = await orchard()
+    const { before, after, types } = await project.use(
+      Effect.gen(function* () {
+        const journal = yield* Journal
+        const note = (event_type) => journal.record({ event_type, summary: "" })
+        const failing = (type) => Effect.ignore(journal.transact(Effect.zipRight(note(type), Effect.fail("no"))))
+        const before = yield* journal.revision
+        yield* failing("lost")
+        yield* journal.transact(Effect.all([note("kept"), failing("lost.inside")]))
+        return { before, after: yield* journal.revision, types: yield* journal.tally({ after: before }) }
+      })
+    )
+    expect([after - before, types]).toEqual([1, { kept: 1 }])
+  })
+
+  it("lets no event be changed or removed", async () => {
+    const project = await orchard()
+    for (const statement of ["UPDATE events SET summary = ''", "DELETE FROM events"]) {
+      expect(() => inFile(project, (database) => database.exec(statement))).toThrow("events are immutable")
+    }
+  })
+
+  it("can rebuild every record from the events", async () => {
+    const project = await orchard()
+    await project.json("start")
+    await project.json("save", "--next", "Go on", "--did", "Began")
+    const records = () =>
+      inFile(project, (database) => database.prepare("SELECT * FROM records ORDER BY kind, id").all())
+    const before = records()
+    const events = inFile(project, (database) =>
+      database.exec("DELETE FROM records").prepare("SELECT * FROM events").all()
+    )
+    const replay = Effect.flatMap(openJournalFile(journalPath(project)), (database) =>
+      Effect.forEach(events, ({ puts, revision }) => storeRecords(database, JSON.parse(puts), revision))
+    )
+    await Effect.runPromise(Effect.scoped(replay))
+    expect(before.length).toBeGreaterThan(5)
+    expect(records()).toEqual(before)
+  })
+
+  it("refuses a journal of a newer format and leaves it untouched", async () => {
+    const project = await orchard()
+    inFile(project, (database) => database.pragma("user_version = 999"))
+    const bytes = readFileSync(journalPath(project))
+    expect((await project.refusal("start")).message).toContain("has format 999")
+    expect(readFileSync(journalPath(project)).equals(bytes)).toBe(true)
+  })
+
+  it("names the path and AWR_JOURNAL when it cannot be written, and makes no second journal", async () => {
+    const project = await orchard()
+    const error = await project.with({ env: { AWR_JOURNAL: "RULES.md/journal.db" } }).refusal("start")
+    expect([error.code, error.details.path]).toEqual(["Storage", join(project.root, "RULES.md/journal.db")])
+    expect(error.hint).toContain("AWR_JOURNAL")
+    expect((await project.json("ready")).ready_total).toBe(1)
+  })
+
+  it("keeps its files out of Git", async () => {
+    const project = await orchard()
+    await project.json("start")
+    project.git("init")
+    expect(project.git("ls-files", "--others", "--exclude-standard", ".awr")).toBe(
+      ".awr/.gitignore\n.awr/project.toml\n"
+    )
+  })
+})
