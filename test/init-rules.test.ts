@@ -27,7 +27,7 @@ describe("discovery", () => {
   })
 
   it("mentions what looks like a ledger when it finds none", () => {
-    expect(selectLedgers(holding("docs/my backlog.md"), []).notes.join()).toContain("--ledger 'docs/my backlog.md'")
+    expect(selectLedgers(holding("docs/my backlog.md"), []).notes.join()).toContain("--ledger: 'docs/my backlog.md'")
   })
 
   it("lets a feature's tasks choose its requirements and design", () => {

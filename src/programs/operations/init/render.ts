@@ -1,5 +1,6 @@
 import { placeOf } from "../../../services/domain/errors.ts"
 import type { Diagnostic } from "../../../services/domain/facts.ts"
+import { intakePaths } from "../../../services/domain/intake/discovery.ts"
 import type { GitState } from "../../../services/domain/intake/inventory.ts"
 import { manifestPath } from "../../../services/domain/manifest.ts"
 import { plural, shellWord, someOf } from "../../../services/domain/wording.ts"
@@ -77,11 +78,13 @@ const previewEnding = (preview: Preview, { organization }: InitOutput, input: In
   const again = input.write_draft ? `awr init --from-draft ${shellWord(input.write_draft)}` : proposingCommand(input)
   // The failure that is reported beside this text gives the line and the repair.
   if (preview.sources.some(({ fault }) => fault !== null)) return [next(`repair what cannot be read, then ${again}`)]
+  const goalIsDraft = intakePaths.goal in preview.generated_files && (input.goal ?? input.from_draft) === undefined
   return [
     "",
     ...organizationLines(organization),
     "",
     `Accepting creates ${someOf([...Object.keys(preview.generated_files), manifestPath])}`,
+    ...(goalIsDraft ? ["The goal will be a draft, unless you state it with --goal TEXT."] : []),
     `Preview ${preview.fingerprint}`,
     next(`${again} --accept`)
   ]
@@ -96,6 +99,7 @@ export const renderInit = (output: InitOutput, input: InitInput) => {
     return lines(
       `Initialized ${root}`,
       `Created ${created.join(", ")}`,
+      `From now on, change sources and mappings in ${manifestPath}.`,
       section("Sources", sourceLines(preview, false)),
       section("Skipped or doubtful", skippedLines(preview)),
       "",

@@ -32,10 +32,9 @@ const rivalry = (domain: FileDomain, candidates: ReadonlyArray<string>): Readonl
   candidates.length > 1 ? [{ domain, candidates }] : []
 
 const notRead = (what: string, paths: ReadonlyArray<string>, flag?: string) => {
-  const [first] = paths
-  if (first === undefined) return []
-  const way = flag === undefined ? "" : ` To read one, add ${flag} ${shellWord(first)}`
-  return [`Not read as ${what}: ${someOf(paths, 3)}.${way}`]
+  if (paths.length === 0) return []
+  if (flag === undefined) return [`Not read as ${what}: ${someOf(paths, 3)}`]
+  return [`Not read as ${what} without ${flag}: ${someOf(paths.map(shellWord), 3)}`]
 }
 
 export const selectLedgers = (inventory: Inventory, chosen: ReadonlyArray<string>) => {
