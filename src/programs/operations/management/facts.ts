@@ -1,0 +1,37 @@
+// The one place that gathers what the sources and the journal know about an item's coordination.
+import * as Effect from "effect/Effect"
+import { admissionGaps, contractFingerprint } from "../../../services/domain/management/contract.ts"
+import type { ManagementFacts } from "../../../services/domain/management/decision.ts"
+import type { Obstacle, Work } from "../../../services/domain/projection.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import type { Snapshot } from "../snapshot.ts"
+
+const aboutDependencies: ReadonlyArray<Obstacle["code"]> = [
+  "missing_dependency",
+  "dependency_cycle",
+  "dependency_not_completed"
+]
+
+export const gatherFacts = Effect.fnUntraced(function* (snapshot: Snapshot, work: Work, branch: string | null) {
+  const journal = yield* Journal
+  const ofWork = { work: work.external_key, branch }
+  const latest = (type: string) => Effect.map(journal.events({ ...ofWork, type, limit: 1 }), ([event]) => event?.id)
+  const ledger = snapshot.project.sources.find(({ id }) => id === work.source_ref.source_id)
+  const goals = yield* (yield* SourceIndex).facts("goal", work.goal_keys)
+  const facts: ManagementFacts = {
+    fingerprint: contractFingerprint(work, ledger?.options.ordinary_work_policy),
+    records: yield* journal.list("assessment", { ...ofWork, limit: 2 }),
+    admissionGaps: admissionGaps(work, goals, snapshot.sources),
+    unresolvedDependencies: work.obstacles
+      .filter(({ code }) => aboutDependencies.includes(code))
+      .map(({ detail }) => detail),
+    wait: (yield* journal.list("wait", { ...ofWork, limit: 1 }))[0]?.id,
+    handoff: yield* latest("work.handed_off"),
+    resume: yield* latest("session.resumed"),
+    // The journal has no record of executions or compactions to draw these from.
+    unsettledExecutions: [],
+    handoffCandidate: false
+  }
+  return facts
+})
