@@ -9,6 +9,7 @@ export interface RecordFilter extends Facets {
   readonly ids?: ReadonlyArray<string>
   /** Only records created before this project revision. */
   readonly before?: number
+  readonly changedAfter?: number
   readonly limit?: number
 }
 
@@ -24,6 +25,14 @@ export interface EventFilter {
   readonly after?: number
   readonly before?: number
   readonly limit?: number
+}
+
+/** What a keyed request was, and what it answered. While `proposal_id` is set, its ledger write is not yet settled. */
+export interface Receipt {
+  readonly key: string
+  readonly content: string
+  readonly result: unknown
+  readonly proposal_id: string | null
 }
 
 /**
@@ -63,5 +72,9 @@ export class Journal extends Context.Tag("awr/Journal")<
     readonly transact: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, R>
     /** Appends an event and stores the records that it puts. */
     readonly record: (draft: EventDraft) => Effect.Effect<JournalEvent, Storage>
+
+    readonly receipt: (key: string) => Effect.Effect<Option.Option<Receipt>, Storage>
+    /** Stores or replaces a receipt. That is no event, so the revision inside it stays current. */
+    readonly keepReceipt: (receipt: Receipt) => Effect.Effect<void, Storage>
   }
 >() {}

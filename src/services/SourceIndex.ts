@@ -26,6 +26,7 @@ export interface WorkFilter {
   readonly status?: WorkStatus
   readonly queues?: ReadonlyArray<Queue>
   readonly executable?: true
+  readonly exceptKind?: string
   readonly goal?: string
   readonly milestone?: string
   readonly parent?: string

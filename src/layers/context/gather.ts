@@ -31,13 +31,16 @@ const checkpointFor = Effect.fnUntraced(function* ({ work, session, branch, chec
 
 export const gather = Effect.fnUntraced(function* (request: ContextRequest) {
   const index = yield* SourceIndex
+  const journal = yield* Journal
+  const owner = request.work && { work: request.work.external_key, branch: request.branch.id }
   return {
     request,
     project: yield* index.project,
-    revision: yield* (yield* Journal).revision,
+    revision: yield* journal.revision,
     sources: yield* index.sources,
     rules: yield* index.facts("rule"),
-    checkpoint: yield* checkpointFor(request)
+    checkpoint: yield* checkpointFor(request),
+    waits: owner ? yield* journal.list("wait", owner) : []
   } satisfies Dossier
 })
 
@@ -120,6 +123,7 @@ export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Doss
       newest: yield* journal.list("checkpoint", { ...finished, limit: mostOfAKind }),
       total: yield* journal.count("checkpoint", finished)
     },
+    evidence: yield* journal.list("evidence", { work: key, branch: dossier.request.branch.id, limit: mostOfAKind }),
     delta: yield* gatherDelta(work, dossier, related)
   } satisfies WorkDossier
 })

@@ -39,7 +39,8 @@ const linkedTo = (sql: SqlClient, relation: string, target: string) =>
     WHERE relation = ${relation} AND target = ${target})`
 
 const workWhere = (sql: SqlClient, filter: WorkFilter) => {
-  const { keys, except, status, queues, executable, goal, milestone, parent, dependsOn, resembling } = filter
+  const { keys, except, status, queues, executable, exceptKind, goal, milestone, parent, dependsOn, resembling } =
+    filter
   return sql.and(
     [
       sql`1`,
@@ -48,6 +49,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       status && sql`work.status = ${status}`,
       queues && sql.in("queue", queues),
       executable && sql`executable = 1`,
+      exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,
       goal && sql`${goal} IN (SELECT value FROM json_each(standing, '$.goal_keys'))`,
       milestone && sql`milestone = ${milestone}`,
       parent && linkedTo(sql, "part_of", parent),

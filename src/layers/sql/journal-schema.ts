@@ -26,7 +26,8 @@ const migrations: ReadonlyArray<ReadonlyArray<string>> = [
     "CREATE INDEX records_by_lookup ON records (kind, lookup, created)",
     "CREATE INDEX records_by_work ON records (kind, work, created)",
     "CREATE INDEX records_by_session ON records (kind, session, created)",
-    "CREATE INDEX records_open ON records (kind, open, created)"
+    "CREATE INDEX records_open ON records (kind, open, created)",
+    "CREATE TABLE receipts (key TEXT PRIMARY KEY, content TEXT NOT NULL, result TEXT NOT NULL, proposal_id TEXT)"
   ]
 ]
 

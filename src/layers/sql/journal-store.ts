@@ -15,6 +15,13 @@ const unlimited = 2 ** 31 - 1
 
 const EventRow = Schema.Struct({ ...JournalEvent.fields, payload: Schema.parseJson(Payload) })
 
+const ReceiptRow = Schema.Struct({
+  key: Schema.String,
+  content: Schema.String,
+  result: Schema.parseJson(),
+  proposal_id: Schema.NullOr(Schema.String)
+})
+
 const decodeRows = <A, I>(what: string, schema: Schema.Schema<A, I>, rows: ReadonlyArray<unknown>) =>
   Either.mapLeft(
     Either.all(rows.map((row) => decodeInput(schema, row, "ignore"))),
@@ -42,7 +49,8 @@ const recordsWhere = (sql: SqlClient, kind: RecordKind, filter: RecordFilter) =>
       open: filter.open === undefined ? undefined : Number(filter.open)
     }),
     ...(filter.ids ? [sql.in("id", filter.ids)] : []),
-    ...(filter.before === undefined ? [] : [sql`created < ${filter.before}`])
+    ...(filter.before === undefined ? [] : [sql`created < ${filter.before}`]),
+    ...(filter.changedAfter === undefined ? [] : [sql`changed > ${filter.changedAfter}`])
   ])
 
 const eventsWhere = (sql: SqlClient, { id, work, session, type, importance, branch, ...range }: EventFilter) =>
@@ -155,6 +163,19 @@ export const makeJournal = <E extends Storage>(
     record,
     list,
     get: (kind, id) => Effect.map(list(kind, { ids: [id] }), Arr.head),
+
+    receipt: (key) =>
+      query((sql) => sql`SELECT * FROM receipts WHERE key = ${key}`).pipe(
+        Effect.flatMap((rows) => decodeRows("receipt", ReceiptRow, rows)),
+        Effect.map(Arr.head)
+      ),
+
+    keepReceipt: (receipt) =>
+      query(
+        (sql) => sql`
+          INSERT INTO receipts ${sql.insert({ ...receipt, result: JSON.stringify(receipt.result) })}
+          ON CONFLICT (key) DO UPDATE SET result = excluded.result, proposal_id = excluded.proposal_id`
+      ),
 
     count: (kind, filter = {}) =>
       query(

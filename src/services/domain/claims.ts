@@ -1,14 +1,18 @@
 import { ClaimConflict } from "./errors.ts"
 import { bySession, type EventDraft } from "./events.ts"
 import { shortKey } from "./projection.ts"
-import { type Claim, put, type Session } from "./records.ts"
+import { type Claim, put, type Put, type Session } from "./records.ts"
 import { shellWord } from "./wording.ts"
 
 /** A live claim and the session that has it. */
 export interface Holding {
   readonly claim: Claim
   readonly session: Session
+  /** Nothing has been heard from it for a while. That is only ever shown: no claim moves because of it. */
+  readonly silent: boolean
 }
+
+export const silenceMs = 30 * 60_000
 
 export const isLive = (claim: Claim, now: number) =>
   claim.released_at === null && (claim.expires_at === null || claim.expires_at > now)
@@ -17,10 +21,15 @@ export const isLive = (claim: Claim, now: number) =>
 export const holderName = ({ caller, agent_id }: Session) =>
   caller.kind === "conversation" ? `${agent_id} (conversation …${caller.name.slice(-6)})` : agent_id
 
-export const claimConflict = ({ claim, session }: Holding) =>
+export const describeHolder = ({ session, silent }: Holding) =>
+  holderName(session) +
+  (session.checkout === "main" ? "" : ` in ${session.checkout}`) +
+  (silent ? `, silent for over ${silenceMs / 60_000} minutes` : "")
+
+export const claimConflict = ({ claim, session, silent }: Holding) =>
   new ClaimConflict({
-    message: `${shortKey(claim.work)} is held by ${holderName(session)}${session.checkout === "main" ? "" : ` in ${session.checkout}`}.`,
-    hint: `See what else is free with \`awr ready\`, or look at it with: awr work show ${shellWord(shortKey(claim.work))}`,
+    message: `${shortKey(claim.work)} is held by ${describeHolder({ claim, session, silent })}.`,
+    hint: `Take other work with \`awr start\`. Only if they are gone: awr start ${shellWord(shortKey(claim.work))} --take-over`,
     details: {
       work: claim.work,
       holder: session.agent_id,
@@ -37,20 +46,38 @@ export const sessionStarted = (session: Session): EventDraft => ({
   puts: [put("session", session)]
 })
 
-export const claimAcquired = (claim: Claim, session: Session): EventDraft => ({
+/** `also` holds what else the claim changes: lapsed claims, parking, the session's own work. */
+export const claimAcquired = (claim: Claim, session: Session, also: ReadonlyArray<Put>): EventDraft => ({
   ...bySession(session),
   work: claim.work,
   event_type: "claim.acquired",
   summary: `${session.agent_id} claimed ${shortKey(claim.work)}`,
   payload: { claim_id: claim.id, expires_at: claim.expires_at },
-  puts: [put("claim", claim)]
+  puts: [put("claim", claim), ...also]
 })
+
+export const claimsReleased = (claims: ReadonlyArray<Claim>, now: number) =>
+  claims.map((claim): EventDraft => ({
+    work: claim.work,
+    session_id: claim.session_id,
+    branch_id: claim.branch_id,
+    event_type: "claim.released",
+    summary: `The claim on ${shortKey(claim.work)} was released`,
+    puts: [put("claim", { ...claim, released_at: now })]
+  }))
+
+export interface Ending {
+  readonly status: Exclude<Session["status"], "active">
+  readonly why: string
+  /** Offer its work before anything new. */
+  readonly park?: boolean
+}
 
 /** Ending a session releases its claims. */
 export const sessionEnded = (
   session: Session,
   claims: ReadonlyArray<Claim>,
-  ending: { readonly status: Exclude<Session["status"], "active">; readonly why: string; readonly now: number }
+  ending: Ending & { readonly now: number }
 ): EventDraft => ({
   ...bySession(session),
   event_type: "session.ended",
@@ -58,6 +85,17 @@ export const sessionEnded = (
   payload: { status: ending.status },
   puts: [
     put("session", { ...session, status: ending.status, ended_at: ending.now }),
-    ...claims.map((claim) => put("claim", { ...claim, released_at: ending.now }))
+    ...claims.map((claim) => put("claim", { ...claim, released_at: ending.now })),
+    ...(ending.park && session.work
+      ? [
+          put("parking", {
+            ...bySession(session),
+            id: session.id,
+            work: session.work,
+            checkout: session.checkout,
+            taken_up: false
+          })
+        ]
+      : [])
   ]
 })

@@ -51,3 +51,15 @@ export const decodeText = (path: string, bytes: Uint8Array): Either.Either<strin
         fault: { rule: "not_utf8", message: "The file is not UTF-8 text.", repair: "Save it again as UTF-8." }
       })
   })
+
+export const parseJson = (path: string, text: string): Either.Either<unknown, SourceFault> =>
+  Either.try({
+    try: () => JSON.parse(text),
+    catch: (cause) => {
+      // The parser's own message quotes the text, which may hold anything.
+      const position = /position (\d+)/.exec(String(cause))?.[1]
+      const line = position === undefined ? undefined : text.slice(0, Number(position)).split("\n").length
+      const repair = "Correct it: JSON takes double quotes, and neither comments nor trailing commas."
+      return new SourceFault({ path, fault: { rule: "json_syntax", message: "This is not valid JSON.", repair, line } })
+    }
+  })

@@ -18,6 +18,10 @@ export class SourceConflict extends Data.TaggedError("SourceConflict")<Explained
 export class DependencyBlocked extends Data.TaggedError("DependencyBlocked")<Explained> {}
 export class ClaimConflict extends Data.TaggedError("ClaimConflict")<Explained> {}
 export class MutationUnsupported extends Data.TaggedError("MutationUnsupported")<Explained> {}
+export class MutationConflict extends Data.TaggedError("MutationConflict")<Explained> {}
+export class EvidenceMissing extends Data.TaggedError("EvidenceMissing")<Explained> {}
+export class ProtocolUnsupported extends Data.TaggedError("ProtocolUnsupported")<Explained> {}
+export class CapabilityUnavailable extends Data.TaggedError("CapabilityUnavailable")<Explained> {}
 export class ContextIncomplete extends Data.TaggedError("ContextIncomplete")<Explained> {}
 export class InvalidTransition extends Data.TaggedError("InvalidTransition")<Explained> {}
 export class Storage extends Data.TaggedError("Storage")<Explained> {}
@@ -68,6 +72,21 @@ export class BudgetExceeded extends Data.TaggedError("BudgetExceeded")<{
   }
 }
 
+export class RevisionConflict extends Data.TaggedError("RevisionConflict")<{
+  readonly expected: number
+  readonly actual: number
+}> {
+  override get message() {
+    return `The project is at revision ${this.actual}, not ${this.expected}. Nothing was written.`
+  }
+  get hint() {
+    return `See what changed with \`awr event history --after-revision ${this.expected}\`, then repeat with the new revision.`
+  }
+  get details() {
+    return { expected: this.expected, actual: this.actual }
+  }
+}
+
 export type FileError = Io | NotFound | SourceFault
 
 export type AwrError =
@@ -80,6 +99,11 @@ export type AwrError =
   | DependencyBlocked
   | ClaimConflict
   | MutationUnsupported
+  | MutationConflict
+  | EvidenceMissing
+  | ProtocolUnsupported
+  | CapabilityUnavailable
+  | RevisionConflict
   | ContextIncomplete
   | InvalidTransition
   | Storage

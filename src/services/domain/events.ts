@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { Text } from "./facts.ts"
+import { Text, Texts } from "./facts.ts"
 import type { Put, Session } from "./records.ts"
 
 export const eventVersion = 1
@@ -40,4 +40,43 @@ export const bySession = (session: Session) => ({
 })
 
 /** AWR's own bookkeeping, which tells the next agent nothing that the context does not. */
-export const isRoutine = (type: string) => /^(session|claim|context|checkpoint|proposal|source|client)\./.test(type)
+export const isRoutine = (type: string) =>
+  /^(session|claim|context|checkpoint|proposal|source|client|wait|management)\./.test(type)
+
+const workLifecycle =
+  /^work\.(progressed|blocked|unblocked|cancelled|reopened|completed|created|edited|activated|handed_off|carried_over)$/
+
+/** The types that state what AWR itself did. A caller cannot append them. */
+export const isLifecycle = (type: string) =>
+  isRoutine(type) || workLifecycle.test(type) || /^(evidence|branch|execution)\./.test(type)
+
+const textKeys = Schema.Literal(
+  ...([
+    "status",
+    "error_code",
+    "tool",
+    "operation",
+    "command",
+    "report",
+    "detail",
+    "body",
+    "stdout",
+    "stderr"
+  ] as const),
+  ...(["source_id", "artifact_id", "checkpoint_id", "evidence_id"] as const)
+)
+
+export const CallerPayload = Schema.partial(
+  Schema.extend(
+    Schema.Record({ key: textKeys, value: Schema.String }),
+    Schema.Struct({
+      exit_code: Schema.Number,
+      duration_ms: Schema.Number,
+      count: Schema.Number,
+      attempt: Schema.Number,
+      changed_entities: Texts,
+      tags: Texts,
+      metrics: Schema.Record({ key: Schema.String, value: Schema.Number })
+    })
+  )
+)

@@ -4,6 +4,10 @@ import * as Schema from "effect/Schema"
 export const Text = Schema.NullOr(Schema.String)
 export const Texts = Schema.Array(Schema.String)
 
+export const Sha = Schema.String.pipe(
+  Schema.filter((sha) => /^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(sha) || "must be a full SHA of 40 or 64 hex digits")
+)
+
 export const WorkStatus = Schema.Literal(
   "draft",
   "planned",

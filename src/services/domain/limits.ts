@@ -4,6 +4,9 @@ export const MiB = 1024 * KiB
 export const limits = {
   manifestBytes: 64 * KiB,
   sourceBytes: 64 * MiB,
+  /** A report, a JSON argument or a hook payload. */
+  inputBytes: MiB,
+  reportBytesPerInspection: 16 * MiB,
   workItems: 200_000,
   scannedFiles: 200_000,
   scanDepth: 32,

@@ -74,6 +74,19 @@ export const sourceRefOf = (sources: ReadonlyArray<SourceState>, { source_id, pl
   }
 }
 
+export const originOf = ({
+  source_id,
+  path,
+  pointer,
+  start_line,
+  end_line,
+  section_fingerprint
+}: SourceRef): Origin => ({
+  source_id,
+  place: { file: path, pointer, start_line, end_line },
+  hash: section_fingerprint.replace("sha256:", "")
+})
+
 /** Nothing may be claimed or written while such a source is unreadable. Supporting prose only leaves a gap. */
 export const isAuthority = (source: Pick<SourceState, "role" | "domain">) =>
   source.role === "primary" || source.domain === "ledger" || source.domain === "rules"
@@ -89,7 +102,8 @@ export const Obstacle = Schema.Struct({
     "missing_dependency",
     "dependency_cycle",
     "dependency_not_completed",
-    "completed_elsewhere"
+    "completed_elsewhere",
+    "waiting_user"
   ),
   detail: Schema.String
 })

@@ -1,6 +1,6 @@
 // What the journal remembers. Work is named by its external key, so a rebuilt index changes nothing here.
 import * as Schema from "effect/Schema"
-import { Text, Texts } from "./facts.ts"
+import { EvidenceLevel, Text, Texts } from "./facts.ts"
 
 export const Time = Schema.Number
 export const MaybeTime = Schema.NullOr(Time)
@@ -61,6 +61,84 @@ export type Checkpoint = typeof Checkpoint.Type
 
 /** The lookup key of the checkpoints that finished a step of this work. */
 export const stepsOf = (work: string | null) => `steps:${work ?? ""}`
+
+/** A question for the user, with the checkpoint that was saved before asking. */
+export const Wait = Schema.Struct({
+  id: Schema.String,
+  work: Text,
+  session_id: Schema.String,
+  branch_id: Text,
+  checkpoint_id: Schema.String,
+  question: Schema.String,
+  status: Schema.Literal("waiting_user", "answered", "cancelled"),
+  reply: Text,
+  created_at: Time,
+  closed_revision: Schema.NullOr(Schema.Number)
+})
+export type Wait = typeof Wait.Type
+
+/** Work that its holder put down unfinished. It is offered before anything new. */
+export const Parking = Schema.Struct({
+  id: Schema.String,
+  work: Schema.String,
+  session_id: Schema.String,
+  branch_id: Text,
+  checkout: Schema.String,
+  taken_up: Schema.Boolean
+})
+export type Parking = typeof Parking.Type
+
+/** A partition of the runtime records. It shares the sources and has nothing to do with Git. */
+export const BranchRecord = Schema.Struct({
+  id: Schema.String,
+  name: Schema.String,
+  parent_id: Text,
+  fork_revision: Schema.Number,
+  git_ref: Text,
+  created_at: Time
+})
+export type BranchRecord = typeof BranchRecord.Type
+
+/** The branch that a checkout is on. Its ID is the checkout. */
+export const BranchChoice = Schema.Struct({ id: Schema.String, branch_id: Text })
+
+export const Evidence = Schema.Struct({
+  id: Schema.String,
+  external_key: Schema.String,
+  work: Text,
+  branch_id: Text,
+  evidence_type: Schema.String,
+  level: EvidenceLevel,
+  summary: Schema.String,
+  locator: Schema.String,
+  scope: Texts,
+  sha256: Text,
+  source_sha: Text,
+  command: Text,
+  verified_at: MaybeTime,
+  /** The report's text, when AWR wrote it: then the evidence outlives the file. */
+  report: Text,
+  created_at: Time
+})
+export type Evidence = typeof Evidence.Type
+
+/** What an agent observed about how much coordination its work needs, and what was decided from that. */
+export const Assessment = Schema.Struct({
+  id: Schema.String,
+  work: Schema.String,
+  session_id: Schema.String,
+  branch_id: Text,
+  agent_id: Schema.String,
+  contract_fingerprint: Schema.String,
+  observation: Schema.Record({ key: Schema.String, value: Schema.Unknown }),
+  mode: Schema.Literal("undetermined", "lightweight", "continuous"),
+  reasons: Texts,
+  created_at: Time
+})
+export type Assessment = typeof Assessment.Type
+
+/** A work key that some checkout has given out, so that no other gives it out again. Its ID is the key. */
+export const Reservation = Schema.Struct({ id: Schema.String, checkout: Schema.String })
 
 /** One write to a ledger. The intent is committed first, so that a crash can be settled by hash. */
 export const Proposal = Schema.Struct({
@@ -145,6 +223,13 @@ const kinds = {
     key: saved.digest === null ? null : stepsOf(saved.work)
   })),
   proposal: kind(Proposal, ({ work, checkout, status }) => ({ work, key: checkout, open: status === "pending" })),
+  wait: kind(Wait, (wait) => ({ ...bound(wait), open: wait.status === "waiting_user" })),
+  parking: kind(Parking, (parking) => ({ ...bound(parking), open: !parking.taken_up })),
+  branch: kind(BranchRecord, ({ name }) => ({ key: name })),
+  branch_choice: kind(BranchChoice, () => ({})),
+  evidence: kind(Evidence, ({ work, branch_id, external_key }) => ({ work, branch: branch_id, key: external_key })),
+  assessment: kind(Assessment, bound),
+  reservation: kind(Reservation, () => ({})),
   outcome: kind(Outcome, ({ id, state }) => ({ work: id, open: state !== "withdrawn" })),
   source: kind(SourceMark, ({ checkout }) => ({ key: checkout })),
   fact: kind(FactRevision, () => ({}))

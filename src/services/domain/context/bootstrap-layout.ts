@@ -1,6 +1,13 @@
 import { shortKey } from "../projection.ts"
 import { type Chunk, labelled } from "./chunks.ts"
-import { checkpointChunks, gapChunks, inSection, nextActionLine, ruleChunks } from "./common-sections.ts"
+import {
+  checkpointChunks,
+  gapChunks,
+  inSection,
+  nextActionLine,
+  questionChunks,
+  ruleChunks
+} from "./common-sections.ts"
 import type { Dossier } from "./dossier.ts"
 import type { Gap } from "./packets.ts"
 
@@ -22,6 +29,7 @@ export const layOutBootstrap = (dossier: Dossier, gaps: ReadonlyArray<Gap>): Rea
     ...about("session", session && labelled("Session: ", `${session.agent_id}, ${session.status}`)),
     ...ruleChunks(dossier).filter((chunk) => !chunk.optional),
     ...checkpointChunks(checkpoint),
+    ...questionChunks(dossier).filter((chunk) => !chunk.optional),
     ...gapChunks(gaps)
   ]
 }

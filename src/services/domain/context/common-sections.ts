@@ -51,6 +51,21 @@ export const checkpointChunks = (checkpoint: Checkpoint | undefined) => {
   ]
 }
 
+/** An open question is mandatory, and so is an answer that no checkpoint has taken in yet. */
+export const questionChunks = ({ waits, checkpoint }: Dossier) =>
+  waits.flatMap(({ question, status, reply, closed_revision }, at) => {
+    const outcome =
+      reply === null
+        ? "  Not answered yet. Do not decide it for the user."
+        : labelled(status === "answered" ? "  Answer: " : "  Withdrawn: ", reply)
+    const takenIn = closed_revision !== null && closed_revision < (checkpoint?.project_revision ?? 0)
+    return inSection("Questions for the user")(
+      `${waits.length - at}`,
+      `${bullet(question)}\n${outcome}`,
+      takenIn ? optional(24, "answer") : {}
+    )
+  })
+
 export const sourceVersions = ({ sources }: Dossier) =>
   sources.map(({ id, locator, source_revision, fingerprint }) => ({
     source_id: id,

@@ -1,7 +1,7 @@
 import type { JournalEvent } from "../events.ts"
 import type { Project } from "../manifest.ts"
 import type { Decision, Goal, Plan, Rule, SourceState, Work } from "../projection.ts"
-import type { Checkpoint, Session } from "../records.ts"
+import type { Checkpoint, Evidence, Session, Wait } from "../records.ts"
 
 export interface Branch {
   /** `null` for the main branch. */
@@ -47,6 +47,8 @@ export interface Dossier {
   readonly sources: ReadonlyArray<SourceState>
   readonly rules: ReadonlyArray<Rule>
   readonly checkpoint: Checkpoint | undefined
+  /** Newest first. */
+  readonly waits: ReadonlyArray<Wait>
 }
 
 export interface WorkDossier extends Dossier {
@@ -62,5 +64,6 @@ export interface WorkDossier extends Dossier {
   readonly decisions: ReadonlyArray<Decision>
   /** The newest finished steps, and how many there are in all. */
   readonly steps: { readonly newest: ReadonlyArray<Checkpoint>; readonly total: number }
+  readonly evidence: ReadonlyArray<Evidence>
   readonly delta: Delta
 }

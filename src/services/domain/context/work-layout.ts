@@ -1,11 +1,20 @@
 // The sections of L1, in reading order.
+import { currencyOf } from "../completion/documents.ts"
 import type { JournalEvent } from "../events.ts"
 import { criteriaOf } from "../outline.ts"
 import { lineOf, shortKey, type Work } from "../projection.ts"
 import { someOf } from "../wording.ts"
 import { decisionApplies } from "./applicability.ts"
 import { bullet, type Chunk, labelled } from "./chunks.ts"
-import { checkpointChunks, gapChunks, inSection, nextActionLine, optional, ruleChunks } from "./common-sections.ts"
+import {
+  checkpointChunks,
+  gapChunks,
+  inSection,
+  nextActionLine,
+  optional,
+  questionChunks,
+  ruleChunks
+} from "./common-sections.ts"
 import type { WorkDossier } from "./dossier.ts"
 import type { Gap } from "./packets.ts"
 
@@ -147,14 +156,23 @@ const recentDelta = ({ delta, checkpoint }: WorkDossier) => {
   ]
 }
 
-const evidence = ({ work }: WorkDossier) =>
-  work.evidence.flatMap(({ locator, summary }, at) =>
-    inSection("Evidence")(
-      `listed/${at + 1}`,
-      bullet(`${locator}${summary ? `: ${summary}` : ""} (listed in the ledger)`),
-      optional(55, "evidence record")
+const evidence = ({ work, evidence, request }: WorkDossier) => {
+  const recorded = evidence.map((record) => {
+    const currency = request.source_sha ? `, ${currencyOf(record, request.source_sha, request.branch.id)}` : ""
+    return [
+      record.external_key,
+      `${record.external_key} (${record.level}${currency}): ${record.command ?? "no command"}`
+    ] as const
+  })
+  const listed = work.evidence
+    .filter(({ locator }) => !evidence.some((record) => record.locator === locator))
+    .map(
+      ({ locator, summary }) => [locator, `${locator}${summary ? `: ${summary}` : ""} (listed in the ledger)`] as const
     )
+  return [...recorded, ...listed].flatMap(([key, text]) =>
+    inSection("Evidence")(key, bullet(text), optional(55, "evidence record"))
   )
+}
 
 export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
   chunks: [
@@ -167,6 +185,7 @@ export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
     ...dependencies(dossier),
     ...decisions(dossier),
     ...checkpointChunks(dossier.checkpoint),
+    ...questionChunks(dossier),
     ...steps(dossier),
     ...recentDelta(dossier),
     ...evidence(dossier)

@@ -1,0 +1,144 @@
+// Which changes of status are allowed, and what each needs.
+import * as Either from "effect/Either"
+import { claimConflict, type Holding } from "./claims.ts"
+import { ClaimConflict, DependencyBlocked, InvalidInput, InvalidTransition } from "./errors.ts"
+import type { WorkStatus } from "./facts.ts"
+import type { WorkChanges } from "./ledger-edit.ts"
+import { shortKey, type Work } from "./projection.ts"
+import type { Session, Wait } from "./records.ts"
+import { shellWord } from "./wording.ts"
+
+type Need = "claim" | "dependencies" | "answers" | "no_blocker" | "next_action" | "blocker"
+
+interface Rule {
+  readonly from: ReadonlyArray<WorkStatus>
+  readonly to: WorkStatus
+  readonly needs: ReadonlyArray<Need>
+  readonly event: string
+}
+
+const unfinished = ["planned", "ready", "claimed", "in_progress"] as const
+
+export const transitions = {
+  progress: {
+    from: unfinished,
+    to: "in_progress",
+    needs: ["claim", "dependencies", "answers", "next_action"],
+    event: "work.progressed"
+  },
+  block: { from: ["in_progress"], to: "blocked", needs: ["claim", "answers", "blocker"], event: "work.blocked" },
+  unblock: {
+    from: ["blocked"],
+    to: "in_progress",
+    needs: ["dependencies", "answers", "next_action"],
+    event: "work.unblocked"
+  },
+  cancel: { from: [...unfinished, "blocked"], to: "cancelled", needs: [], event: "work.cancelled" },
+  reopen: { from: ["completed", "cancelled"], to: "planned", needs: ["next_action"], event: "work.reopened" },
+  complete: {
+    from: ["in_progress"],
+    to: "completed",
+    needs: ["claim", "no_blocker", "dependencies", "answers"],
+    event: "work.completed"
+  }
+} as const satisfies Record<string, Rule>
+export type Action = keyof typeof transitions
+
+export interface Situation {
+  readonly work: Work
+  readonly session: Session | undefined
+  readonly holding: Holding | undefined
+  readonly questions: ReadonlyArray<Wait>
+}
+
+type Given = Pick<WorkChanges, "next_action" | "summary"> & { readonly blocker?: string }
+
+export const dependencyRefusal = (work: Work) => {
+  const diagnostics = work.obstacles.filter(({ code }) => code.includes("dependency"))
+  if (diagnostics.length === 0) return undefined
+  return new DependencyBlocked({
+    message: `${shortKey(work.external_key)} ${diagnostics.map(({ detail }) => detail).join(" and ")}.`,
+    hint: "See what can be started now: awr ready",
+    details: { diagnostics }
+  })
+}
+
+export const questionRefusal = ([wait]: ReadonlyArray<Wait>) =>
+  wait &&
+  new InvalidTransition({
+    message: `The work waits for the user's answer to: ${wait.question}`,
+    hint: wait.work
+      ? `Once they have answered: awr answer ${shellWord(shortKey(wait.work))} TEXT`
+      : "Reply to it: awr session reply",
+    details: { wait_id: wait.id }
+  })
+
+const unmet = (need: Need, { work, session, holding, questions }: Situation, given: Given) => {
+  const key = shortKey(work.external_key)
+  switch (need) {
+    case "claim":
+      if (holding) return holding.session.id === session?.id ? undefined : claimConflict(holding)
+      return new ClaimConflict({
+        message: `You hold no live claim on ${key}.`,
+        hint: `Claim it: awr start ${shellWord(key)}`
+      })
+    case "dependencies":
+      return dependencyRefusal(work)
+    case "answers":
+      return questionRefusal(questions)
+    case "no_blocker":
+      return work.blocker
+        ? new InvalidTransition({ message: `${key} is blocked: ${work.blocker}`, hint: "Clear the blocker first." })
+        : undefined
+    case "next_action":
+    case "blocker":
+      return given[need]
+        ? undefined
+        : new InvalidInput({
+            message: `This change needs a ${need.replace("_", " ")}.`,
+            hint: `Add --${need.replace("_", "-")}.`
+          })
+  }
+}
+
+/** The fields to change, or the first reason not to. */
+export const decideTransition = (action: Action, situation: Situation, given: Given = {}) => {
+  const rule: Rule = transitions[action]
+  const { work } = situation
+  const status = work.pending === "unmerged" ? "completed" : work.status
+  if (work.archived || !rule.from.includes(status)) {
+    const state = work.archived ? "archived" : work.pending === "unmerged" ? "completed in another checkout" : status
+    return Either.left(
+      new InvalidTransition({
+        message: `${shortKey(work.external_key)} is ${state}, and ${action} needs it to be ${rule.from.join(" or ")}.`,
+        hint: `See where it stands: awr work show ${shellWord(shortKey(work.external_key))}`
+      })
+    )
+  }
+  const refusal = rule.needs.map((need) => unmet(need, situation, given)).find((found) => found !== undefined)
+  if (refusal) return Either.left(refusal)
+  const changes: WorkChanges = {
+    status: rule.to,
+    ...(given.next_action && { next_action: given.next_action }),
+    ...(given.summary && { summary: given.summary }),
+    ...(action === "block" && { blocker: given.blocker }),
+    ...(["unblock", "cancel", "reopen"].includes(action) && { blocker: null })
+  }
+  return Either.right(changes)
+}
+
+/** Why the work cannot be claimed as it stands, if it cannot. */
+export const refusalToClaim = (work: Work) => {
+  if (work.queue === "ready" || work.queue === "current") return undefined
+  const key = shortKey(work.external_key)
+  const own = work.obstacles.filter(({ code }) => code !== "status_not_selectable" && !code.includes("dependency"))
+  const halted = own.length > 0 || !unfinished.some((status) => status === work.status) || work.archived
+  if (!halted) return dependencyRefusal(work)
+  const redoable = !work.archived && work.status !== "draft" && work.status !== "unknown"
+  return new InvalidTransition({
+    message: `${key} ${own.map(({ detail }) => detail).join(" and ") || `is ${work.archived ? "archived" : work.status}`}.`,
+    hint: redoable
+      ? `To take it up again: awr start ${shellWord(key)} --redo`
+      : `Change that at ${work.source_ref.path}:${work.source_ref.start_line}, or see what is free: awr ready`
+  })
+}
