@@ -2,6 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { isatty } from "node:tty"
+import { decodeText } from "../services/domain/decode.ts"
+import { InvalidInput } from "../services/domain/errors.ts"
+import { limits } from "../services/domain/limits.ts"
+import { byteSize } from "../services/domain/wording.ts"
 
 const writeTo = (stream: () => NodeJS.WriteStream) => (text: string) => {
   // A reader that has left, as `head` does, is no failure.
@@ -10,9 +14,31 @@ const writeTo = (stream: () => NodeJS.WriteStream) => (text: string) => {
     .write(text)
 }
 
+const stdin = Effect.promise(async () => {
+  const chunks: Array<Buffer> = []
+  let size = 0
+  for await (const chunk of process.stdin) {
+    size += chunk.length
+    if (size > limits.inputBytes) return undefined
+    chunks.push(chunk)
+  }
+  return Buffer.concat(chunks)
+}).pipe(
+  Effect.filterOrFail(
+    (bytes) => bytes !== undefined,
+    () =>
+      new InvalidInput({
+        message: `Standard input is over its limit of ${byteSize(limits.inputBytes)}.`,
+        hint: "Send less at a time."
+      })
+  ),
+  Effect.flatMap((bytes) => decodeText("standard input", bytes))
+)
+
 export const processTerminal = () => {
   const error = writeTo(() => process.stderr)
   return {
+    stdin,
     terminal: { out: writeTo(() => process.stdout), error, colour: isatty(1) && isatty(2) && !process.env["NO_COLOR"] },
     progress: isatty(2) ? (text: string) => error(`${text}\n`) : undefined
   }

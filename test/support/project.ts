@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { execFile, execFileSync } from "node:child_process"
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
@@ -35,7 +35,7 @@ const checkOutput = async (args, out) => {
 const withJson = (args) => ["--json", ...args]
 
 /** The project at `root`, as seen by a caller with the given environment, folder and replaced edges. */
-export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edges = {} } = {}) => {
+export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edges = {}, stdin = "" } = {}) => {
   const scrubbed = { PATH: process.env.PATH, HOME: root, USER: "tester", ...env }
   const servicesFor = (launch) => Test(launch, { clock: time.clock, ...edges })
 
@@ -46,7 +46,9 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
       error: (text) => (printed.stderr += text),
       colour: false
     }
-    const code = await Effect.runPromise(runCli({ args, cwd, env: scrubbed, terminal }, servicesFor))
+    const code = await Effect.runPromise(
+      runCli({ args, cwd, env: scrubbed, terminal, stdin: Effect.succeed(stdin) }, servicesFor)
+    )
     const result = resultOf(code, printed.stdout, printed.stderr)
     if (result.out) await checkOutput(args, result.out)
     return result
@@ -84,6 +86,7 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
       Effect.runPromise(Effect.provide(effect, servicesFor({ cwd, env: scrubbed, freshness }))),
     with: (changes) => projectAt(root, { env, cwd, time, edges, ...changes }),
     as: (agent) => project.with({ env: { ...env, AWR_AGENT: agent } }),
+    conversation: (id) => project.with({ env: { ...env, CODEX_THREAD_ID: id } }),
     read: (path) => readFileSync(join(root, path), "utf8"),
     write: (path, content) => {
       mkdirSync(dirname(join(root, path)), { recursive: true })
@@ -151,5 +154,31 @@ export const ledgerOf = (...items) =>
   ].join("\n")
 
 export const projectOf = (...items) => projectWith({ "work-ledger.yaml": ledgerOf(...items) })
+
+/** A linked Git worktree of the project, which is committed first. */
+export const worktreeOf = (project, name) => {
+  if (!existsSync(join(project.root, ".git"))) project.git("init", "--initial-branch=main")
+  project.git("add", "-A")
+  project.git("commit", "--allow-empty", "-m", "Work so far")
+  const root = join(temporaryFolder(), name)
+  project.git("worktree", "add", root)
+  return projectAt(root, { time: project.time })
+}
+
+/** The flag of a script's write, with the revision as it is now. */
+export const atRevision = async (project) => [
+  "--expected-revision",
+  `${(await project.run("--json", "source", "list")).out.project_revision}`
+]
+
+/** Runs a script's write at the current revision. */
+export const scripted = (project) => ({
+  json: async (...args) => project.json(...args, ...(await atRevision(project))),
+  refusal: async (...args) => project.refusal(...args, ...(await atRevision(project)))
+})
+
+export const labels = (agent) => ["--agent", agent, "--provider", "test", "--model", "none"]
+
+export const minutes = (count) => count * 60_000
 
 export const keysOf = (rows) => rows.map(({ external_key }) => external_key)

@@ -7,7 +7,7 @@ export interface Parameter {
   readonly field: string
   /** The flag's name and its aliases; none for a positional argument. */
   readonly names: ReadonlyArray<string>
-  readonly type: "text" | "number" | "boolean"
+  readonly type: "text" | "number" | "boolean" | "file"
   readonly repeats: boolean
   readonly required: boolean
   readonly choices: ReadonlyArray<string>
@@ -21,26 +21,9 @@ const members = (ast: AST.AST): ReadonlyArray<AST.AST> => {
 
 const descriptionOf = (annotated: AST.Annotated) => Option.getOrUndefined(AST.getDescriptionAnnotation(annotated))
 
-export const parametersOf = ({ input, cli }: Operation): ReadonlyArray<Parameter> =>
-  AST.getPropertySignatures(input.ast).map((property) => {
-    const field = String(property.name)
-    const outer = members(property.type)
-    const element = outer.find(AST.isTupleType)?.rest[0]?.type
-    const types = element ? members(element) : outer
-    return {
-      field,
-      names: cli.positionals?.includes(field) ? [] : [cli.flags?.[field] ?? field.replaceAll("_", "-")].flat(),
-      type: types.some(AST.isBooleanKeyword) ? "boolean" : types.some(AST.isNumberKeyword) ? "number" : "text",
-      repeats: element !== undefined,
-      required: !property.isOptional,
-      choices: types.filter(AST.isLiteral).map(({ literal }) => String(literal)),
-      description: descriptionOf(property) ?? descriptionOf(property.type) ?? ""
-    }
-  })
+const isPlain = (ast: AST.AST) => !AST.isTypeLiteral(ast) && !AST.isTupleType(ast)
 
-export const spelling = ({ field, names: [name] }: Parameter) => (name ? `--${name}` : field.toUpperCase())
-
-const global = (name: string, type: Parameter["type"], description: string): Parameter => ({
+const parameter = (name: string, type: Parameter["type"], description: string): Parameter => ({
   field: name,
   names: [name],
   type,
@@ -50,8 +33,41 @@ const global = (name: string, type: Parameter["type"], description: string): Par
   choices: []
 })
 
+export const inputFile = parameter(
+  "input",
+  "file",
+  "A JSON file of the arguments, by field name; - reads standard input"
+)
+
+/** A field that holds objects has no flag, unless it is read from a file. */
+export const parametersOf = ({ input, cli }: Operation): ReadonlyArray<Parameter> => [
+  ...AST.getPropertySignatures(input.ast).flatMap((property): ReadonlyArray<Parameter> => {
+    const field = String(property.name)
+    const isFile = cli.files?.[field] !== undefined
+    const outer = members(property.type)
+    const element = isFile ? undefined : outer.find(AST.isTupleType)?.rest[0]?.type
+    const types = element ? members(element) : outer
+    if (!isFile && !types.some(isPlain)) return []
+    const plain = types.some(AST.isBooleanKeyword) ? "boolean" : types.some(AST.isNumberKeyword) ? "number" : "text"
+    return [
+      {
+        field,
+        names: cli.positionals?.includes(field) ? [] : [cli.flags?.[field] ?? field.replaceAll("_", "-")].flat(),
+        type: isFile ? "file" : plain,
+        repeats: element !== undefined,
+        required: !property.isOptional && !cli.inputFile,
+        choices: types.filter(AST.isLiteral).flatMap(({ literal }) => (literal === null ? [] : String(literal))),
+        description: descriptionOf(property) ?? descriptionOf(property.type) ?? ""
+      }
+    ]
+  }),
+  ...(cli.inputFile ? [inputFile] : [])
+]
+
+export const spelling = ({ field, names: [name] }: Parameter) => (name ? `--${name}` : field.toUpperCase())
+
 export const globalParameters = [
-  global("project", "text", "The project's folder (default: the nearest one at or above this folder)"),
-  global("json", "boolean", "Print one JSON object"),
-  global("help", "boolean", "Show help")
+  parameter("project", "text", "The project's folder (default: the nearest one at or above this folder)"),
+  parameter("json", "boolean", "Print one JSON object"),
+  parameter("help", "boolean", "Show help")
 ]

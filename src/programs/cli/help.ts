@@ -4,7 +4,7 @@ import { globalParameters, type Parameter, parametersOf, spelling } from "./flag
 
 const usageOf = (parameter: Parameter) => {
   const { names, type, choices, repeats } = parameter
-  const value = choices.length > 0 ? choices.join("|") : type === "number" ? "N" : "TEXT"
+  const value = choices.length > 0 ? choices.join("|") : { number: "N", file: "FILE", text: "TEXT", boolean: "" }[type]
   return `${spelling(parameter)}${names.length > 0 && type !== "boolean" ? ` ${value}` : ""}${repeats ? "…" : ""}`
 }
 

@@ -2,20 +2,33 @@
 import * as Args from "@effect/cli/Args"
 import * as CliConfig from "@effect/cli/CliConfig"
 import * as Options from "@effect/cli/Options"
+import * as FileSystem from "@effect/platform/FileSystem"
+import * as Path from "@effect/platform/Path"
+import * as Terminal from "@effect/platform/Terminal"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
-import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
-import { InvalidInput } from "../../services/domain/errors.ts"
+import * as Predicate from "effect/Predicate"
+import { resolve } from "node:path"
+import { decodeInput, describeMismatch, parseJson } from "../../services/domain/decode.ts"
+import { type AwrError, InvalidInput } from "../../services/domain/errors.ts"
+import { Workspace } from "../../services/Workspace.ts"
+import { readJson } from "../operations/body.ts"
 import type { Operation } from "../operations/operation.ts"
 import { valueMark } from "./argv.ts"
-import { type Parameter, spelling } from "./flags.ts"
+import { inputFile, type Parameter, spelling } from "./flags.ts"
 
 /** A word that is no number stays a word, so that the Schema can say what was expected. */
 const valueOf = ({ type }: Parameter, marked: string) => {
   const word = marked.slice(valueMark.length)
   return type === "number" && /^-?\d+(\.\d+)?$/.test(word) ? Number(word) : word
 }
+
+/** @effect/cli asks for these in order to check paths and to prompt. No flag here does either. */
+const noPrompts = Layer.mergeAll(FileSystem.layerNoop({}), Path.layer, Layer.mock(Terminal.Terminal, {}))
+
+export type Stdin = Effect.Effect<string, AwrError>
 
 type Entry = readonly [field: string, value: unknown]
 
@@ -39,7 +52,7 @@ const argumentOf = (parameter: Parameter): Args.Args<Entry> => {
   )
 }
 
-export const readInput = Effect.fnUntraced(function* (
+const matchWords = Effect.fnUntraced(function* (
   operation: Operation,
   parameters: ReadonlyArray<Parameter>,
   words: ReadonlyArray<string>
@@ -55,13 +68,46 @@ export const readInput = Effect.fnUntraced(function* (
   const config = CliConfig.defaultConfig
   const [, rest, named = []] = yield* Effect.orDie(Options.processCommandLine(Options.all(flags), words, config))
   const [, placed = []] = yield* Effect.orDie(Args.validate(Args.all(slots), rest, config))
-  const given = [...named, ...placed].filter(([, value]) => value !== undefined)
+  return Object.fromEntries([...named, ...placed].filter(([, value]) => value !== undefined))
+}, Effect.provide(noPrompts))
 
-  return yield* Either.mapLeft(decodeInput(operation.input, Object.fromEntries(given)), ({ path, problem }) => {
-    const parameter = parameters.find(({ field }) => field === path[0])
-    return new InvalidInput({
-      message: `${describeMismatch({ path: parameter ? [spelling(parameter)] : path, problem })}.`,
-      hint: `For example: ${operation.cli.example}`
-    })
-  })
+/** Replaces the paths among the given fields by what their files hold. Flags win over `--input`. */
+const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Record<string, unknown>, stdin: Stdin) {
+  const workspace = yield* Workspace
+  const load = (path: unknown, from: "cwd" | "root") =>
+    path === "-"
+      ? Effect.flatMap(stdin, (text) => parseJson("standard input", text))
+      : readJson(resolve(workspace[from], String(path)))
+
+  const fields = { ...given }
+  for (const [field, from] of Object.entries(cli.files ?? {})) {
+    if (from && field in fields) fields[field] = yield* load(fields[field], from)
+  }
+  if (!cli.inputFile || !(inputFile.field in fields)) return fields
+  const { [inputFile.field]: path, ...flags } = fields
+  const whole = yield* load(path, "cwd")
+  if (Array.isArray(whole) && cli.inputFile.list) return { [cli.inputFile.list]: whole, ...flags }
+  return Predicate.isRecord(whole) ? { ...whole, ...flags } : whole
+})
+
+export const readInput = Effect.fnUntraced(function* (
+  operation: Operation,
+  parameters: ReadonlyArray<Parameter>,
+  words: ReadonlyArray<string>,
+  stdin: Stdin
+) {
+  const given = yield* matchWords(operation, parameters, words)
+  const fromFile = (field: string) => inputFile.field in given && !(field in given)
+  return yield* Either.mapLeft(
+    decodeInput(operation.input, yield* withFiles(operation, given, stdin)),
+    ({ path, problem }) => {
+      const parameter = parameters.find(({ field }) => field === path[0] && !fromFile(field))
+      const within = parameter?.type === "file" && path.length > 1 ? `In ${spelling(parameter)}, ` : ""
+      const place = !parameter ? path : within ? path.slice(1) : [spelling(parameter)]
+      return new InvalidInput({
+        message: `${within}${describeMismatch({ path: place, problem })}.`,
+        hint: `For example: ${operation.cli.example}`
+      })
+    }
+  )
 })

@@ -1,8 +1,4 @@
-import * as FileSystem from "@effect/platform/FileSystem"
-import * as Path from "@effect/platform/Path"
-import * as PlatformTerminal from "@effect/platform/Terminal"
 import * as Effect from "effect/Effect"
-import * as Layer from "effect/Layer"
 import { explain, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { commandWords, everydayCommands, loadCatalog, operationsOf } from "../operations/catalog.ts"
@@ -11,7 +7,7 @@ import { version } from "../version.ts"
 import { glance, prepare } from "./argv.ts"
 import { parametersOf } from "./flags.ts"
 import { commandHelp, listHelp } from "./help.ts"
-import { readInput } from "./input.ts"
+import { readInput, type Stdin } from "./input.ts"
 import { exitCodeOf, printFailure, printJson, printText, type Terminal } from "./output.ts"
 import { didYouMean } from "./suggest.ts"
 
@@ -19,12 +15,10 @@ export interface Invocation {
   readonly args: ReadonlyArray<string>
   readonly cwd: string
   readonly env: Readonly<Record<string, string | undefined>>
+  readonly stdin: Stdin
   readonly terminal: Terminal
   readonly progress?: (text: string) => void
 }
-
-/** @effect/cli asks for these in order to check paths and to prompt. No flag here does either. */
-const noPrompts = Layer.mergeAll(FileSystem.layerNoop({}), Path.layer, Layer.mock(PlatformTerminal.Terminal, {}))
 
 const overview = Effect.map(loadCatalog, (catalog) =>
   listHelp([
@@ -69,8 +63,9 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     json = prepared.json
     if (help) return printText(terminal, commandHelp(operation))
 
-    const input = yield* Effect.provide(readInput(operation, parameters, words), noPrompts)
-    const output = yield* Effect.suspend(() => operation.handler(input)).pipe(
+    const { input, output } = yield* Effect.Do.pipe(
+      Effect.bind("input", () => readInput(operation, parameters, words, invocation.stdin)),
+      Effect.bind("output", ({ input }) => operation.handler(input)),
       Effect.provide(servicesFor({ project, cwd, env, progress, freshness: "source_refresh" })),
       Effect.provideService(ReportsTokenCounts, json)
     )

@@ -1,5 +1,7 @@
 import * as Effect from "effect/Effect"
+import { parseJson } from "../../services/domain/decode.ts"
 import { SourceFault } from "../../services/domain/errors.ts"
+import { limits } from "../../services/domain/limits.ts"
 import { Files } from "../../services/Files.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 
@@ -15,3 +17,8 @@ export const readBody = Effect.fnUntraced(function* (path: string, maxBytes = us
       : error
   )
 })
+
+export const readJson = (path: string) =>
+  Effect.flatMap(Files, (files) => files.readText(path, limits.inputBytes)).pipe(
+    Effect.flatMap((text) => parseJson(path, text))
+  )

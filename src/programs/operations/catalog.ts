@@ -8,17 +8,34 @@ const modules = new Map<string, Load>([
   ["init", () => import("./init/index.ts")],
   ["start", () => import("./everyday/start.ts")],
   ["save", () => import("./everyday/save.ts")],
+  ["stop", () => import("./everyday/stop.ts")],
+  ["answer", () => import("./everyday/answer.ts")],
   ["status", () => import("./status/status.ts")],
   ["ready", () => import("./status/ready.ts")],
   ["search", () => import("./search/index.ts")],
   ["work", () => import("./work/index.ts")],
+  ["session", () => import("./session/index.ts")],
   ["context", () => import("./context/index.ts")],
   ["decision", () => import("./decision/index.ts")],
   ["source", () => import("./source/index.ts")],
-  ["intake", () => import("./intake/index.ts")]
+  ["intake", () => import("./intake/index.ts")],
+  ["evidence", () => import("./evidence/index.ts")],
+  ["event", () => import("./event/index.ts")],
+  ["proposal", () => import("./proposal/index.ts")],
+  ["branch", () => import("./branch/index.ts")],
+  ["capabilities", () => import("./capabilities/index.ts")]
 ])
 
-export const everydayCommands: ReadonlyArray<string> = ["init", "start", "save", "status", "ready", "search"]
+export const everydayCommands: ReadonlyArray<string> = [
+  "init",
+  "start",
+  "save",
+  "stop",
+  "answer",
+  "status",
+  "ready",
+  "search"
+]
 
 export const commandWords = [...modules.keys()]
 

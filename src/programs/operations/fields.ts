@@ -1,5 +1,6 @@
 // Input fields that several operations share. A field's description is its help text.
 import * as Schema from "effect/Schema"
+import { Sha } from "../../services/domain/facts.ts"
 
 export const required = <A>(schema: Schema.Schema<A>, description: string) => schema.annotations({ description })
 
@@ -25,10 +26,6 @@ export const flag = (description: string) => optional(Schema.Boolean, descriptio
 export const text = (description: string) => optional(Words, description)
 export const texts = (description: string) => optional(Schema.Array(Words), description)
 
-export const Sha = Schema.String.pipe(
-  Schema.filter((sha) => /^([0-9a-f]{40}|[0-9a-f]{64})$/i.test(sha) || "must be a full SHA of 40 or 64 hex digits")
-)
-
 export const workKey = required(Words, "The work item: its key, a unique prefix or a unique part of its title")
 export const cached = flag("Answer from the index without looking at the files")
 export const budget = optional(between(1, 100_000), "The most tokens that the context may take")
@@ -43,3 +40,26 @@ export const callerFields = {
 export const Cursor = Schema.String.pipe(
   Schema.filter((cursor) => /^\d{1,15}$/.test(cursor) || "must be the next_cursor of an earlier page")
 )
+
+export const branch = text("The runtime branch, by name or ID (default: this checkout's)")
+export const sourceSha = optional(Sha, "Judge evidence against this source SHA")
+export const reason = required(upTo(4096), "Why this is done")
+export const ttlMs = optional(between(1), "Let the claim expire after this many milliseconds")
+
+const revision = "The project revision that this write is based on"
+export const requestKey = optional(upTo(256), "Makes a retry safe: a repeat returns the first result")
+
+/** What a script's write carries. */
+export const writeFields = { expected_revision: required(between(0), revision), request_key: requestKey }
+
+/** The same, where a person may leave the revision out. */
+export const lenientWriteFields = { expected_revision: optional(between(0), revision), request_key: requestKey }
+
+/** What every write's output begins with. */
+export const writtenFields = { ok: Schema.Boolean, project_revision: Schema.Number }
+
+export const loopFields = {
+  open_loops: optional(Schema.Array(upTo(4096)), "Something that must not be forgotten; it stays until closed"),
+  close_loops: optional(Schema.Array(between(1)), "Close the open loop with this number")
+}
+export const loopFlags = { open_loops: "open-loop", close_loops: "close-loop" }

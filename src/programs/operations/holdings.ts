@@ -1,9 +1,14 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { holderName, type Holding, isLive } from "../../services/domain/claims.ts"
+import { describeHolder, type Holding, isLive, silenceMs } from "../../services/domain/claims.ts"
 import { Text } from "../../services/domain/facts.ts"
-import { MaybeTime } from "../../services/domain/records.ts"
+import { MaybeTime, type Session } from "../../services/domain/records.ts"
 import { Journal } from "../../services/Journal.ts"
+
+export const lastHeardFrom = (session: Session) =>
+  Effect.flatMap(Journal, (journal) => journal.events({ session: session.id, limit: 1 })).pipe(
+    Effect.map(([last]) => last?.created_at ?? session.started_at)
+  )
 
 /** Who holds what on a branch, by work key. */
 export const holdingsOn = Effect.fnUntraced(function* (branch: string | null) {
@@ -11,11 +16,13 @@ export const holdingsOn = Effect.fnUntraced(function* (branch: string | null) {
   const now = yield* journal.now
   const claims = (yield* journal.list("claim", { open: true, branch })).filter((claim) => isLive(claim, now))
   const sessions = yield* journal.list("session", { ids: claims.map(({ session_id }) => session_id) })
-  return new Map(
-    claims.flatMap((claim) =>
-      sessions.filter(({ id }) => id === claim.session_id).map((session) => [claim.work, { claim, session }] as const)
-    )
-  ) as ReadonlyMap<string, Holding>
+  const holdings = new Map<string, Holding>()
+  for (const claim of claims) {
+    const session = sessions.find(({ id }) => id === claim.session_id)
+    if (session)
+      holdings.set(claim.work, { claim, session, silent: now - (yield* lastHeardFrom(session)) >= silenceMs })
+  }
+  return holdings
 })
 
 export const ClaimView = Schema.Struct({
@@ -24,15 +31,17 @@ export const ClaimView = Schema.Struct({
   agent_id: Schema.String,
   holder: Schema.String,
   checkout: Schema.String,
+  silent: Schema.Boolean,
   branch_id: Text,
   expires_at: MaybeTime
 })
 
-export const claimView = ({ claim, session }: Holding): typeof ClaimView.Type => ({
+export const claimView = ({ claim, session, silent }: Holding): typeof ClaimView.Type => ({
   id: claim.id,
   session_id: session.id,
   agent_id: session.agent_id,
-  holder: holderName(session),
+  holder: describeHolder({ claim, session, silent }),
+  silent,
   checkout: session.checkout,
   branch_id: claim.branch_id,
   expires_at: claim.expires_at

@@ -2,7 +2,9 @@
 import * as Effect from "effect/Effect"
 import { NotFound } from "../../services/domain/errors.ts"
 import { shortKey } from "../../services/domain/projection.ts"
+import { type RecordKind } from "../../services/domain/records.ts"
 import { shellWord } from "../../services/domain/wording.ts"
+import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { clip } from "./text.ts"
 
@@ -36,3 +38,15 @@ export const findWork = Effect.fnUntraced(function* (name: string) {
 
 /** The key as a word of a printed command. */
 export const keyWord = (key: string) => shellWord(shortKey(key))
+
+/** For questions about the past: the key of work that has left the ledger still serves. */
+export const findWorkKey = Effect.fnUntraced(function* (name: string) {
+  const [remembered] = yield* (yield* Journal).events({ work: name, limit: 1 })
+  return remembered ? name : (yield* findWork(name)).external_key
+})
+
+/** A journal record by its ID. `list` is the command that shows the IDs. */
+export const findRecord = Effect.fnUntraced(function* <Kind extends RecordKind>(kind: Kind, id: string, list: string) {
+  const [record] = yield* (yield* Journal).list(kind, { ids: [id] })
+  return record ?? (yield* new NotFound({ message: `There is no ${kind} ${id}.`, hint: `See them: awr ${list}` }))
+})

@@ -16,6 +16,10 @@ export interface CommandLine<Field extends string = string> {
   readonly positionals?: ReadonlyArray<Field>
   /** Flag names that differ from the field's; further names are aliases. */
   readonly flags?: { readonly [Name in Field]?: string | ReadonlyArray<string> }
+  /** Fields whose flag names a JSON file, and the folder that its path starts from. */
+  readonly files?: { readonly [Name in Field]?: "cwd" | "root" }
+  /** Adds `--input FILE`, a JSON object of fields. A JSON list goes to the field named in `list`. */
+  readonly inputFile?: { readonly list?: Field }
   readonly example: string
 }
 

@@ -1,16 +1,28 @@
 // The steps of a session's life. Each runs inside its caller's journal transaction.
 import * as Effect from "effect/Effect"
-import { checkpointSaved } from "../../services/domain/checkpoints.ts"
-import { claimAcquired, claimConflict, sessionEnded, sessionStarted } from "../../services/domain/claims.ts"
+import { carryLoops, checkpointSaved } from "../../services/domain/checkpoints.ts"
+import {
+  claimAcquired,
+  claimConflict,
+  type Ending,
+  sessionEnded,
+  sessionStarted
+} from "../../services/domain/claims.ts"
 import { bySession } from "../../services/domain/events.ts"
 import type { Work } from "../../services/domain/projection.ts"
 import type { Checkpoint, Claim, Session } from "../../services/domain/records.ts"
+import { put } from "../../services/domain/records.ts"
 import { Journal } from "../../services/Journal.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { holdingsOn } from "./holdings.ts"
 
 type Opening = Pick<Session, "agent_id" | "caller" | "branch_id"> &
   Partial<Pick<Session, "provider" | "model" | "predecessor_id">>
+
+const boundTo = ({ external_key, title, source_ref }: Work) => ({
+  work: external_key,
+  anchor: { title, path: source_ref.path, line: source_ref.start_line }
+})
 
 export const openSession = Effect.fnUntraced(function* (opening: Opening, work: Work | undefined) {
   const journal = yield* Journal
@@ -21,8 +33,7 @@ export const openSession = Effect.fnUntraced(function* (opening: Opening, work: 
     model: opening.model ?? null,
     caller: opening.caller,
     checkout: (yield* Workspace).checkout,
-    work: work?.external_key ?? null,
-    anchor: work ? { title: work.title, path: work.source_ref.path, line: work.source_ref.start_line } : null,
+    ...(work ? boundTo(work) : { work: null, anchor: null }),
     branch_id: opening.branch_id,
     status: "active",
     predecessor_id: opening.predecessor_id ?? null,
@@ -35,32 +46,60 @@ export const openSession = Effect.fnUntraced(function* (opening: Opening, work: 
   return session
 })
 
-/** Gives the session's claim on the work, acquiring it if nobody has one. */
-export const claimWork = Effect.fnUntraced(function* (session: Session, work: string, ttlMs?: number) {
+/** Gives the session's claim on the work, acquiring it if nobody has one. A lease given anew replaces the old. */
+export const claimWork = Effect.fnUntraced(function* (session: Session, item: Work, ttlMs?: number) {
   const journal = yield* Journal
+  const work = item.external_key
   const holding = (yield* holdingsOn(session.branch_id)).get(work)
-  if (holding) return holding.session.id === session.id ? holding.claim : yield* claimConflict(holding)
+  if (holding && holding.session.id !== session.id) return yield* claimConflict(holding)
+  if (holding && ttlMs === undefined) return holding.claim
+
   const now = yield* journal.now
   const claim: Claim = {
-    ...bySession(session),
-    id: yield* journal.newId,
-    work,
-    acquired_at: now,
-    expires_at: ttlMs === undefined ? null : now + ttlMs,
-    released_at: null
+    ...(holding?.claim ?? {
+      ...bySession(session),
+      id: yield* journal.newId,
+      work,
+      acquired_at: now,
+      released_at: null
+    }),
+    expires_at: ttlMs === undefined ? null : now + ttlMs
   }
-  yield* journal.record(claimAcquired(claim, session))
+  const unclosed = { work, branch: session.branch_id, open: true }
+  const lapsed = (yield* journal.list("claim", unclosed)).filter(({ id }) => id !== claim.id)
+  const also = [
+    ...lapsed.map((old) => put("claim", { ...old, released_at: old.expires_at ?? now })),
+    ...(yield* journal.list("parking", unclosed)).map((parking) => put("parking", { ...parking, taken_up: true })),
+    ...(session.work === null ? [put("session", { ...session, ...boundTo(item) })] : [])
+  ]
+  yield* journal.record(claimAcquired(claim, session, also))
   return claim
 })
 
-export const endSession = Effect.fnUntraced(function* (
-  session: Session,
-  status: Exclude<Session["status"], "active">,
-  why: string
-) {
+export const endSession = Effect.fnUntraced(function* (session: Session, ending: Ending) {
   const journal = yield* Journal
   const claims = yield* journal.list("claim", { session: session.id, open: true })
-  yield* journal.record(sessionEnded(session, claims, { status, why, now: yield* journal.now }))
+  yield* journal.record(sessionEnded(session, claims, { ...ending, now: yield* journal.now }))
+})
+
+/** Opens the successor of an earlier session, which is interrupted if it is still active. */
+export const succeed = Effect.fnUntraced(function* (earlier: Session, opening: Omit<Opening, "branch_id">, work: Work) {
+  if (earlier.status === "active")
+    yield* endSession(earlier, { status: "interrupted", why: `${opening.agent_id} took over` })
+  const session = yield* openSession({ ...opening, branch_id: earlier.branch_id, predecessor_id: earlier.id }, work)
+  yield* (yield* Journal).record({
+    ...bySession(session),
+    event_type: "session.resumed",
+    summary: `${session.agent_id} carries on from ${earlier.agent_id}`,
+    payload: { predecessor_id: earlier.id }
+  })
+  return session
+})
+
+/** A session that has lost its claim to another must not write over the new holder's place. */
+export const refuseIfDisplaced = Effect.fnUntraced(function* (session: Session) {
+  const holding = session.work === null ? undefined : (yield* holdingsOn(session.branch_id)).get(session.work)
+  if (holding && holding.session.id !== session.id) return yield* claimConflict(holding)
 })
 
 /** The latest checkpoint of the session's work, whichever session saved it. */
@@ -69,11 +108,15 @@ export const lastCheckpoint = Effect.fnUntraced(function* (session: Session) {
   return (yield* (yield* Journal).list("checkpoint", { ...owner, limit: 1 }))[0]
 })
 
-type Progress = Pick<Checkpoint, "next_action" | "open_loops"> &
-  Partial<Pick<Checkpoint, "digest" | "context_hash" | "changed_entities">>
+interface Progress extends Partial<Pick<Checkpoint, "digest" | "context_hash" | "changed_entities" | "open_loops">> {
+  readonly next_action: string
+  readonly close_loops?: ReadonlyArray<number>
+}
 
 export const saveCheckpoint = Effect.fnUntraced(function* (session: Session, progress: Progress) {
   const journal = yield* Journal
+  yield* refuseIfDisplaced(session)
+  const last = yield* lastCheckpoint(session)
   const checkpoint: Checkpoint = {
     ...bySession(session),
     id: yield* journal.newId,
@@ -81,7 +124,7 @@ export const saveCheckpoint = Effect.fnUntraced(function* (session: Session, pro
     context_hash: progress.context_hash ?? session.delivered?.context_hash ?? null,
     digest: progress.digest ?? null,
     next_action: progress.next_action,
-    open_loops: progress.open_loops,
+    open_loops: yield* carryLoops(last?.open_loops ?? [], progress.open_loops, progress.close_loops),
     changed_entities: progress.changed_entities ?? [],
     project_revision: (yield* journal.revision) + 1,
     created_at: yield* journal.now

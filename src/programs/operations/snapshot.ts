@@ -18,6 +18,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
   const overlay = { stamp: journal.stamp("outcome"), outcomes: journal.list("outcome", { open: true }) }
   const basis = options.cached ? ("cached" as const) : index.freshness
 
+  const stamp = basis === "source_refresh" ? yield* overlay.stamp : ""
   const { reread } = options.cached ? { reread: [] } : yield* index.refresh(overlay, options)
   const unmarked = yield* unmarkedSources
   if (basis === "source_refresh" && (unmarked.length > 0 || (yield* pendingProposals).length > 0)) {
@@ -34,6 +35,8 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
     project,
     basis,
     reread,
+    /** The outcomes that it has taken into account, at the least. */
+    stamp,
     sources: yield* index.sources,
     overview: yield* index.overview,
     revision: yield* journal.revision
@@ -82,12 +85,6 @@ export const unreadableSource = ({ source_issues }: Pick<QueryResult, "source_is
   const issue = source_issues.find(({ blocking }) => blocking)
   return issue && new SourceFault({ path: issue.path, fault: issue })
 }
-
-/** A snapshot that may authorize a write. */
-export const takeSoundSnapshot = Effect.tap(
-  takeSnapshot(),
-  (snapshot) => unreadableSource(queryResult(snapshot)) ?? Effect.void
-)
 
 export const sourceNotes = (result: QueryResult) => [
   ...(result.ok ? [] : ["", "A source cannot be read, so this shows its last good state."]),

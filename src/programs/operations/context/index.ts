@@ -4,9 +4,10 @@ import { ContextCompiler } from "../../../services/ContextCompiler.ts"
 import { Bootstrap, CompiledContext, type Gap, usualBudgets } from "../../../services/domain/context/packets.ts"
 import { ContextIncomplete } from "../../../services/domain/errors.ts"
 import { plural } from "../../../services/domain/wording.ts"
-import { between, budget, callerFields, flag, optional, Sha, text, texts } from "../fields.ts"
+import { between, branch, budget, callerFields, flag, optional, sourceSha, text, texts } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
+import { delta } from "./delta.ts"
 import { selectContext } from "./selection.ts"
 
 const selection = {
@@ -48,11 +49,12 @@ const compile = defineOperation({
   },
   input: Schema.Struct({
     ...selection,
+    branch,
     detached: flag("Use no session"),
     goals: texts("Show this goal instead of the linked ones"),
     paths: texts("A file that the work touches, for choosing rules"),
     tags: texts("A tag of the work, for choosing rules"),
-    source_sha: optional(Sha, "Judge evidence against this source SHA"),
+    source_sha: sourceSha,
     intent: text("What the context is for"),
     checkpoint: text("Start from this checkpoint instead of the latest"),
     after_revision: optional(between(0), "Show what happened after this project revision")
@@ -74,4 +76,4 @@ const compile = defineOperation({
   failure: ({ completeness }) => incomplete(completeness.issues)
 })
 
-export const operations = [bootstrap, compile]
+export const operations = [bootstrap, compile, delta]

@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
-import { type ContextRequest, mainBranch } from "../../../services/domain/context/dossier.ts"
+import { type ContextRequest } from "../../../services/domain/context/dossier.ts"
 import { InvalidInput } from "../../../services/domain/errors.ts"
 import { shortKey } from "../../../services/domain/projection.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { findBranch } from "../branches.ts"
 import { type CallerInput, identify } from "../caller.ts"
 import { holdingsOn } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
@@ -19,7 +20,7 @@ const onlyActiveWork = Effect.fnUntraced(function* (branch: string | null) {
 
 /** Work is the one named, else the session's, else the only one that is claimed or in progress. */
 export const selectContext = Effect.fnUntraced(function* (
-  input: CallerInput & { readonly work?: string; readonly detached?: boolean }
+  input: CallerInput & { readonly work?: string; readonly detached?: boolean; readonly branch?: string }
 ) {
   if (input.detached && input.session) {
     return yield* new InvalidInput({
@@ -37,7 +38,7 @@ export const selectContext = Effect.fnUntraced(function* (
     })
   }
   const session = input.detached || elsewhere ? undefined : who.session
-  const branch = mainBranch
+  const branch = yield* findBranch(input.branch ?? (session && (session.branch_id ?? "main")))
   const [ofSession] = !named && session?.work ? yield* (yield* SourceIndex).work({ keys: [session.work] }) : []
   const work = named ?? (session?.work ? ofSession : yield* onlyActiveWork(branch.id))
   return {

@@ -1,73 +1,97 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { ContextCompiler } from "../../../services/ContextCompiler.ts"
 import { claimConflict } from "../../../services/domain/claims.ts"
-import { mainBranch } from "../../../services/domain/context/dossier.ts"
 import { CompiledContext, usualBudgets } from "../../../services/domain/context/packets.ts"
-import { bySession } from "../../../services/domain/events.ts"
+import { InvalidTransition } from "../../../services/domain/errors.ts"
 import { Texts } from "../../../services/domain/facts.ts"
 import { shortKey, Work } from "../../../services/domain/projection.ts"
-import { Claim, put, Session } from "../../../services/domain/records.ts"
+import { Claim, Session } from "../../../services/domain/records.ts"
+import { dependencyRefusal } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { findSession, identify } from "../caller.ts"
-import { budget, callerFields, text } from "../fields.ts"
+import { findBranch } from "../branches.ts"
+import { identify } from "../caller.ts"
+import { editByHand, planChange } from "../change-work.ts"
+import { commit, commitToLedger } from "../commit.ts"
+import { deliverContext } from "../context/delivery.ts"
+import { budget, callerFields, flag, optional, text, upTo, writtenFields } from "../fields.ts"
 import { holdingsOn } from "../holdings.ts"
-import { carryOut, propose, writableLedger } from "../ledger-write.ts"
+import { writableLedger } from "../ledger-write.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
-import { claimWork, endSession, openSession } from "../sessions.ts"
-import { type Snapshot, takeSnapshot, takeSoundSnapshot } from "../snapshot.ts"
 import { lines } from "../text.ts"
-import { firstFree, nothingFree, refusalToStart } from "./choice.ts"
+import { takeWork } from "./take.ts"
 
 const Input = Schema.Struct({
-  work: text("The work item (default: yours, else the first that is free)"),
+  work: text("The work item (default: yours, else parked work, else the first that is free)"),
+  take_over: flag("Take it from its holder, and carry on from their checkpoint"),
+  redo: flag("Take up work that is completed, cancelled or blocked"),
+  new: optional(upTo(4096), "File a new item with this title, and start it"),
+  carry_over: flag("Give it the history of the held item whose line was reworded"),
   ...callerFields,
   budget
+}).pipe(
+  Schema.filter((input) => !(input.new && input.work) || "Name existing work or give --new, not both"),
+  Schema.filter(
+    (input) =>
+      !(input.redo || input.carry_over) || input.work !== undefined || "--redo and --carry-over need the work's key"
+  )
+)
+type Input = typeof Input.Type
+
+const step = { name: "start", input: {} }
+
+const fileNew = Effect.fnUntraced(function* (title: string, { agent }: Input) {
+  const { createWork } = yield* Effect.promise(() => import("../plan/create.ts"))
+  return (yield* createWork({ title, accept: true, agent })).created[0]?.external_key
 })
 
-const take = Effect.fnUntraced(function* (input: typeof Input.Type, { overview }: Snapshot) {
-  const index = yield* SourceIndex
-  const who = yield* identify(input)
-  const current = who.session?.status === "active" ? who.session : undefined
-  const holdings = yield* holdingsOn(mainBranch.id)
-  const [own] = current?.work ? yield* index.work({ keys: [current.work] }) : []
-  const continuing = own?.queue === "closed" ? undefined : own
-  const work = input.work ? yield* findWork(input.work) : (continuing ?? (yield* firstFree([...holdings.keys()])))
-  if (!work) return yield* nothingFree(overview.total - (overview.queues["closed"] ?? 0))
-
-  const key = work.external_key
-  if (current && key === continuing?.external_key) {
-    return { work, session: current, claim: yield* claimWork(current, key), resumed: true }
-  }
-  const holding = holdings.get(key)
-  yield* refusalToStart(work) ?? (holding ? claimConflict(holding) : Effect.void)
-  if (current) yield* endSession(current, "ended", `went on to ${shortKey(key)}`)
-  const session = yield* openSession({ ...who, branch_id: mainBranch.id }, work)
-  return { work, session, claim: yield* claimWork(session, key), resumed: false }
-})
+/** Puts ended or stalled work back in progress, in the ledger if that says so too. */
+const revive = (name: string, input: Input) =>
+  commitToLedger(step, ({ project }) =>
+    Effect.gen(function* () {
+      const work = yield* findWork(name)
+      const stalled = work.status === "blocked" || work.blocker !== null
+      if (work.archived || !(stalled || work.queue === "closed" || work.pending === "unmerged")) return { result: {} }
+      const who = yield* identify(input)
+      const holding = (yield* holdingsOn((yield* findBranch()).id)).get(work.external_key)
+      if (holding && holding.session.id !== who.session?.id && !input.take_over) return yield* claimConflict(holding)
+      yield* dependencyRefusal(work) ?? Effect.void
+      const { write, unwritten } = yield* planChange(project, {
+        action: stalled ? "unblock" : "reopen",
+        work,
+        session: undefined,
+        actor: who.agent_id,
+        reason: `${who.agent_id} took the work up again`,
+        changes: { status: "in_progress", blocker: null },
+        orJournalAlone: true
+      })
+      if (!unwritten || work.pending !== null) return { write, result: {} }
+      return yield* new InvalidTransition({
+        message: `The ledger says that ${shortKey(work.external_key)} is ${work.status}. ${unwritten}`,
+        hint: `Edit ${editByHand(work, "planned")}, then start it again.`
+      })
+    })
+  )
 
 /** The claim already stands, so a ledger that cannot be marked is worth a note, not a refusal. */
 const markInProgress = Effect.fnUntraced(
-  function* (work: Work, session: Session, { project }: Snapshot) {
-    const ledger = writableLedger(project, work)
-    if (!ledger || !["planned", "ready", "claimed"].includes(work.status)) return []
-    const edit = { _tag: "Update", key: work.external_key, changes: { status: "in_progress" } } as const
-    const patch = yield* (yield* SourceIndex).patch(ledger, edit)
-    const proposal = yield* propose(patch, {
+  function* (work: Work, session: Session) {
+    const project = yield* (yield* SourceIndex).project
+    if (!writableLedger(project, work) || !(work.queue === "ready" || work.status === "claimed")) return []
+    const change = {
       action: "progress",
-      work: work.external_key,
-      session_id: session.id,
+      work,
+      session,
       actor: session.agent_id,
-      reason: "Started",
-      edit,
-      sequel: [
-        { ...bySession(session), event_type: "work.progressed", summary: `${session.agent_id} started the work` }
-      ]
-    })
-    yield* carryOut(proposal, patch)
-    yield* takeSnapshot()
+      reason: `${session.agent_id} started the work`
+    } as const
+    yield* commitToLedger(step, () =>
+      Effect.map(planChange(project, { ...change, changes: { status: "in_progress" } }), ({ write }) => ({
+        write,
+        result: {}
+      }))
+    )
     return []
   },
   Effect.catchIf(
@@ -76,32 +100,12 @@ const markInProgress = Effect.fnUntraced(
   )
 )
 
-const deliver = Effect.fnUntraced(function* (work: Work, session: Session, budget: number) {
-  const journal = yield* Journal
-  const context = yield* (yield* ContextCompiler).compile({
-    work,
-    session,
-    agent: session.agent_id,
-    branch: mainBranch,
-    selection_basis: "session",
-    budget,
-    overflow: true
-  })
-  const { context_hash = "", terms_hash: terms = "" } = context.work_context ?? {}
-  if (session.delivered?.context_hash === context_hash) return { context, session }
-  return yield* journal.transact(
-    Effect.gen(function* () {
-      const told = { ...(yield* findSession(session.id)), delivered: { context_hash, terms } }
-      yield* journal.record({
-        ...bySession(told),
-        event_type: "context.delivered",
-        summary: `${told.agent_id} was given the context`,
-        importance: "low",
-        puts: [put("session", told)]
-      })
-      return { context, session: told }
-    })
-  )
+const begin = Effect.fnUntraced(function* (input: Input) {
+  const name = input.new ? yield* fileNew(input.new, input) : input.work
+  if (name && input.redo) yield* revive(name, input)
+  const taken = yield* commit(step, () => takeWork({ ...input, work: name }))
+  const notes = [...taken.notes, ...(yield* markInProgress(taken.work, taken.session))]
+  return { ...taken, notes, work: yield* findWork(taken.work.external_key) }
 })
 
 const start = defineOperation({
@@ -110,8 +114,7 @@ const start = defineOperation({
   cli: { positionals: ["work"], example: "awr start CART-2" },
   input: Input,
   output: Schema.Struct({
-    ok: Schema.Boolean,
-    project_revision: Schema.Number,
+    ...writtenFields,
     resumed: Schema.Boolean,
     session: Session,
     claim: Claim,
@@ -120,21 +123,15 @@ const start = defineOperation({
     notes: Texts
   }),
   handler: Effect.fnUntraced(function* (input) {
-    const index = yield* SourceIndex
-    const journal = yield* Journal
-    const taken = yield* index.exclusively(
-      Effect.gen(function* () {
-        const snapshot = yield* takeSoundSnapshot
-        const taken = yield* journal.transact(take(input, snapshot))
-        const notes = yield* markInProgress(taken.work, taken.session, snapshot)
-        return { ...taken, notes, work: yield* findWork(taken.work.external_key) }
-      })
-    )
-    const delivered = yield* deliver(taken.work, taken.session, input.budget ?? usualBudgets.compile)
+    const begun = yield* (yield* SourceIndex).exclusively(begin(input))
+    const delivered = yield* deliverContext(begun.work, begun.session, {
+      budget: input.budget ?? usualBudgets.compile,
+      overflow: true
+    })
     const { token_estimate, token_budget = 0 } = delivered.context.work_context ?? {}
     const size = `The mandatory text takes ${token_estimate} tokens, over the budget of ${token_budget}. All of it is here.`
-    const notes = [...taken.notes, ...((token_estimate ?? 0) > token_budget ? [size] : [])]
-    return { ok: true, project_revision: yield* journal.revision, ...taken, ...delivered, notes }
+    const notes = [...begun.notes, ...((token_estimate ?? 0) > token_budget ? [size] : [])]
+    return { ...begun, ...delivered, notes, project_revision: yield* (yield* Journal).revision }
   }),
   render: ({ work, resumed, notes, context }) =>
     lines(

@@ -1,9 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Organization, organizationReport, uninitializedReport } from "../../../services/domain/organization.ts"
+import { Organization, uninitializedReport } from "../../../services/domain/organization.ts"
+import { branch, sourceSha } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { organizationLines } from "../status/organization-text.ts"
+import { reportOn } from "../status/report.ts"
 import { lines, next, numbered, section, table } from "../text.ts"
 
 const goalsShown = 10
@@ -12,14 +14,16 @@ const inspect = defineOperation({
   name: "intake inspect",
   description: "Check whether the sources say enough to work from, and what to repair first",
   cli: { example: "awr intake inspect" },
-  input: Schema.Struct({}),
+  input: Schema.Struct({ branch, source_sha: sourceSha }),
   output: Schema.Union(
     Schema.Struct({ ...queryFields, organization: Organization }),
     Schema.Struct({ ok: Schema.Literal(false), organization: Organization })
   ),
-  handler: () =>
+  handler: (input) =>
     takeSnapshot().pipe(
-      Effect.map((snapshot) => ({ ...queryResult(snapshot), organization: organizationReport(snapshot) })),
+      Effect.flatMap((snapshot) =>
+        Effect.map(reportOn(snapshot, input), (organization) => ({ ...queryResult(snapshot), organization }))
+      ),
       Effect.catchTag("NotInitialized", () => Effect.succeed({ ok: false as const, organization: uninitializedReport }))
     ),
   render: ({ organization: report }) =>

@@ -26,7 +26,8 @@ export const organizationLines = (report: Organization) => {
     ...table(
       examples.map(({ code, target, detail, source_refs: [source_ref] }) => {
         const others = (report.gap_counts[code] ?? 1) - 1
-        const said = `${shortKey(target)} ${clip(detail, 200)}${others > 0 ? ` (and ${others} more)` : ""}`
+        const name = source_ref && target.includes(source_ref.path) ? "The goal" : shortKey(target)
+        const said = `${name} ${clip(detail, 200)}${others > 0 ? ` (and ${others} more)` : ""}`
         return [source_ref ? lineOf({ source_ref }) : "", said]
       })
     )

@@ -1,8 +1,10 @@
-// The index sorts open work into queues. Claims are laid over them here, since they change without the files changing.
+// The index sorts open work into queues. Claims and questions are laid over them here, since they change without the files changing.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { SourceIndex, type Page, type WorkFilter } from "../../../services/SourceIndex.ts"
+import type { Work } from "../../../services/domain/projection.ts"
+import { type Page, SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { holdingsOn } from "../holdings.ts"
+import { openQuestions } from "../questions.ts"
 import type { Snapshot } from "../snapshot.ts"
 import { workRow } from "../work/rows.ts"
 
@@ -16,11 +18,14 @@ export const openQueues = Effect.fnUntraced(function* (
 ) {
   const index = yield* SourceIndex
   const holdings = yield* holdingsOn(branch)
-  const except = [...holdings.keys()]
+  const questions = yield* openQuestions(branch)
+  const asking = new Set(questions.flatMap(({ work }) => work ?? []))
+  const except = [...holdings.keys(), ...asking]
   const inScope = except.filter((key) => scope.keys?.includes(key) ?? true)
   const held = (yield* index.work({ ...scope, keys: inScope })).filter(({ queue }) => queue !== "closed")
-  const heldIn = (queue: OpenQueue) =>
-    held.filter((work) => (work.queue === "ready" ? "current" : work.queue) === queue)
+  const queueOf = ({ queue, external_key }: Work) =>
+    queue !== "blocked" && asking.has(external_key) ? "waiting" : queue === "ready" ? "current" : queue
+  const heldIn = (queue: OpenQueue) => held.filter((work) => queueOf(work) === queue)
   const scoped = Object.values(scope).some((value) => value !== undefined)
 
   const total = Effect.fnUntraced(function* (queue: OpenQueue) {
@@ -37,8 +42,8 @@ export const openQueues = Effect.fnUntraced(function* (
       { ...scope, except, queues: [queue] },
       { limit: limit - first.length, offset: Math.max(0, offset - heldIn(queue).length) }
     )
-    return [...first, ...rest].map((work) => workRow(work, holdings))
+    return [...first, ...rest].map((work) => workRow(work, holdings, questions))
   })
 
-  return { holdings, held, total, page }
+  return { claimed: held.filter((work) => holdings.has(work.external_key)).length, total, page }
 })

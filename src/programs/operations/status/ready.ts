@@ -1,8 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { mainBranch } from "../../../services/domain/context/dossier.ts"
 import { Organization, organizationReport } from "../../../services/domain/organization.ts"
-import { cached, limit } from "../fields.ts"
+import { findBranch } from "../branches.ts"
+import { branch, cached, limit } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { lines, next, section } from "../text.ts"
@@ -17,7 +17,7 @@ const ready = defineOperation({
   name: "ready",
   description: "List the work that is free to start, most urgent first",
   cli: { example: "awr ready --limit 20" },
-  input: Schema.Struct({ limit: limit(100, usualLimit), cached }),
+  input: Schema.Struct({ limit: limit(100, usualLimit), branch, cached }),
   output: Schema.Struct({
     ...queryFields,
     ready: Schema.Array(WorkRow),
@@ -31,7 +31,7 @@ const ready = defineOperation({
   handler: Effect.fnUntraced(function* (input) {
     const snapshot = yield* takeSnapshot(input)
     const { overview } = snapshot
-    const queues = yield* openQueues(snapshot, mainBranch.id)
+    const queues = yield* openQueues(snapshot, (yield* findBranch(input.branch)).id)
     const ready = yield* queues.page("ready", { limit: input.limit ?? usualLimit })
     const ready_total = yield* queues.total("ready")
     const others = yield* Effect.forEach(["blocked", "current", "waiting"] as const, (queue) =>
@@ -43,7 +43,7 @@ const ready = defineOperation({
       ready_total,
       blocked_total: overview.total - (overview.queues["closed"] ?? 0) - ready_total,
       blocked_sample: others.flat().slice(0, blockedShown),
-      diagnostic_counts: { ...overview.obstacles, ...(queues.held.length > 0 && { active_claim: queues.held.length }) },
+      diagnostic_counts: { ...overview.obstacles, ...(queues.claimed > 0 && { active_claim: queues.claimed }) },
       truncated: ready.length < ready_total,
       organization: organizationReport(snapshot)
     }

@@ -1,19 +1,15 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { mainBranch } from "../../../services/domain/context/dossier.ts"
 import { NotInitialized } from "../../../services/domain/errors.ts"
 import { JournalEvent } from "../../../services/domain/events.ts"
 import { Text, WorkStatus } from "../../../services/domain/facts.ts"
-import {
-  abridge,
-  Organization,
-  organizationReport,
-  uninitializedReport
-} from "../../../services/domain/organization.ts"
+import { abridge, Organization, uninitializedReport } from "../../../services/domain/organization.ts"
 import { Proposal } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
-import { between, cached, optional, text, texts } from "../fields.ts"
+import { findBranch } from "../branches.ts"
+import { firstFree } from "../everyday/choice.ts"
+import { between, branch, cached, optional, sourceSha, text, texts } from "../fields.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { pendingProposals } from "../proposals.ts"
@@ -23,6 +19,7 @@ import { findGoalKey } from "../work/filters.ts"
 import { WorkRow, workTable } from "../work/rows.ts"
 import { organizationSummary } from "./organization-text.ts"
 import { OpenQueue, openQueues } from "./queues.ts"
+import { reportOn } from "./report.ts"
 
 const pageSizes = { action: 5, full: 100, summary: 0 }
 const Counts = Schema.Record({ key: Schema.String, value: Schema.UndefinedOr(Schema.Number) })
@@ -35,6 +32,8 @@ const Input = Schema.Struct({
   queue: optional(OpenQueue, "Page through one queue"),
   offset: optional(between(0), "Skip this many entries of a queue"),
   page_size: optional(between(1, 1000), "Entries to show of each queue (5, or 20 with --queue)"),
+  branch,
+  source_sha: sourceSha,
   cached
 })
 
@@ -78,7 +77,8 @@ const report = Effect.fnUntraced(function* (input: typeof Input.Type) {
     goal: yield* findGoalKey(input.goal),
     milestone: input.milestone
   }
-  const queues = yield* openQueues(snapshot, mainBranch.id, scope)
+  const { id: branchId } = yield* findBranch(input.branch)
+  const queues = yield* openQueues(snapshot, branchId, scope)
   const limit = input.page_size ?? (input.queue ? 20 : pageSizes[view])
   const queue = Effect.fnUntraced(function* (name: OpenQueue) {
     const rows = input.queue && input.queue !== name ? [] : yield* queues.page(name, { limit, offset })
@@ -92,13 +92,8 @@ const report = Effect.fnUntraced(function* (input: typeof Input.Type) {
     queue("blocked")
   ])
 
-  const index = yield* SourceIndex
-  const free = { ...scope, except: [...queues.holdings.keys()] }
-  const [suggested] = [
-    ...(yield* index.work({ ...free, executable: true }, { limit: 1 })),
-    ...(yield* index.work({ ...free, queues: ["ready"] }, { limit: 1 }))
-  ]
-  const organization = organizationReport(snapshot)
+  const suggested = yield* firstFree(branchId, scope)
+  const organization = yield* reportOn(snapshot, input)
   const [when, next_action] =
     organization.state !== "source_unreadable" && (suggested || current.total > 0)
       ? [suggested ? "Work is free to start" : "Work is under way", "awr start"]

@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { mainBranch } from "../../../services/domain/context/dossier.ts"
 import { Texts } from "../../../services/domain/facts.ts"
 import { shortKey, type Work } from "../../../services/domain/projection.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { limit, optional, texts } from "../fields.ts"
+import { findBranch } from "../branches.ts"
+import { branch, limit, optional, texts } from "../fields.ts"
 import { holdingsOn } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
@@ -71,6 +71,7 @@ export const workGraph = defineOperation({
   cli: { flags: { roots: "root" }, example: "awr work graph --root CART-2 --format mermaid" },
   input: Schema.Struct({
     roots: texts("Only this item, what it depends on and what depends on it"),
+    branch,
     limit: limit(1000, usualLimit),
     format: optional(Schema.Literal("text", "mermaid"), "How to print it (text)")
   }),
@@ -93,7 +94,7 @@ export const workGraph = defineOperation({
     const found = input.roots?.length
       ? yield* around(yield* Effect.forEach(input.roots, findWork), most)
       : yield* index.work(unfinished, { limit: most, inFileOrder: true })
-    const holdings = yield* holdingsOn(mainBranch.id)
+    const holdings = yield* holdingsOn((yield* findBranch(input.branch)).id)
     const shown = found.slice(0, most)
     const nodes = shown.map((work) => workRow(work, holdings))
     const edges = shown.flatMap(edgesOf)

@@ -1,5 +1,21 @@
+import { completionOperations } from "../completion/index.ts"
+import { workHistory } from "../event/history.ts"
+import { operations as management } from "../management/index.ts"
+import { operations as planning } from "../plan/index.ts"
+import { claimOperations } from "./claims.ts"
 import { workGraph } from "./graph.ts"
 import { workList } from "./list.ts"
 import { workShow } from "./show.ts"
+import { transitionOperations } from "./transitions.ts"
 
-export const operations = [workList, workShow, workGraph]
+export const operations = [
+  workList,
+  workShow,
+  workGraph,
+  workHistory,
+  ...planning,
+  ...claimOperations,
+  ...transitionOperations,
+  ...completionOperations,
+  ...management
+]

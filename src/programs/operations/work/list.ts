@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { mainBranch } from "../../../services/domain/context/dossier.ts"
 import { Text, WorkStatus } from "../../../services/domain/facts.ts"
 import { shellWord } from "../../../services/domain/wording.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { cached, Cursor, limit, optional, text } from "../fields.ts"
+import { findBranch } from "../branches.ts"
+import { branch, cached, Cursor, limit, optional, text } from "../fields.ts"
 import { holdingsOn } from "../holdings.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
@@ -24,6 +24,7 @@ export const workList = defineOperation({
     goal: text("Only work linked to this goal"),
     limit: limit(1000, usualLimit),
     cursor: optional(Cursor, "Go on from an earlier page's next_cursor"),
+    branch,
     cached
   }),
   output: Schema.Struct({
@@ -38,7 +39,7 @@ export const workList = defineOperation({
     const filter = { status: input.status, goal: yield* findGoalKey(input.goal) }
     const offset = Number(input.cursor ?? 0)
     const page = yield* index.work(filter, { limit: input.limit ?? usualLimit, offset, inFileOrder: true })
-    const holdings = yield* holdingsOn(mainBranch.id)
+    const holdings = yield* holdingsOn((yield* findBranch(input.branch)).id)
     const total = yield* index.countWork(filter)
     return {
       ...queryResult(snapshot),

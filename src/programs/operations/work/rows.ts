@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema"
 import type { Holding } from "../../../services/domain/claims.ts"
 import { Obstacle, shortKey, Work } from "../../../services/domain/projection.ts"
+import type { Wait } from "../../../services/domain/records.ts"
 import { ClaimView, claimView } from "../holdings.ts"
 import { clip, table } from "../text.ts"
 
@@ -15,18 +16,24 @@ export const WorkRow = Schema.Struct({
 })
 export type WorkRow = typeof WorkRow.Type
 
-export const workRow = (work: Work, holdings: ReadonlyMap<string, Holding>): WorkRow => {
+export const workRow = (
+  work: Work,
+  holdings: ReadonlyMap<string, Holding>,
+  questions: ReadonlyArray<Wait> = []
+): WorkRow => {
   const { id, external_key, title, status, raw_status, priority, owner, parent, next_action } = work
   const holding = holdings.get(external_key)
   const claim = holding ? claimView(holding) : null
+  const asked = questions.filter((wait) => wait.work === external_key)
   return {
     ...{ id, external_key, title, status, raw_status, priority, owner, parent, next_action },
     pending: work.pending,
     completion: work.completion,
     executable: work.executable,
     source_ref: work.source_ref,
-    ready: work.queue === "ready" && !claim,
+    ready: work.queue === "ready" && !claim && asked.length === 0,
     diagnostics: [
+      ...asked.map(({ question }) => ({ code: "waiting_user" as const, detail: `asks: ${question}` })),
       ...work.obstacles,
       ...(claim ? [{ code: "active_claim" as const, detail: `held by ${claim.holder}` }] : [])
     ],

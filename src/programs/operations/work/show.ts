@@ -1,17 +1,22 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { mainBranch } from "../../../services/domain/context/dossier.ts"
+import * as Struct from "effect/Struct"
+import { Currency, currencyOf } from "../../../services/domain/completion/documents.ts"
+import { Text } from "../../../services/domain/facts.ts"
 import { lineOf, Obstacle, shortKey, Work } from "../../../services/domain/projection.ts"
-import { Checkpoint } from "../../../services/domain/records.ts"
+import { Checkpoint, Evidence } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { cached, workKey } from "../fields.ts"
+import { findBranch } from "../branches.ts"
+import { branch, cached, sourceSha, workKey } from "../fields.ts"
 import { ClaimView, holdingsOn } from "../holdings.ts"
 import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
+import { openQuestions } from "../questions.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { withRevisions } from "../source-marks.ts"
-import { details, lines, next, numbered, section } from "../text.ts"
+import { verifierModule } from "../status/report.ts"
+import { details, lines, next, numbered, section, table } from "../text.ts"
 import { WorkRow, workRow, workTable } from "./rows.ts"
 
 const relatives = { limit: 20, inFileOrder: true } as const
@@ -20,7 +25,7 @@ export const workShow = defineOperation({
   name: "work show",
   description: "Show one work item with its dependencies, holder and last checkpoint",
   cli: { positionals: ["work"], example: "awr work show CART-2" },
-  input: Schema.Struct({ work: workKey, cached }),
+  input: Schema.Struct({ work: workKey, source_sha: sourceSha, branch, cached }),
   output: Schema.Struct({
     ...queryFields,
     work: Schema.Struct({ ...Work.fields, revision: Schema.Number }),
@@ -32,19 +37,28 @@ export const workShow = defineOperation({
     dependent_total: Schema.Number,
     parts: Schema.Array(WorkRow),
     part_total: Schema.Number,
-    checkpoint: Schema.NullOr(Checkpoint)
+    checkpoint: Schema.NullOr(Checkpoint),
+    evidence: Schema.Array(Schema.Struct({ ...Evidence.omit("report").fields, currency: Currency })),
+    /** With a source SHA, for completed work: whether its reports hold at that SHA. */
+    verification: Schema.NullOr(Schema.Struct({ verified: Schema.Boolean, problem: Text }))
   }),
   handler: Effect.fnUntraced(function* (input) {
     const snapshot = yield* takeSnapshot(input)
     const index = yield* SourceIndex
     const work = yield* findWork(input.work)
     const key = work.external_key
-    const branch = mainBranch.id
+    const branch = (yield* findBranch(input.branch)).id
     const holdings = yield* holdingsOn(branch)
     const rows = (items: ReadonlyArray<Work>) => items.map((item) => workRow(item, holdings))
-    const { ready, diagnostics, claim } = workRow(work, holdings)
+    const { ready, diagnostics, claim } = workRow(work, holdings, yield* openQuestions(branch, key))
     const [revised] = yield* withRevisions("work", [work])
     const [checkpoint] = yield* (yield* Journal).list("checkpoint", { work: key, branch, limit: 1 })
+    const evidence = yield* (yield* Journal).list("evidence", { work: key, limit: relatives.limit })
+    const { source_sha } = input
+    const checked =
+      source_sha &&
+      work.status === "completed" &&
+      (yield* (yield* verifierModule).verifyCompleted(source_sha, branch, [key]))
     return {
       ...queryResult(snapshot),
       work: { ...work, revision: revised?.revision ?? 1 },
@@ -56,7 +70,12 @@ export const workShow = defineOperation({
       dependent_total: yield* index.countWork({ dependsOn: key }),
       parts: rows(yield* index.work({ parent: key }, relatives)),
       part_total: yield* index.countWork({ parent: key }),
-      checkpoint: checkpoint ?? null
+      checkpoint: checkpoint ?? null,
+      evidence: evidence.map((record) => ({
+        ...Struct.omit(record, "report"),
+        currency: currencyOf(record, source_sha, branch)
+      })),
+      verification: checked ? { verified: checked.verified > 0, problem: checked.gaps.sample[0]?.detail ?? null } : null
     }
   }),
   render: ({ work, checkpoint, ...output }) =>
@@ -65,6 +84,8 @@ export const workShow = defineOperation({
       details({
         Status: work.status + (work.raw_status && work.raw_status !== work.status ? ` ("${work.raw_status}")` : ""),
         Completion: work.completion === "declared" ? "declared, not verified" : work.completion,
+        "At that SHA":
+          output.verification && (output.verification.problem ?? (output.verification.verified && "verified")),
         Ledger: work.pending === "not_in_ledger" && "does not say so yet",
         "Not ready": output.diagnostics.map(({ detail }) => detail).join("; "),
         Source: lineOf({ source_ref: work.source_ref }),
@@ -82,6 +103,7 @@ export const workShow = defineOperation({
       section("Depends on", workTable(output.dependencies, { status: true })),
       section(`Needed by (${output.dependent_total})`, workTable(output.dependents, { status: true })),
       section(`Parts (${output.part_total})`, workTable(output.parts, { status: true })),
+      section("Evidence", table(output.evidence.map((it) => [it.external_key, it.level, it.command ?? "no command"]))),
       sourceNotes(output),
       next(`awr ${output.ready ? "start" : "context compile --work"} ${keyWord(work.external_key)}`)
     ),

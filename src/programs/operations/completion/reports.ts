@@ -1,0 +1,81 @@
+// Reading reports, and holding them to their evidence. The recorded command is never run.
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { relative, sep } from "node:path"
+import { Report } from "../../../services/domain/completion/documents.ts"
+import {
+  agreementGate,
+  checksGate,
+  type Demand,
+  evidenceGate,
+  gateRefusal,
+  hashGate,
+  placeGate
+} from "../../../services/domain/completion/gates.ts"
+import { decodeInput, decodeText, describeMismatch, parseJson } from "../../../services/domain/decode.ts"
+import type { EvidenceMissing } from "../../../services/domain/errors.ts"
+import { sha256 } from "../../../services/domain/hash.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import type { Evidence } from "../../../services/domain/records.ts"
+import { Files } from "../../../services/Files.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+
+export const pass = (refusal: EvidenceMissing | undefined) => (refusal ? Effect.fail(refusal) : Effect.void)
+
+export const localPath = (locator: string) => locator.replace(/^(project|file):\/\//, "")
+
+export const loadReport = Effect.fnUntraced(function* (locator: string) {
+  const files = yield* Files
+  const { root } = yield* Workspace
+  const { sources, authorizedRoots } = yield* (yield* SourceIndex).project
+  const unreadable = ({ message }: { message: string }) =>
+    gateRefusal(
+      4,
+      `The report is not a readable local file here: ${message}`,
+      "A report must be a file in this checkout, of at most 1 MiB."
+    )
+  const real = yield* Effect.mapError(files.confine(localPath(locator), authorizedRoots), unreadable)
+  const path = relative(root, real).replaceAll(sep, "/")
+  yield* pass(
+    placeGate(
+      path,
+      sources.filter(({ domain }) => domain === "ledger").map((source) => source.path)
+    )
+  )
+  return { path, bytes: yield* Effect.mapError(files.read(path, limits.inputBytes), unreadable) }
+})
+
+export const decodeReport = (locator: string, bytes: Uint8Array) =>
+  decodeText(locator, bytes).pipe(
+    Either.flatMap((text) => parseJson(locator, text)),
+    Either.mapLeft(({ fault }) => fault.message),
+    Either.flatMap((json) => Either.mapLeft(decodeInput(Report, json, "ignore"), (it) => `${describeMismatch(it)}.`)),
+    Either.mapLeft((problem) =>
+      gateRefusal(
+        5,
+        `${locator} is not a report: ${problem}`,
+        "It needs version, work_item, source_sha, command, scope, verified_at and checks."
+      )
+    )
+  )
+
+/** Gates 3 to 6, for one evidence record. `spend` is told the size of each report that is read. */
+export const vetEvidence = Effect.fnUntraced(function* (
+  evidence: Evidence,
+  demand: Demand,
+  criteria: ReadonlyArray<string>,
+  spend: (bytes: number) => void = () => {}
+) {
+  yield* pass(evidenceGate(evidence, demand))
+  const { report: kept, locator } = evidence
+  const gone = kept !== null && (yield* (yield* Files).stat(localPath(locator)))._tag === "None"
+  const bytes = gone ? Buffer.from(kept) : (yield* loadReport(locator)).bytes
+  spend(bytes.length)
+  yield* pass(hashGate(evidence, sha256(bytes)))
+  const report = yield* decodeReport(locator, bytes)
+  yield* pass(agreementGate(report, evidence, demand.work, yield* (yield* Journal).now))
+  yield* pass(checksGate(report, criteria))
+  return report
+})

@@ -1,0 +1,92 @@
+// Paging through events, for `event history` and `work history`.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Importance, JournalEvent } from "../../../services/domain/events.ts"
+import { Text } from "../../../services/domain/facts.ts"
+import { shortKey } from "../../../services/domain/projection.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { findBranch } from "../branches.ts"
+import { between, branch, Cursor, flag, limit, optional, text, workKey } from "../fields.ts"
+import { findWorkKey } from "../lookup.ts"
+import { defineOperation } from "../operation.ts"
+import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
+import { clip, lines, next, table } from "../text.ts"
+
+const usualLimit = 20
+
+const Filters = Schema.Struct({
+  session: text("Only this session's events"),
+  event_type: text("Only events of this type"),
+  importance: optional(Importance, "Only events of this importance"),
+  containing: text("Only events whose summary holds this text"),
+  after_revision: optional(between(0), "Only events after this project revision"),
+  branch,
+  all_branches: flag("Events of every branch"),
+  cursor: optional(Cursor, "Go on from an earlier page's next_cursor"),
+  limit: limit(1000, usualLimit)
+})
+
+export const EventLine = JournalEvent.omit("payload")
+export const eventLine = ({ payload, ...line }: JournalEvent): typeof EventLine.Type => line
+
+export const eventTable = (events: ReadonlyArray<typeof EventLine.Type>) =>
+  table(
+    events.map((event) => [
+      event.project_revision,
+      new Date(event.created_at).toISOString().slice(0, 16).replace("T", " "),
+      event.event_type,
+      event.work && shortKey(event.work),
+      clip(event.summary, 70)
+    ])
+  )
+
+const History = Schema.Struct({ ...queryFields, events: Schema.Array(EventLine), next_cursor: Text })
+
+const history = Effect.fnUntraced(function* (input: typeof Filters.Type & { readonly work?: string }) {
+  const snapshot = yield* takeSnapshot()
+  const most = input.limit ?? usualLimit
+  const found = yield* (yield* Journal).events({
+    work: input.work && (yield* findWorkKey(input.work)),
+    session: input.session,
+    type: input.event_type,
+    importance: input.importance,
+    containing: input.containing,
+    branch: input.all_branches ? undefined : (yield* findBranch(input.branch)).id,
+    after: input.after_revision,
+    before: input.cursor === undefined ? undefined : Number(input.cursor),
+    limit: most + 1
+  })
+  const events = found.slice(0, most).map(eventLine)
+  return {
+    ...queryResult(snapshot),
+    events,
+    next_cursor: found.length > most ? String(events.at(-1)?.project_revision) : null
+  }
+})
+
+const render = ({ events, next_cursor }: typeof History.Type) =>
+  lines(
+    events.length === 0 ? "No events." : "Newest first, in UTC",
+    eventTable(events),
+    next(next_cursor ? `the same command with --cursor ${next_cursor}` : "awr event show REVISION --full")
+  )
+
+export const eventHistory = defineOperation({
+  name: "event history",
+  description: "List events, newest first",
+  cli: { flags: { event_type: ["event-type", "type"] }, example: "awr event history --after-revision 12" },
+  input: Schema.Struct({ work: text("Only this work's events"), ...Filters.fields }),
+  output: History,
+  handler: history,
+  render
+})
+
+export const workHistory = defineOperation({
+  name: "work history",
+  description: "List what happened to a work item, newest first",
+  cli: { positionals: ["work"], example: "awr work history CART-2" },
+  input: Schema.Struct({ work: workKey, ...Filters.fields }),
+  output: History,
+  handler: history,
+  render
+})

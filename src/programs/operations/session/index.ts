@@ -1,0 +1,14 @@
+import { sessionCheckpoint, sessionReply, sessionWait } from "./checkpoints.ts"
+import { sessionEnd, sessionList, sessionShow, sessionStart } from "./lifecycle.ts"
+import { sessionResume } from "./resume.ts"
+
+export const operations = [
+  sessionStart,
+  sessionList,
+  sessionShow,
+  sessionCheckpoint,
+  sessionWait,
+  sessionReply,
+  sessionEnd,
+  sessionResume
+]

@@ -1,0 +1,120 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { CompiledContext, usualBudgets } from "../../../services/domain/context/packets.ts"
+import { InvalidInput, InvalidTransition, NotFound } from "../../../services/domain/errors.ts"
+import { Checkpoint, Claim, Session } from "../../../services/domain/records.ts"
+import { questionRefusal, refusalToClaim } from "../../../services/domain/transitions.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { findBranch } from "../branches.ts"
+import { findSession } from "../caller.ts"
+import { commit } from "../commit.ts"
+import { deliverContext } from "../context/delivery.ts"
+import { budget, flag, sourceSha, text, texts, ttlMs, writeFields, writtenFields } from "../fields.ts"
+import { holdingsOn } from "../holdings.ts"
+import { findWork } from "../lookup.ts"
+import { defineOperation } from "../operation.ts"
+import { openQuestions } from "../questions.ts"
+import { claimWork, lastCheckpoint, succeed } from "../sessions.ts"
+import { lines } from "../text.ts"
+import { labelFields, openingBy } from "./lifecycle.ts"
+
+export const ResumeInput = Schema.Struct({
+  ...labelFields,
+  from_session: text("The session to carry on from"),
+  work: text("Carry on from this work's latest session"),
+  claim: flag("Claim the work even if the earlier session no longer holds it"),
+  no_claim: flag("Take no claim"),
+  ttl_ms: ttlMs,
+  budget,
+  goals: texts("Show this goal instead of the linked ones"),
+  paths: texts("A file that the work touches, for choosing rules"),
+  tags: texts("A tag of the work, for choosing rules"),
+  source_sha: sourceSha,
+  ...writeFields
+})
+
+export const Resumed = Schema.Struct({
+  ...writtenFields,
+  resumed: Schema.Struct({
+    session: Session,
+    from_session: Schema.String,
+    claim: Schema.NullOr(Claim),
+    checkpoint: Schema.NullOr(Checkpoint)
+  }),
+  context_ready: Schema.Boolean,
+  context: CompiledContext
+})
+
+const predecessorOf = Effect.fnUntraced(function* (input: typeof ResumeInput.Type) {
+  const journal = yield* Journal
+  const work = input.work && (yield* findWork(input.work)).external_key
+  const branch = (yield* findBranch()).id
+  const candidates = input.from_session
+    ? [yield* findSession(input.from_session)]
+    : yield* journal.list("session", work ? { work, branch, limit: 1 } : { open: true, branch, limit: 2 })
+  const [session] = candidates
+  if (!session?.work || candidates.length > 1 || (work && work !== session.work)) {
+    return yield* new NotFound({
+      message: "That does not name exactly one session with work.",
+      hint: "Give --work KEY or --from-session ID."
+    })
+  }
+  const successor = (yield* journal.list("session", { work: session.work })).find(
+    ({ predecessor_id }) => predecessor_id === session.id
+  )
+  if (!successor) return { session, key: session.work }
+  return yield* new InvalidTransition({
+    message: `${successor.agent_id} has already resumed that session.`,
+    hint: `Resume theirs instead: --from-session ${successor.id}`,
+    details: { successor: successor.id }
+  })
+})
+
+export const resumeSession = (input: typeof ResumeInput.Type) =>
+  commit({ name: "session resume", input }, () =>
+    Effect.gen(function* () {
+      if (input.claim && input.no_claim) {
+        return yield* new InvalidInput({
+          message: "--claim and --no-claim contradict each other.",
+          hint: "Leave out one of the two."
+        })
+      }
+      const journal = yield* Journal
+      const { session: earlier, key } = yield* predecessorOf(input)
+      const work = yield* findWork(key)
+      yield* questionRefusal(yield* openQuestions(earlier.branch_id, key)) ?? Effect.void
+      if (work.queue === "closed") yield* refusalToClaim(work) ?? Effect.void
+
+      const holding = (yield* holdingsOn(earlier.branch_id)).get(key)
+      const inherited = holding?.session.id === earlier.id ? holding.claim : undefined
+      const successor = yield* succeed(earlier, openingBy(input), work)
+      const claims = !input.no_claim && (input.claim || inherited)
+      const lease = input.ttl_ms ?? (inherited?.expires_at ? inherited.expires_at - (yield* journal.now) : undefined)
+      const claim = claims ? yield* claimWork(successor, work, lease) : null
+      if (claims && !inherited) yield* refusalToClaim(work) ?? Effect.void
+
+      // Compiled inside the transaction, so that a context over its budget leaves no successor behind.
+      const { goals, paths, tags, source_sha, budget = usualBudgets.compile } = input
+      const { context, session } = yield* deliverContext(work, successor, { goals, paths, tags, source_sha, budget })
+      const resumed = { session, from_session: earlier.id, claim, checkpoint: (yield* lastCheckpoint(session)) ?? null }
+      return { resumed, context_ready: context.completeness.complete, context }
+    })
+  )
+
+export const sessionResume = defineOperation({
+  name: "session resume",
+  description: "Carry on from an earlier session, with its live claim and its context",
+  cli: {
+    flags: { goals: "goal", paths: "path", tags: "tag" },
+    example: "awr session resume --work CART-2 --agent bob --provider generic --model any --expected-revision 16"
+  },
+  input: ResumeInput,
+  output: Resumed,
+  handler: resumeSession,
+  render: ({ resumed, context, project_revision }) =>
+    lines(
+      `Session ${resumed.session.id}, ${resumed.claim ? "with" : "without"} the claim (revision ${project_revision})`,
+      "",
+      context.work_context?.rendered_context
+    )
+})

@@ -1,0 +1,127 @@
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import { rmSync } from "node:fs"
+import { join } from "node:path"
+import { describe, expect, it } from "vitest"
+import { FilesLive } from "../src/layers/Files.ts"
+import { Files } from "../src/services/Files.ts"
+import { atRevision, orchard, projectOf, projectWith, scripted } from "./support/project.ts"
+
+const ledger = "work-ledger.yaml"
+
+/** The same project, with `around` wrapped round the step that swaps the ledger. */
+const aroundReplace = (project, around) => {
+  const files = Layer.effect(
+    Files,
+    Effect.map(Files, (live) => ({ ...live, replace: (...args) => around(live.replace(...args)) }))
+  )
+  return project.with({ edges: { files: Layer.provide(files, FilesLive) } })
+}
+
+const cancel = ["work", "cancel", "A", "--reason", "r"]
+
+describe("a write to a ledger", () => {
+  const written = [
+    "# Our work",
+    "defaults: &usual { owner: 'ops' }   # shared",
+    "work_items:",
+    "  - id: 007",
+    "    <<: *usual",
+    '    status:   "todo"  # was doing',
+    "    x-colour: [red,  green]",
+    ""
+  ].join("\n")
+
+  it.each([
+    ["LF", "", "\n"],
+    ["CRLF", "", "\r\n"],
+    ["a BOM", "\uFEFF", "\n"],
+    ["a BOM and CRLF", "\uFEFF", "\r\n"]
+  ])(
+    "with %s is a one-line diff that keeps comments, anchors, quotes and unknown keys",
+    async (_variant, bom, ending) => {
+      const text = bom + written.replaceAll("\n", ending)
+      const project = await projectWith({ [ledger]: text }, "--status-map", "wip=in_progress")
+      await project.json("start")
+      expect(project.read(ledger)).toBe(text.replace('"todo"', '"wip"'))
+    }
+  )
+
+  it("never overwrites an edit that someone made meanwhile", async () => {
+    const project = await projectOf({ id: "A" })
+    const theirs = project.read(ledger).replace("Do A", "Do it their way")
+    const meddled = aroundReplace(project, (replace) =>
+      Effect.zipRight(
+        Effect.sync(() => project.write(ledger, theirs)),
+        replace
+      )
+    )
+    expect((await scripted(meddled).refusal(...cancel)).code).toBe("SourceConflict")
+    expect(project.read(ledger)).toBe(theirs)
+    expect((await project.json("proposal", "list")).items[0].status).toBe("conflict")
+  })
+
+  it.each([
+    ["before", () => Effect.die("killed"), "failed"],
+    ["after", (replace) => Effect.zipRight(replace, Effect.die("killed")), "applied"]
+  ])(
+    "cut off %s the file is swapped is settled by hash, and its retry takes effect once",
+    async (_when, around, status) => {
+      const project = await projectOf({ id: "A" })
+      await aroundReplace(project, around).refusal(...cancel, "--request-key", "k", ...(await atRevision(project)))
+      const [{ id, status: settled }] = (await project.json("proposal", "list")).items
+      expect(settled).toBe(status)
+      expect(
+        (await scripted(project).json("proposal", "recover", id, "--actor", "a", "--reason", "r")).proposal.status
+      ).toBe(status)
+      expect((await scripted(project).json(...cancel, "--request-key", "k")).proposal.status).toBe("applied")
+      expect((await project.json("work", "history", "A", "--event-type", "work.cancelled")).events).toHaveLength(1)
+    }
+  )
+
+  it.each([["[@x]"], ["[]\n<<<<<<< HEAD\n=======\n>>>>>>> theirs"]])(
+    "is refused while the file holds %j",
+    async (fault) => {
+      const project = await projectOf({ id: "A", tags: [] })
+      project.edit(ledger, "[]", fault)
+      const broken = project.read(ledger)
+      for (const write of [
+        ["work", "create", "--title", "New", "--accept"],
+        ["start", "A"],
+        [...cancel, ...(await atRevision(project))]
+      ]) {
+        expect((await project.refusal(...write)).message).toMatch(/^work-ledger\.yaml:1[01]: /)
+      }
+      expect(project.read(ledger)).toBe(broken)
+    }
+  )
+})
+
+it("no read changes a source, even with the index and the journal gone", async () => {
+  const project = await orchard()
+  const sources = () => [ledger, "RULES.md", "docs/adr/0001-money-in-cents.md", ".awr/project.toml"].map(project.read)
+  const before = sources()
+  const reads = [
+    "status",
+    "ready",
+    "search tax",
+    "work list",
+    "work show CART-2",
+    "work graph",
+    "work prepare CART-2",
+    "work history CART-2"
+  ]
+  for (const read of [
+    ...reads,
+    "context compile --work CART-2",
+    "decision list",
+    "source scan",
+    "source reindex",
+    "intake inspect",
+    "session list"
+  ]) {
+    for (const name of ["index.db", "journal.db"]) rmSync(join(project.root, ".awr", name))
+    await project.json(...read.split(" "))
+    expect(sources()).toEqual(before)
+  }
+})

@@ -1,0 +1,47 @@
+// Races between real processes. `npm test` runs a few rounds of each, and `npm run test:races` many.
+import { describe, expect, it } from "vitest"
+import { projectOf, worktreeOf } from "./project.ts"
+
+const numbered = (count, prefix) => Array.from({ length: count }, (_, at) => `${prefix}-${at + 1}`)
+const projectOfSize = (count) => projectOf(...numbered(count, "W").map((id) => ({ id })))
+
+export const describeRaces = (rounds) =>
+  describe("real processes at once", { timeout: 0 }, () => {
+    it(`8 racers in two worktrees give one winner, and the losers its name, ${rounds.claim} times`, async () => {
+      const main = await projectOfSize(rounds.claim)
+      const checkouts = [main, worktreeOf(main, "other")]
+      for (const key of numbered(rounds.claim, "W")) {
+        const racers = numbered(8, key).map((agent, at) => checkouts[at % 2].as(agent))
+        const results = await Promise.all(racers.map((racer) => racer.spawn("start", key, "--json")))
+        const winners = results.filter(({ code }) => code === 0).map(({ out }) => out.session.agent_id)
+        expect(winners).toHaveLength(1)
+        const told = results.filter(({ code }) => code !== 0).map(({ error }) => [error.code, error.details.holder])
+        expect(told).toEqual(Array(7).fill(["ClaimConflict", winners[0]]))
+      }
+    })
+
+    it(`8 bare starts get 8 different items, ${rounds.bare} times`, async () => {
+      const project = await projectOfSize(8 * rounds.bare)
+      const taken = []
+      for (const round of numbered(rounds.bare, "round")) {
+        const results = await Promise.all(
+          numbered(8, round).map((id) => project.conversation(id).spawn("start", "--json"))
+        )
+        taken.push(...results.map(({ out, stderr }) => out?.work.external_key ?? stderr))
+      }
+      expect(taken.sort()).toEqual(numbered(8 * rounds.bare, "W").sort())
+    })
+
+    it(`16 writers on 16 items lose nothing, ${rounds.write} times`, async () => {
+      const project = await projectOfSize(16)
+      const keys = numbered(16, "W")
+      for (const round of numbered(rounds.write, "round")) {
+        const results = await Promise.all(
+          keys.map((key) => project.spawn("work", "edit", key, "--next-action", `${key} ${round}`, "--accept"))
+        )
+        expect(results.map(({ stderr }) => stderr).join("")).toBe("")
+        const written = [...project.read("work-ledger.yaml").matchAll(/next_action: (.*)/g)].map(([, text]) => text)
+        expect(written).toEqual(keys.map((key) => `${key} ${round}`))
+      }
+    })
+  })
