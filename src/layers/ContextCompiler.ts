@@ -13,6 +13,7 @@ export const ContextCompilerLive = Layer.effect(
   Effect.map(Effect.context<SourceIndex | Journal | Tokenizer | Workspace>(), (services) =>
     ContextCompiler.of({
       bootstrap: (request) => Effect.flatMap(compiler, ({ bootstrap }) => Effect.provide(bootstrap(request), services)),
+      terms: (request) => Effect.flatMap(compiler, ({ terms }) => Effect.provide(terms(request), services)),
       compile: (request) => Effect.flatMap(compiler, ({ compile }) => Effect.provide(compile(request), services))
     })
   )

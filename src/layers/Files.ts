@@ -2,11 +2,13 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
+import { createHash } from "node:crypto"
 import * as fs from "node:fs"
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
 import { decodeText } from "../services/domain/decode.ts"
 import { Io, NotFound, RuleViolation, SourceConflict, SourceFault } from "../services/domain/errors.ts"
-import { fingerprint } from "../services/domain/hash.ts"
+import { fingerprint, sha256 } from "../services/domain/hash.ts"
+import { MiB } from "../services/domain/limits.ts"
 import { byteSize } from "../services/domain/wording.ts"
 import { type FileKind, Files } from "../services/Files.ts"
 import { Workspace } from "../services/Workspace.ts"
@@ -60,6 +62,21 @@ const staged = <A>(target: string, content: string, publish: (temporary: string)
   } finally {
     fs.rmSync(temporary, { force: true })
   }
+}
+
+const hashOfFile = (path: string) => {
+  const stats = fs.lstatSync(path)
+  if (stats.isSymbolicLink()) return Option.some(sha256(`symlink\0${fs.readlinkSync(path)}`))
+  if (!stats.isFile()) return Option.none()
+  const hash = createHash("sha256")
+  const buffer = Buffer.allocUnsafe(Math.min(stats.size + 1, MiB))
+  const descriptor = fs.openSync(path, "r")
+  try {
+    for (let size; (size = fs.readSync(descriptor, buffer)) > 0;) hash.update(buffer.subarray(0, size))
+  } finally {
+    fs.closeSync(descriptor)
+  }
+  return Option.some(hash.digest("hex"))
 }
 
 export const FilesLive = Layer.effect(
@@ -157,6 +174,22 @@ export const FilesLive = Layer.effect(
               })
           ),
           Effect.asVoid
+        ),
+
+      overwrite: (path, content) =>
+        Effect.try({
+          try: () => {
+            fs.mkdirSync(dirname(at(path)), { recursive: true, mode: 0o700 })
+            staged(at(path), content, (temporary) => fs.renameSync(temporary, at(path)))
+          },
+          catch: ioError("write", path)
+        }),
+
+      hash: (path) =>
+        Effect.catchTag(
+          reading(path, () => hashOfFile(at(path))),
+          "NotFound",
+          () => Effect.succeedNone
         ),
 
       remove: (path) => Effect.try({ try: () => fs.rmSync(at(path), { force: true }), catch: ioError("remove", path) })

@@ -6,17 +6,19 @@ import { IndexFileLive } from "./IndexFile.ts"
 import { JournalLive } from "./Journal.ts"
 import { ScannerLive } from "./Scanner.ts"
 import { SourceIndexLive } from "./SourceIndex.ts"
+import { SupervisorLive } from "./Supervisor.ts"
 import { TokenizerLive } from "./Tokenizer.ts"
 import { WorkspaceLive } from "./Workspace.ts"
 
 /** The parts that reach outside the process, which a test may replace. */
-export const liveEdges = { files: FilesLive }
+export const liveEdges = { files: FilesLive, supervisor: SupervisorLive }
 
 export const assemble = (launch: Launch, edges: typeof liveEdges) =>
   ContextCompilerLive.pipe(
     Layer.provideMerge(SourceIndexLive),
     Layer.provideMerge(TokenizerLive),
     Layer.provideMerge(ScannerLive),
+    Layer.provideMerge(edges.supervisor(launch)),
     Layer.provideMerge(JournalLive),
     Layer.provideMerge(IndexFileLive(launch.freshness)),
     Layer.provideMerge(edges.files),

@@ -6,6 +6,7 @@ import { Workspace } from "../services/Workspace.ts"
 
 // Every command builds this Layer and few of them scan, so the machinery loads on first use.
 const inventoryModule = Effect.promise(() => import("./scanner/inventory.ts"))
+const hashesModule = Effect.promise(() => import("./scanner/source-hashes.ts"))
 const gitModule = Effect.promise(() => import("./scanner/git.ts"))
 
 export const ScannerLive = Layer.effect(
@@ -17,6 +18,8 @@ export const ScannerLive = Layer.effect(
       inventory: Effect.flatMap(inventoryModule, ({ takeInventory }) => takeInventory()).pipe(
         Effect.provideService(Files, files)
       ),
+      hashes: (wanted) =>
+        Effect.flatMap(hashesModule, ({ hashTree }) => Effect.provideService(hashTree(root, wanted), Files, files)),
       git: Effect.flatMap(gitModule, ({ observeGit, ProcessesLive }) => Effect.provide(observeGit(root), ProcessesLive))
     })
   })

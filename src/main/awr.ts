@@ -1,8 +1,21 @@
 import * as Effect from "effect/Effect"
 import { Live } from "../layers/Live.ts"
 import { runCli } from "../programs/cli/run.ts"
+import { superviseWord } from "../services/Workspace.ts"
 import { processTerminal, runToExit } from "./process.ts"
 
-const invocation = { args: process.argv.slice(2), env: process.env, ...processTerminal() }
+const [node = "", script = "", ...args] = process.argv
+const launch = () => ({ cwd: process.cwd(), env: process.env, program: [node, script] })
 
-runToExit(Effect.suspend(() => runCli({ ...invocation, cwd: process.cwd() }, Live)))
+const supervisor = (id = "") =>
+  Effect.promise(() => import("../programs/supervise/run.ts")).pipe(
+    Effect.flatMap(({ supervise }) => supervise(id)),
+    Effect.provide(Live({ ...launch(), project: ".", freshness: "source_refresh" })),
+    Effect.match({ onSuccess: () => 0, onFailure: () => 1 })
+  )
+
+runToExit(
+  Effect.suspend(() =>
+    args[0] === superviseWord ? supervisor(args[1]) : runCli({ ...launch(), args, ...processTerminal() }, Live)
+  )
+)

@@ -3,6 +3,7 @@ import type * as Effect from "effect/Effect"
 import type { ContextRequest } from "./domain/context/dossier.ts"
 import type { Bootstrap, CompiledContext } from "./domain/context/packets.ts"
 import type { BudgetExceeded, NotFound } from "./domain/errors.ts"
+import type { Work } from "./domain/projection.ts"
 import type { IndexError } from "./SourceIndex.ts"
 
 type ContextError = IndexError | NotFound | BudgetExceeded
@@ -18,5 +19,7 @@ export class ContextCompiler extends Context.Tag("awr/ContextCompiler")<
     readonly bootstrap: (request: ContextRequest) => Effect.Effect<Bootstrap, ContextError>
     /** L1: all that one work item needs, and as much of the optional material as fits. */
     readonly compile: (request: ContextRequest) => Effect.Effect<CompiledContext, ContextError>
+    /** The `terms_hash` that an L1 would have now. */
+    readonly terms: (request: { readonly work: Work; readonly agent: string }) => Effect.Effect<string, IndexError>
   }
 >() {}

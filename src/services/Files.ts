@@ -36,6 +36,10 @@ export class Files extends Context.Tag("awr/Files")<
     readonly create: (path: string, content: string) => Effect.Effect<void, SourceConflict | Io>
     /** Swaps the content atomically and durably, unless the file no longer has the `expected` fingerprint. */
     readonly replace: (path: string, content: string, expected: string) => Effect.Effect<void, SourceConflict | Io>
+    /** Writes one of AWR's own files whole or not at all, whether or not it exists. */
+    readonly overwrite: (path: string, content: string) => Effect.Effect<void, Io>
+    /** The SHA-256 of a file of any size, or of where a symlink points. None for anything else. */
+    readonly hash: (path: string) => Effect.Effect<Option.Option<string>, Io>
     /** Removes a file, if it is there. */
     readonly remove: (path: string) => Effect.Effect<void, Io>
   }

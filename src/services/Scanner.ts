@@ -1,5 +1,6 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { Tree } from "./domain/completion/source-binding.ts"
 import type { InvalidInput, Io, NotFound } from "./domain/errors.ts"
 import type { GitState, Inventory } from "./domain/intake/inventory.ts"
 
@@ -14,6 +15,8 @@ export class Scanner extends Context.Tag("awr/Scanner")<
      * Too many files or folders nested too deep are `InvalidInput`, never a partial list.
      */
     readonly inventory: Effect.Effect<Inventory, ScanError>
+    /** The hash of each wanted file that Git tracks or does not ignore. It needs no repository. */
+    readonly hashes: (wanted: (path: string) => boolean) => Effect.Effect<Tree, ScanError>
     /** A missing, slow or failing Git is an `unknown` state, not an error. */
     readonly git: Effect.Effect<GitState>
   }

@@ -29,6 +29,11 @@ export interface Launch {
   readonly project?: string
   readonly cwd: string
   readonly env: Readonly<Record<string, string | undefined>>
+  /** The argv that starts this program again. */
+  readonly program: ReadonlyArray<string>
   readonly freshness: "source_refresh" | "source_verified_readonly"
   readonly progress?: (text: string) => void
 }
+
+/** The first argument that turns the program into a detached supervisor. It is no command for people. */
+export const superviseWord = "__supervise"

@@ -37,7 +37,8 @@ const withJson = (args) => ["--json", ...args]
 /** The project at `root`, as seen by a caller with the given environment, folder and replaced edges. */
 export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edges = {}, stdin = "" } = {}) => {
   const scrubbed = { PATH: process.env.PATH, HOME: root, USER: "tester", ...env }
-  const servicesFor = (launch) => Test(launch, { clock: time.clock, ...edges })
+  const servicesFor = (launch) =>
+    Test({ ...launch, program: [process.execPath, builtAwr] }, { clock: time.clock, ...edges })
 
   const run = async (...args) => {
     const printed = { stdout: "", stderr: "" }
@@ -109,6 +110,9 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
   }
   return project
 }
+
+/** Waits for something that another process brings about. */
+export const eventually = (look) => expect.poll(look, { interval: 30, timeout: 30_000 })
 
 /** A folder with these files, not yet initialized. */
 export const folderWith = (files = {}) => {

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
 import { rulesInForce, termsHash } from "../../services/domain/context/applicability.ts"
 import { layOutBootstrap } from "../../services/domain/context/bootstrap-layout.ts"
 import { sourceVersions } from "../../services/domain/context/common-sections.ts"
@@ -7,6 +8,8 @@ import { bootstrapGaps, workGaps } from "../../services/domain/context/gaps.ts"
 import type { Bootstrap, CompiledContext, Gap } from "../../services/domain/context/packets.ts"
 import { layOutWork } from "../../services/domain/context/work-layout.ts"
 import { hashOf } from "../../services/domain/hash.ts"
+import type { Work } from "../../services/domain/projection.ts"
+import { SourceIndex } from "../../services/SourceIndex.ts"
 import { tokenizerName } from "../../services/Tokenizer.ts"
 import { fitChunks } from "./fit.ts"
 import { gather, gatherWork } from "./gather.ts"
@@ -35,7 +38,7 @@ export const bootstrap = Effect.fnUntraced(function* (request: ContextRequest) {
         : null,
       session: session ?? null,
       checkpoint: dossier.checkpoint ?? null,
-      executions: [],
+      executions: dossier.executions.map(Struct.pick("id", "key", "purpose", "status", "exit_code", "signal")),
       critical_rules: rulesInForce(dossier)
         .filter(({ binding }) => binding)
         .map(({ rule: { external_key, title, text, scope } }) => ({ external_key, title, text, scope })),
@@ -78,7 +81,7 @@ const workContext = Effect.fnUntraced(function* (dossier: WorkDossier, gaps: Rea
   return {
     ...content,
     context_hash: hashOf({ ...content, request: { goals, paths, tags, intent, source_sha } }),
-    terms_hash: termsHash(work, dossier),
+    terms_hash: termsHash(work, { ...dossier, request: { work, agent: request.agent } }),
     token_estimate: fitted.tokens,
     required_tokens: fitted.requiredTokens
   }
@@ -126,4 +129,9 @@ export const compile = Effect.fnUntraced(function* (request: ContextRequest) {
       issues: gaps
     }
   } satisfies CompiledContext
+})
+
+export const terms = Effect.fnUntraced(function* (request: { readonly work: Work; readonly agent: string }) {
+  const index = yield* SourceIndex
+  return termsHash(request.work, { request, project: yield* index.project, rules: yield* index.facts("rule") })
 })

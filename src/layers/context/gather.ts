@@ -40,7 +40,8 @@ export const gather = Effect.fnUntraced(function* (request: ContextRequest) {
     sources: yield* index.sources,
     rules: yield* index.facts("rule"),
     checkpoint: yield* checkpointFor(request),
-    waits: owner ? yield* journal.list("wait", owner) : []
+    waits: owner ? yield* journal.list("wait", owner) : [],
+    executions: owner ? yield* journal.list("execution", owner) : []
   } satisfies Dossier
 })
 

@@ -92,3 +92,20 @@ export const observeGit = (root: string, { seconds, outputBytes } = gitLimits) =
       return Effect.succeed(unknown(absent ? "Git is not installed." : `Git could not be run: ${failure.message}`))
     })
   )
+
+/** The files that Git tracks, in submodules too, and those that it would offer to. None where Git cannot say. */
+export const listByGit = (root: string) => {
+  const list = (tracked: boolean, ...flags: ReadonlyArray<string>) =>
+    Effect.map(askGit(root, limits.sourceBytes, "ls-files", "-z", ...flags), (paths) =>
+      paths.split("\0").flatMap((path) => (path === "" ? [] : { path, tracked }))
+    )
+  return Effect.all([
+    list(true, "--cached", "--recurse-submodules"),
+    list(false, "--others", "--exclude-standard")
+  ]).pipe(
+    Effect.map((lists) => lists.flat()),
+    Effect.timeout("60 seconds"),
+    Effect.orElseSucceed(() => []),
+    Effect.provide(ProcessesLive)
+  )
+}

@@ -15,6 +15,7 @@ export interface Invocation {
   readonly args: ReadonlyArray<string>
   readonly cwd: string
   readonly env: Readonly<Record<string, string | undefined>>
+  readonly program: ReadonlyArray<string>
   readonly stdin: Stdin
   readonly terminal: Terminal
   readonly progress?: (text: string) => void
@@ -48,7 +49,7 @@ const choose = Effect.fnUntraced(function* ([noun, verb]: ReadonlyArray<string>,
 
 /** Runs one command line and gives its exit code. Every failure is reported here, once. */
 export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
-  const { terminal, cwd, env, progress } = invocation
+  const { terminal, cwd, env, program, progress } = invocation
   const args = invocation.args[0] === "help" ? [...invocation.args.slice(1), "--help"] : invocation.args
   const first = glance(args)
   let json = first.json
@@ -66,7 +67,7 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     const { input, output } = yield* Effect.Do.pipe(
       Effect.bind("input", () => readInput(operation, parameters, words, invocation.stdin)),
       Effect.bind("output", ({ input }) => operation.handler(input)),
-      Effect.provide(servicesFor({ project, cwd, env, progress, freshness: "source_refresh" })),
+      Effect.provide(servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })),
       Effect.provideService(ReportsTokenCounts, json)
     )
     if (json) printJson(terminal, output)

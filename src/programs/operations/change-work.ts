@@ -69,7 +69,7 @@ const outcomeOf = Effect.fnUntraced(function* ({ work, changes, reason, basis }:
     state: status,
     reason: changes.blocker ?? reason,
     checkout,
-    recorded_in: written ? [checkout] : [],
+    recorded_in: written || (work.status === status && work.pending === null) ? [checkout] : [],
     basis: basis ?? null,
     criteria: status === "completed" ? criteriaHash(work) : null,
     at: yield* journal.now

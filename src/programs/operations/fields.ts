@@ -63,3 +63,8 @@ export const loopFields = {
   close_loops: optional(Schema.Array(between(1)), "Close the open loop with this number")
 }
 export const loopFlags = { open_loops: "open-loop", close_loops: "close-loop" }
+
+export const commandField = required(
+  Schema.Array(Schema.String).pipe(Schema.filter(([program]) => Boolean(program) || "must name a program")),
+  "The command and its arguments, after --. No shell reads them"
+)

@@ -3,10 +3,9 @@ import * as Effect from "effect/Effect"
 import { NotFound } from "../../services/domain/errors.ts"
 import { shortKey } from "../../services/domain/projection.ts"
 import { type RecordKind } from "../../services/domain/records.ts"
-import { shellWord } from "../../services/domain/wording.ts"
+import { clip, shellWord } from "../../services/domain/wording.ts"
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
-import { clip } from "./text.ts"
 
 const shown = 5
 

@@ -7,9 +7,10 @@ import type { Files } from "../../services/Files.ts"
 import type { Journal } from "../../services/Journal.ts"
 import type { Scanner } from "../../services/Scanner.ts"
 import type { SourceIndex } from "../../services/SourceIndex.ts"
+import type { Supervisor } from "../../services/Supervisor.ts"
 import type { Launch, Workspace } from "../../services/Workspace.ts"
 
-export type Services = Workspace | Files | Scanner | SourceIndex | Journal | ContextCompiler
+export type Services = Workspace | Files | Scanner | SourceIndex | Journal | ContextCompiler | Supervisor
 
 /** How input fields appear on the command line. By default `next_action` is `--next-action`, and a list repeats. */
 export interface CommandLine<Field extends string = string> {

@@ -6,12 +6,6 @@ const cellsOf = (character: string) => (/\p{M}/u.test(character) ? 0 : eastAsian
 const widthOf = (text: string) =>
   /^[ -~]*$/.test(text) ? text.length : [...text].reduce((width, character) => width + cellsOf(character), 0)
 
-/** One line of at most `length` characters. */
-export const clip = (text: string, length = 80) => {
-  const characters = [...text.replace(/\s+/g, " ").trim()]
-  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("")
-}
-
 type Line = string | false | null | undefined
 
 /** Joins lines and lists of lines, leaving out the absent ones. */

@@ -24,6 +24,7 @@ export class ProtocolUnsupported extends Data.TaggedError("ProtocolUnsupported")
 export class CapabilityUnavailable extends Data.TaggedError("CapabilityUnavailable")<Explained> {}
 export class ContextIncomplete extends Data.TaggedError("ContextIncomplete")<Explained> {}
 export class InvalidTransition extends Data.TaggedError("InvalidTransition")<Explained> {}
+export class RunFailed extends Data.TaggedError("RunFailed")<Explained> {}
 export class Storage extends Data.TaggedError("Storage")<Explained> {}
 export class Io extends Data.TaggedError("Io")<Explained> {}
 
@@ -106,6 +107,7 @@ export type AwrError =
   | RevisionConflict
   | ContextIncomplete
   | InvalidTransition
+  | RunFailed
   | Storage
   | FileError
   | NotInitialized

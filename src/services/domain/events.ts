@@ -41,14 +41,14 @@ export const bySession = (session: Session) => ({
 
 /** AWR's own bookkeeping, which tells the next agent nothing that the context does not. */
 export const isRoutine = (type: string) =>
-  /^(session|claim|context|checkpoint|proposal|source|client|wait|management)\./.test(type)
+  /^(session|claim|context|checkpoint|proposal|source|client|wait|management|execution)\./.test(type)
 
 const workLifecycle =
   /^work\.(progressed|blocked|unblocked|cancelled|reopened|completed|created|edited|activated|handed_off|carried_over)$/
 
 /** The types that state what AWR itself did. A caller cannot append them. */
 export const isLifecycle = (type: string) =>
-  isRoutine(type) || workLifecycle.test(type) || /^(evidence|branch|execution)\./.test(type)
+  isRoutine(type) || workLifecycle.test(type) || /^(evidence|branch)\./.test(type)
 
 const textKeys = Schema.Literal(
   ...([

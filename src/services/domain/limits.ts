@@ -7,6 +7,8 @@ export const limits = {
   /** A report, a JSON argument or a hook payload. */
   inputBytes: MiB,
   reportBytesPerInspection: 16 * MiB,
+  /** Of each of a run's two logs. */
+  logBytes: 16 * MiB,
   workItems: 200_000,
   scannedFiles: 200_000,
   scanDepth: 32,

@@ -1,5 +1,6 @@
 // What the journal remembers. Work is named by its external key, so a rebuilt index changes nothing here.
 import * as Schema from "effect/Schema"
+import { Execution, isSettled } from "./executions.ts"
 import { EvidenceLevel, Text, Texts } from "./facts.ts"
 
 export const Time = Schema.Number
@@ -228,6 +229,7 @@ const kinds = {
   branch: kind(BranchRecord, ({ name }) => ({ key: name })),
   branch_choice: kind(BranchChoice, () => ({})),
   evidence: kind(Evidence, ({ work, branch_id, external_key }) => ({ work, branch: branch_id, key: external_key })),
+  execution: kind(Execution, (run) => ({ ...bound(run), key: run.key, open: !isSettled(run) })),
   assessment: kind(Assessment, bound),
   reservation: kind(Reservation, () => ({})),
   outcome: kind(Outcome, ({ id, state }) => ({ work: id, open: state !== "withdrawn" })),

@@ -14,3 +14,9 @@ export const byteSize = (bytes: number) =>
     : bytes < 1024 ** 2
       ? `${Number((bytes / 1024).toFixed(1))} KiB`
       : `${Number((bytes / 1024 ** 2).toFixed(1))} MiB`
+
+/** One line of at most `length` characters. */
+export const clip = (text: string, length = 80) => {
+  const characters = [...text.replace(/\s+/g, " ").trim()]
+  return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("")
+}

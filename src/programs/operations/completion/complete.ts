@@ -27,9 +27,9 @@ export interface Closing extends Pick<Change, "reason" | "orJournalAlone"> {
   readonly endSession?: boolean
 }
 
-/** Gate 1. Where the ledger may lag, holding the claim is what makes ready work count as in progress. */
+/** Gate 1. For `done`, the claim is what makes work in progress: the ledger may lag, or have been ticked a step early. */
 export const stateGate = Effect.fnUntraced(function* ({ work, session, orJournalAlone }: Closing) {
-  const started = orJournalAlone && (work.queue === "ready" || work.queue === "waiting" || work.status === "claimed")
+  const started = orJournalAlone && ["planned", "ready", "claimed", "completed"].includes(work.status)
   const situation = yield* situationOf(started ? { ...work, status: "in_progress" } : work, session, session.branch_id)
   return yield* decideTransition("complete", situation)
 })

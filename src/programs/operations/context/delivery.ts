@@ -7,18 +7,20 @@ import { put, type Session } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { findBranch } from "../branches.ts"
 import { findSession } from "../caller.ts"
+import { catchUpOn } from "../execution/lifecycle.ts"
 import { lastHeardFrom } from "../holdings.ts"
 
 /** Asking again this soon for the same context is not worth an event. Later it is: it shows that the holder is alive. */
 const repeatMs = 60_000
 
-/** Compiles the session's L1 and notes which terms it was shown. */
+/** Compiles the session's L1 and notes which terms it was shown. Live observations come beside it. */
 export const deliverContext = Effect.fnUntraced(function* (
   work: Work,
   session: Session,
   options: Pick<ContextRequest, "budget" | "overflow" | "goals" | "paths" | "tags" | "source_sha">
 ) {
   const journal = yield* Journal
+  const observations = yield* catchUpOn(work.external_key, session.branch_id)
   const context = yield* (yield* ContextCompiler).compile({
     ...options,
     work,
@@ -31,7 +33,7 @@ export const deliverContext = Effect.fnUntraced(function* (
   const isRepeat =
     session.delivered?.context_hash === context_hash &&
     (yield* journal.now) - (yield* lastHeardFrom(session)) < repeatMs
-  if (isRepeat) return { context, session }
+  if (isRepeat) return { context, session, observations }
   return yield* journal.transact(
     Effect.gen(function* () {
       const told = { ...(yield* findSession(session.id)), delivered: { context_hash, terms } }
@@ -42,7 +44,7 @@ export const deliverContext = Effect.fnUntraced(function* (
         importance: "low",
         puts: [put("session", told)]
       })
-      return { context, session: told }
+      return { context, session: told, observations }
     })
   )
 })

@@ -3,14 +3,14 @@ import * as Schema from "effect/Schema"
 import { NotFound } from "../../../services/domain/errors.ts"
 import { DecisionStatus, Text } from "../../../services/domain/facts.ts"
 import { Decision } from "../../../services/domain/projection.ts"
-import { shellWord, someOf } from "../../../services/domain/wording.ts"
+import { clip, shellWord, someOf } from "../../../services/domain/wording.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { readBody } from "../body.ts"
 import { Cursor, flag, limit, maxBytes, optional, required, Words } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { withRevisions } from "../source-marks.ts"
-import { clip, details, lines, next, section, table } from "../text.ts"
+import { details, lines, next, section, table } from "../text.ts"
 
 const usualLimit = 30
 const Revised = Schema.Struct({ ...Decision.fields, revision: Schema.Number })

@@ -4,13 +4,14 @@ import * as Schema from "effect/Schema"
 import { Importance, JournalEvent } from "../../../services/domain/events.ts"
 import { Text } from "../../../services/domain/facts.ts"
 import { shortKey } from "../../../services/domain/projection.ts"
+import { clip } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { findBranch } from "../branches.ts"
 import { between, branch, Cursor, flag, limit, optional, text, workKey } from "../fields.ts"
 import { findWorkKey } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
-import { clip, lines, next, table } from "../text.ts"
+import { lines, next, table } from "../text.ts"
 
 const usualLimit = 20
 

@@ -72,12 +72,13 @@ export const carryOver = Effect.fnUntraced(function* (stranded: ReadonlyArray<Se
   if (session.status === "active")
     yield* endSession(session, { status: "ended", why: `its work became ${shortKey(key)}` })
   const old = { work: session.work }
-  const moved = <Kind extends "checkpoint" | "wait" | "assessment">(kind: Kind) =>
+  const moved = <Kind extends "checkpoint" | "wait" | "assessment" | "execution">(kind: Kind) =>
     Effect.map(journal.list(kind, old), (records) => records.map((record) => put(kind, { ...record, work: key })))
   const puts: ReadonlyArray<Put> = [
     ...(yield* moved("checkpoint")),
     ...(yield* moved("wait")),
     ...(yield* moved("assessment")),
+    ...(yield* moved("execution")),
     ...(yield* journal.list("parking", { ...old, open: true })).map((parking) =>
       put("parking", { ...parking, taken_up: true })
     )

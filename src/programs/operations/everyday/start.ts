@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { claimConflict } from "../../../services/domain/claims.ts"
 import { CompiledContext, usualBudgets } from "../../../services/domain/context/packets.ts"
 import { InvalidTransition } from "../../../services/domain/errors.ts"
+import { Observation } from "../../../services/domain/executions.ts"
 import { Texts } from "../../../services/domain/facts.ts"
 import { shortKey, Work } from "../../../services/domain/projection.ts"
 import { Claim, Session } from "../../../services/domain/records.ts"
@@ -14,12 +15,13 @@ import { identify } from "../caller.ts"
 import { editByHand, planChange } from "../change-work.ts"
 import { commit, commitToLedger } from "../commit.ts"
 import { deliverContext } from "../context/delivery.ts"
+import { observationLines } from "../execution/view.ts"
 import { budget, callerFields, flag, optional, text, upTo, writtenFields } from "../fields.ts"
 import { holdingsOn } from "../holdings.ts"
 import { writableLedger } from "../ledger-write.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
-import { lines } from "../text.ts"
+import { lines, next } from "../text.ts"
 import { takeWork } from "./take.ts"
 
 const Input = Schema.Struct({
@@ -120,6 +122,7 @@ const start = defineOperation({
     claim: Claim,
     work: Work,
     context: CompiledContext,
+    observations: Schema.Array(Observation),
     notes: Texts
   }),
   handler: Effect.fnUntraced(function* (input) {
@@ -133,13 +136,14 @@ const start = defineOperation({
     const notes = [...begun.notes, ...((token_estimate ?? 0) > token_budget ? [size] : [])]
     return { ...begun, ...delivered, notes, project_revision: yield* (yield* Journal).revision }
   }),
-  render: ({ work, resumed, notes, context }) =>
+  render: ({ work, resumed, notes, context, observations }) =>
     lines(
       `${resumed ? "Continuing" : "Started"} ${shortKey(work.external_key)}.`,
       notes,
       "",
-      context.work_context?.rendered_context,
-      'Next: do the work; after each step, awr save --did "…" --next "…"'
+      context.work_context?.rendered_context.trimEnd(),
+      observationLines(observations),
+      next('do the work, with awr save --did "…" --next "…" after each step; then awr verify -- COMMAND')
     )
 })
 

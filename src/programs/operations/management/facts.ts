@@ -29,8 +29,7 @@ export const gatherFacts = Effect.fnUntraced(function* (snapshot: Snapshot, work
     wait: (yield* journal.list("wait", { ...ofWork, limit: 1 }))[0]?.id,
     handoff: yield* latest("work.handed_off"),
     resume: yield* latest("session.resumed"),
-    // The journal has no record of executions or compactions to draw these from.
-    unsettledExecutions: [],
+    unsettledExecutions: (yield* journal.list("execution", { ...ofWork, open: true })).map(({ id }) => id),
     handoffCandidate: false
   }
   return facts

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { FactKind, lineOf, SearchHit, shortKey } from "../../../services/domain/projection.ts"
-import { plural } from "../../../services/domain/wording.ts"
+import { clip, plural } from "../../../services/domain/wording.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { cached, limit, optional, text, upTo } from "../fields.ts"
 import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
-import { clip, lines, next, table } from "../text.ts"
+import { lines, next, table } from "../text.ts"
 
 const usualLimit = 10
 

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { CompiledContext, usualBudgets } from "../../../services/domain/context/packets.ts"
 import { InvalidInput, InvalidTransition, NotFound } from "../../../services/domain/errors.ts"
+import { Observation } from "../../../services/domain/executions.ts"
 import { Checkpoint, Claim, Session } from "../../../services/domain/records.ts"
 import { questionRefusal, refusalToClaim } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
@@ -9,6 +10,7 @@ import { findBranch } from "../branches.ts"
 import { findSession } from "../caller.ts"
 import { commit } from "../commit.ts"
 import { deliverContext } from "../context/delivery.ts"
+import { observationLines } from "../execution/view.ts"
 import { budget, flag, sourceSha, text, texts, ttlMs, writeFields, writtenFields } from "../fields.ts"
 import { holdingsOn } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
@@ -42,7 +44,8 @@ export const Resumed = Schema.Struct({
     checkpoint: Schema.NullOr(Checkpoint)
   }),
   context_ready: Schema.Boolean,
-  context: CompiledContext
+  context: CompiledContext,
+  observations: Schema.Array(Observation)
 })
 
 const predecessorOf = Effect.fnUntraced(function* (input: typeof ResumeInput.Type) {
@@ -95,9 +98,15 @@ export const resumeSession = (input: typeof ResumeInput.Type) =>
 
       // Compiled inside the transaction, so that a context over its budget leaves no successor behind.
       const { goals, paths, tags, source_sha, budget = usualBudgets.compile } = input
-      const { context, session } = yield* deliverContext(work, successor, { goals, paths, tags, source_sha, budget })
+      const { context, session, observations } = yield* deliverContext(work, successor, {
+        goals,
+        paths,
+        tags,
+        source_sha,
+        budget
+      })
       const resumed = { session, from_session: earlier.id, claim, checkpoint: (yield* lastCheckpoint(session)) ?? null }
-      return { resumed, context_ready: context.completeness.complete, context }
+      return { resumed, context_ready: context.completeness.complete, context, observations }
     })
   )
 
@@ -111,10 +120,11 @@ export const sessionResume = defineOperation({
   input: ResumeInput,
   output: Resumed,
   handler: resumeSession,
-  render: ({ resumed, context, project_revision }) =>
+  render: ({ resumed, context, observations, project_revision }) =>
     lines(
       `Session ${resumed.session.id}, ${resumed.claim ? "with" : "without"} the claim (revision ${project_revision})`,
       "",
-      context.work_context?.rendered_context
+      context.work_context?.rendered_context.trimEnd(),
+      observationLines(observations)
     )
 })

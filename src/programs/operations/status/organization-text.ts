@@ -1,7 +1,7 @@
 import type { Organization } from "../../../services/domain/organization.ts"
 import { lineOf, shortKey } from "../../../services/domain/projection.ts"
-import { plural } from "../../../services/domain/wording.ts"
-import { clip, table } from "../text.ts"
+import { clip, plural } from "../../../services/domain/wording.ts"
+import { table } from "../text.ts"
 
 const meanings: Record<Organization["state"], string> = {
   not_initialized: "this folder has no .awr/project.toml",

@@ -10,9 +10,10 @@ import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { findBranch } from "../branches.ts"
 import { firstFree } from "../everyday/choice.ts"
 import { between, branch, cached, optional, sourceSha, text, texts } from "../fields.ts"
-import { findWork } from "../lookup.ts"
+import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { pendingProposals } from "../proposals.ts"
+import { openQuestions } from "../questions.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { lines, next, section } from "../text.ts"
 import { findGoalKey } from "../work/filters.ts"
@@ -69,6 +70,18 @@ const countByStatus = Effect.fnUntraced(function* (scope: WorkFilter) {
   return Object.fromEntries(counts.filter(([, count]) => count > 0))
 })
 
+const advice = (
+  { state }: Organization,
+  asking: string | null | undefined,
+  startable: boolean
+): readonly [string, string] => {
+  if (state === "source_unreadable") return ["A source cannot be read", "awr source list"]
+  if (asking) return ["A question waits for the user", `awr answer ${keyWord(asking)} TEXT`]
+  return startable
+    ? ["Work is under way or free to start", "awr start"]
+    : ["No work can be started", "awr intake inspect"]
+}
+
 const report = Effect.fnUntraced(function* (input: typeof Input.Type) {
   const snapshot = yield* takeSnapshot(input)
   const { view = "action", offset = 0 } = input
@@ -94,10 +107,8 @@ const report = Effect.fnUntraced(function* (input: typeof Input.Type) {
 
   const suggested = yield* firstFree(branchId, scope)
   const organization = yield* reportOn(snapshot, input)
-  const [when, next_action] =
-    organization.state !== "source_unreadable" && (suggested || current.total > 0)
-      ? [suggested ? "Work is free to start" : "Work is under way", "awr start"]
-      : ["No work can be started", "awr intake inspect"]
+  const [question] = yield* openQuestions(branchId)
+  const [when, next_action] = advice(organization, question?.work, suggested !== undefined || current.total > 0)
   const events = yield* (yield* Journal).events({ limit: view === "full" ? 20 : pageSizes[view] })
   return {
     ...queryResult(snapshot),

@@ -3,8 +3,9 @@ import * as Schema from "effect/Schema"
 import type { Holding } from "../../../services/domain/claims.ts"
 import { Obstacle, shortKey, Work } from "../../../services/domain/projection.ts"
 import type { Wait } from "../../../services/domain/records.ts"
+import { clip } from "../../../services/domain/wording.ts"
 import { ClaimView, claimView } from "../holdings.ts"
-import { clip, table } from "../text.ts"
+import { table } from "../text.ts"
 
 export const WorkRow = Schema.Struct({
   ...Work.pick("id", "external_key", "title", "status", "raw_status", "priority", "owner", "parent", "next_action")

@@ -1,9 +1,9 @@
 // Which rules and decisions bear on a piece of work. What cannot be told is `unknown`, never `no`.
 import picomatch from "picomatch/posix.js"
 import { hashOf } from "../hash.ts"
-import { criteriaHash } from "../outline.ts"
+import { criteriaOf } from "../outline.ts"
 import type { Decision, Rule, Work } from "../projection.ts"
-import type { Dossier } from "./dossier.ts"
+import type { ContextRequest, Dossier } from "./dossier.ts"
 
 export type Applies = "yes" | "no" | "unknown"
 
@@ -20,9 +20,12 @@ const pathsApply = (patterns: ReadonlyArray<string>, declared: ReadonlyArray<str
 const among = (value: string, declared: ReadonlyArray<string>): Applies =>
   value === "*" || declared.includes(value) ? "yes" : declared.length === 0 ? "unknown" : "no"
 
-const pathsOf = ({ request }: Pick<Dossier, "request">) => [...(request.work?.paths ?? []), ...(request.paths ?? [])]
+interface Subject {
+  readonly request: Pick<ContextRequest, "work" | "agent" | "paths" | "tags">
+}
+type Setting = Subject & Pick<Dossier, "project" | "rules">
 
-type Setting = Pick<Dossier, "request" | "project" | "rules">
+const pathsOf = ({ request }: Subject) => [...(request.work?.paths ?? []), ...(request.paths ?? [])]
 
 const ruleApplies = ({ scope }: Rule, setting: Setting): Applies => {
   const { work, agent, tags = [] } = setting.request
@@ -58,11 +61,11 @@ export type RuleInForce = ReturnType<typeof rulesInForce>[number]
 
 export const termsHash = (work: Work, setting: Setting) =>
   hashOf([
-    criteriaHash(work),
+    criteriaOf(work),
     rulesInForce(setting).flatMap(({ rule, binding }) => (binding ? [[rule.title, rule.text]] : []))
   ])
 
-export const decisionApplies = (decision: Decision, work: Work, setting: Pick<Dossier, "request">): Applies => {
+export const decisionApplies = (decision: Decision, work: Work, setting: Subject): Applies => {
   if (decision.affected_keys.some((key) => key === "*" || key === work.external_key)) return "yes"
   if (decision.paths.length > 0) return pathsApply(decision.paths, pathsOf(setting))
   return decision.affected_keys.length > 0 ? "no" : "unknown"

@@ -2,6 +2,7 @@ import { shortKey } from "../projection.ts"
 import { type Chunk, labelled } from "./chunks.ts"
 import {
   checkpointChunks,
+  executionChunks,
   gapChunks,
   inSection,
   nextActionLine,
@@ -30,6 +31,7 @@ export const layOutBootstrap = (dossier: Dossier, gaps: ReadonlyArray<Gap>): Rea
     ...ruleChunks(dossier).filter((chunk) => !chunk.optional),
     ...checkpointChunks(checkpoint),
     ...questionChunks(dossier).filter((chunk) => !chunk.optional),
+    ...executionChunks(dossier),
     ...gapChunks(gaps)
   ]
 }

@@ -1,5 +1,7 @@
 // The sections that L0 and L1 share.
+import { isSettled, outcomeWords } from "../executions.ts"
 import type { Checkpoint } from "../records.ts"
+import { clip } from "../wording.ts"
 import { type RuleInForce, rulesInForce } from "./applicability.ts"
 import { bullet, type Chunk, labelled } from "./chunks.ts"
 import type { Dossier } from "./dossier.ts"
@@ -64,6 +66,13 @@ export const questionChunks = ({ waits, checkpoint }: Dossier) =>
       `${bullet(question)}\n${outcome}`,
       takenIn ? optional(24, "answer") : {}
     )
+  })
+
+export const executionChunks = ({ executions }: Dossier) =>
+  executions.flatMap((execution) => {
+    const { key, purpose, status } = execution
+    const state = isSettled(execution) ? outcomeWords(execution) : `${status} when last recorded; do not start it again`
+    return inSection("Executions, newest first")(key, bullet(`${key} ${state}: ${clip(purpose, 60)}`))
   })
 
 export const sourceVersions = ({ sources }: Dossier) =>

@@ -1,4 +1,5 @@
 import type { JournalEvent } from "../events.ts"
+import type { Execution } from "../executions.ts"
 import type { Project } from "../manifest.ts"
 import type { Decision, Goal, Plan, Rule, SourceState, Work } from "../projection.ts"
 import type { Checkpoint, Evidence, Session, Wait } from "../records.ts"
@@ -49,6 +50,8 @@ export interface Dossier {
   readonly checkpoint: Checkpoint | undefined
   /** Newest first. */
   readonly waits: ReadonlyArray<Wait>
+  /** Newest first. */
+  readonly executions: ReadonlyArray<Execution>
 }
 
 export interface WorkDossier extends Dossier {

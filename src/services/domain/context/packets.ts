@@ -1,4 +1,5 @@
 import * as Schema from "effect/Schema"
+import { Execution } from "../executions.ts"
 import { Text, Texts } from "../facts.ts"
 import { Rule, Work } from "../projection.ts"
 import { Checkpoint, Session } from "../records.ts"
@@ -44,7 +45,7 @@ export const Bootstrap = Schema.Struct({
     work: Schema.NullOr(Work.pick("id", "external_key", "title", "status", "milestone", "next_action", "blocker")),
     session: Schema.NullOr(Session),
     checkpoint: Schema.NullOr(Checkpoint),
-    executions: Schema.Array(Schema.Unknown),
+    executions: Schema.Array(Execution.pick("id", "key", "purpose", "status", "exit_code", "signal")),
     critical_rules: Schema.Array(Rule.pick("external_key", "title", "text", "scope")),
     source_revisions: SourceVersions,
     gaps: Schema.Array(Gap),

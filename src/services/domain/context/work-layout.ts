@@ -8,6 +8,7 @@ import { decisionApplies } from "./applicability.ts"
 import { bullet, type Chunk, labelled } from "./chunks.ts"
 import {
   checkpointChunks,
+  executionChunks,
   gapChunks,
   inSection,
   nextActionLine,
@@ -188,6 +189,7 @@ export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
     ...questionChunks(dossier),
     ...steps(dossier),
     ...recentDelta(dossier),
+    ...executionChunks(dossier),
     ...evidence(dossier)
   ] satisfies ReadonlyArray<Chunk>,
   unlisted: {

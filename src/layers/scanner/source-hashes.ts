@@ -1,0 +1,37 @@
+// The files that a verification rests on, with their hashes.
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Stream from "effect/Stream"
+import { InvalidInput } from "../../services/domain/errors.ts"
+import { limits } from "../../services/domain/limits.ts"
+import { Files } from "../../services/Files.ts"
+import { listByGit } from "./git.ts"
+import { walk } from "./walk.ts"
+
+/** Without Git nobody has had a reason to ignore installed packages. */
+const listByWalking = walk({ skip: (_path, name) => (name === "node_modules" ? "ignored" : undefined) }).pipe(
+  Stream.filter(({ skipped }) => skipped === undefined || skipped === "symlink"),
+  Stream.map(({ path }) => ({ path, tracked: false })),
+  Stream.runCollect,
+  Effect.map((found) => [...found])
+)
+
+export const hashTree = Effect.fnUntraced(function* (root: string, wanted: (path: string) => boolean) {
+  const files = yield* Files
+  const byGit = yield* listByGit(root)
+  // Git lists nothing in a project that lies in a folder which an outer repository ignores.
+  const listed = byGit.length > 0 ? byGit : yield* listByWalking
+  const chosen = listed.filter(({ path }) => wanted(path))
+  if (chosen.length > limits.scannedFiles) {
+    return yield* new InvalidInput({
+      message: `The project exceeds the limit of ${limits.scannedFiles} scanned files.`,
+      hint: "Name the folders that matter with --source."
+    })
+  }
+  const tree = new Map<string, { hash: string; tracked: boolean }>()
+  for (const { path, tracked } of chosen) {
+    const hash = yield* files.hash(path)
+    if (Option.isSome(hash)) tree.set(path, { hash: hash.value, tracked })
+  }
+  return tree
+})

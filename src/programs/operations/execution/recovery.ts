@@ -1,0 +1,52 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Observation } from "../../../services/domain/executions.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Supervisor } from "../../../services/Supervisor.ts"
+import { latestSession } from "../caller.ts"
+import { callerFields, writtenFields } from "../fields.ts"
+import { keyWord } from "../lookup.ts"
+import { defineOperation } from "../operation.ts"
+import { factLines, factsOf, SessionFacts } from "../session/lifecycle.ts"
+import { lines, next, section, table } from "../text.ts"
+import { ExecutionView, observedAs, viewOf } from "./view.ts"
+
+const inspect = defineOperation({
+  name: "recovery inspect",
+  description: "Show where a session stopped and what became of its executions; changes nothing",
+  cli: { example: "awr recovery inspect --agent ada" },
+  input: Schema.Struct(callerFields),
+  output: Schema.Struct({
+    ...writtenFields,
+    read_only: Schema.Literal(true),
+    ...SessionFacts.fields,
+    executions: Schema.Array(ExecutionView),
+    observations: Schema.Array(Observation)
+  }),
+  handler: Effect.fnUntraced(function* (input) {
+    yield* (yield* SourceIndex).project
+    const journal = yield* Journal
+    const session = yield* latestSession(input)
+    const executions = yield* journal.list(
+      "execution",
+      session.work ? { work: session.work, branch: session.branch_id } : { session: session.id }
+    )
+    return {
+      ok: true,
+      read_only: true as const,
+      project_revision: yield* journal.revision,
+      ...(yield* factsOf(session)),
+      executions: yield* Effect.forEach(executions, viewOf),
+      observations: yield* (yield* Supervisor).inspect(executions)
+    }
+  }),
+  render: (output) =>
+    lines(
+      factLines(output),
+      section("Executions, observed just now", table(output.observations.map((it) => [it.key, observedAs(it)]))),
+      next(`awr start ${output.session.work ? keyWord(output.session.work) : ""}`)
+    )
+})
+
+export const operations = [inspect]

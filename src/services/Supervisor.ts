@@ -1,0 +1,30 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Io, Unsupported } from "./domain/errors.ts"
+import type { Execution, Observation, Processes, ResultReceipt } from "./domain/executions.ts"
+
+export interface Watcher<E, R> {
+  /** Called before anything is spawned. If it fails, nothing is. */
+  readonly starting: (processes: Processes) => Effect.Effect<unknown, E, R>
+  readonly running: (processes: Processes) => Effect.Effect<unknown, never, R>
+  /** Called once the command has ended and its receipt is written, even when the run is interrupted. */
+  readonly ended: (receipt: ResultReceipt) => Effect.Effect<unknown, E, R>
+}
+
+/** Runs commands and vouches for them. It knows only its direct child, and never restarts or adopts a process. */
+export class Supervisor extends Context.Tag("awr/Supervisor")<
+  Supervisor,
+  {
+    /** Fails where a detached run would be killed with its caller, or could not be probed. */
+    readonly canDetach: Effect.Effect<void, Unsupported>
+    /** Starts a supervisor process for a registered execution. It outlives the caller and holds none of its pipes. */
+    readonly detach: (execution: Execution) => Effect.Effect<void, Io>
+    /** Runs the command under this process: argv unchanged, no stdin, capped logs. `tail` is the end of its output. */
+    readonly run: <E, R>(
+      execution: Execution,
+      watcher: Watcher<E, R>
+    ) => Effect.Effect<{ readonly receipt: ResultReceipt; readonly tail: string }, E | Io, R>
+    /** What is true of each execution now. It changes nothing, and what takes longer than two seconds in all is unknown. */
+    readonly inspect: (executions: ReadonlyArray<Execution>) => Effect.Effect<ReadonlyArray<Observation>>
+  }
+>() {}
