@@ -1,0 +1,300 @@
+import { execFile } from "node:child_process"
+import { createHash } from "node:crypto"
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+import { promisify } from "node:util"
+import { beforeAll, describe, expect, it } from "vitest"
+import { programTransport, Workflow, WorkflowError } from "../src/main/workflow.ts"
+import { folderWith, projectOf, repository } from "./support/project.ts"
+
+const sha256 = (text) => createHash("sha256").update(text).digest("hex")
+const checks = [{ name: "works", passed: true, details: "Read out.txt", criteria: ["A works"] }]
+const review = { key: "r1", reviewer: "ada", checks, evidence_key: "a-run" }
+const run = {
+  key: "r1",
+  purpose: "Check A",
+  // It appends, so that a second run would show.
+  command: ["sh", "-c", "echo ran >> out.txt"],
+  source_paths: ["a.js"],
+  artifact_paths: ["out.txt"],
+  wait: true
+}
+const light = {
+  ...{ observed_at: 1, note: "Small", single_outcome: true, bounded_scope: true, single_executor: true },
+  ...{ no_deferred_wait: true, independently_schedulable_units: 1, plan_valid: true, outcome_known: true }
+}
+
+/** A project, and a transport into it that can lose one request or response, or hide capabilities. */
+const host = async (hidden = []) => {
+  const project = await projectOf({ id: "A" })
+  project.write("a.js", "one")
+  const calls = []
+  let loss
+  const transport = async ({ args, stdin }) => {
+    const command = args.slice(2, 4).join(" ")
+    const lost = loss?.command === command && loss.what
+    if (lost) loss = undefined
+    if (lost === "request") throw new Error("The pipe broke")
+    calls.push(command)
+    const { code, stdout, stderr, out } = await project.with({ stdin }).run(...args)
+    if (lost) throw new Error("The pipe broke")
+    const capabilities = out?.capabilities?.filter(({ id }) => !hidden.includes(id))
+    return { exitCode: code, stdout: capabilities ? JSON.stringify({ capabilities }) : stdout, stderr }
+  }
+  const options = { project: project.root, transport }
+  const begin = () => Workflow.begin({ ...options, work: "A", agent: "ada" })
+  const working = async () => {
+    const workflow = await begin()
+    await workflow.acknowledge((await workflow.prepare()).context.work_context.context_hash)
+    await workflow.progress("Read it", "Do it")
+    return workflow
+  }
+  const reviewed = async () => {
+    const workflow = await working()
+    await workflow.run(run)
+    return { workflow, ...(await workflow.prepareReport(review)) }
+  }
+  return {
+    ...{ project, calls, begin, working, reviewed },
+    open: () => Workflow.open(options),
+    lose: (command, what = "response") => (loss = { command, what }),
+    count: (command) => calls.filter((it) => it === command).length,
+    revision: async () => (await project.json("source", "list")).project_revision,
+    verified: async () => (await project.json("status")).organization.verified_completed
+  }
+}
+
+const refusal = async (promise, code) => {
+  const error = await promise.then(
+    () => undefined,
+    (error) => error
+  )
+  expect(error).toBeInstanceOf(WorkflowError)
+  expect(error).toMatchObject({ code, message: expect.any(String), hint: expect.any(String) })
+  return error
+}
+
+const node = (args, cwd) =>
+  promisify(execFile)(process.execPath, args, { cwd, env: { PATH: process.env.PATH, HOME: cwd, TMPDIR: cwd } })
+
+// The example starts a dozen processes, so it runs beside the tests that start none.
+let example
+beforeAll(() => {
+  const folder = mkdtempSync(join(tmpdir(), "awr-test-"))
+  example = node([join(repository, "examples/host/host.mjs")], folder).catch((error) => error)
+  return () => example.then(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }))
+})
+
+describe("preparation", () => {
+  it("demands the last delivered hash before any checkpoint or run", async () => {
+    const workflow = await (await host()).begin()
+    await refusal(workflow.progress("Read it", "Do it"), "InvalidTransition")
+    const { context } = await workflow.prepare()
+    await refusal(workflow.acknowledge("another"), "SourceConflict")
+    await workflow.acknowledge(context.work_context.context_hash)
+    await workflow.prepare()
+    await refusal(workflow.run(run), "InvalidTransition")
+    await refusal(workflow.finish({}, "Done"), "InvalidTransition")
+  })
+
+  it("records an observation when one is given or due, and never downgrades", async () => {
+    const workflow = await (await host()).begin()
+    const prepare = async (observation) => {
+      const { management, management_recorded } = await workflow.prepare({ observation })
+      return [management.decision.mode, management_recorded]
+    }
+    expect(await prepare()).toEqual(["undetermined", true])
+    expect(await prepare(light)).toEqual(["lightweight", true])
+    expect(await prepare()).toEqual(["lightweight", false])
+    expect(await prepare({ ...light, single_executor: false })).toEqual(["continuous", true])
+    expect(await prepare(light)).toEqual(["continuous", true])
+  })
+
+  it("falls back to context compile, and refuses before writing what the program cannot finish", async () => {
+    const { begin, reviewed, calls, count } = await host(["workflow.prepare", "completion.engineering"])
+    const { workflow, report } = await reviewed()
+    expect(calls[0]).toMatch(/^capabilities/)
+    expect(await workflow.prepare({ observation: light })).toMatchObject({
+      management: null,
+      management_recorded: false
+    })
+    await workflow.acknowledge((await workflow.prepare()).context.work_context.context_hash)
+    await refusal(workflow.finishReport(report.id, "Done"), "CapabilityUnavailable")
+    expect(["work prepare", "work manage", "evidence add"].map(count)).toEqual([0, 0, 0])
+    await refusal(begin(), "MutationConflict")
+  })
+
+  it("meets another writer with a conflict, until it is reconciled", async () => {
+    const { project, working } = await host()
+    const workflow = await working()
+    project.edit("work-ledger.yaml", "Ship it", "Ship it soon")
+    await refusal(workflow.progress("More", "Go on"), "RevisionConflict")
+    expect((await workflow.reconcile()).recovered).toBeNull()
+    const receipt = await workflow.progress("More", "Go on", { response_view: "summary" })
+    expect(receipt.response_view.view).toBe("summary")
+  })
+
+  it("names a damaged state file", async () => {
+    const { project, begin, open } = await host()
+    await begin()
+    project.write(".awr/workflows/A.json", "{}")
+    expect((await refusal(open(), "InvalidInput")).message).toContain(".awr/workflows/A.json")
+  })
+})
+
+describe("binding", () => {
+  it("takes only regular sources and new artifacts inside the project", async () => {
+    const { project, working, count } = await host()
+    const workflow = await working()
+    mkdirSync(join(project.root, "real"))
+    for (const [target, link] of [
+      ["a.js", "link.js"],
+      ["real", "linked"],
+      ["nowhere", "dangling"]
+    ]) {
+      symlinkSync(target, join(project.root, link))
+    }
+    for (const path of ["link.js", "real", "gone.js", "real/../a.js", join(project.root, "a.js")]) {
+      await refusal(workflow.run({ ...run, source_paths: [path] }), "InvalidInput")
+    }
+    for (const path of ["a.js", "dangling", "linked/out.txt", "../out.txt"]) {
+      await refusal(workflow.run({ ...run, artifact_paths: [path] }), "InvalidInput")
+    }
+    expect(count("execution run")).toBe(0)
+  })
+
+  it("keeps one intent per key, and reports on no failed run or missing artifact", async () => {
+    const { working, count } = await host()
+    const workflow = await working()
+    const failing = { ...run, command: ["sh", "-c", "exit 3"] }
+    expect((await workflow.run(failing)).status).toBe("failed")
+    expect((await workflow.run(failing)).status).toBe("failed")
+    await refusal(workflow.run(run), "MutationConflict")
+    expect(count("execution run")).toBe(1)
+    expect((await refusal(workflow.prepareReport(review), "EvidenceMissing")).message).toContain("exit code 3")
+
+    await workflow.run({ ...run, key: "r2", command: ["true"], artifact_paths: ["never.txt"] })
+    expect((await workflow.collectRun("r2")).problems).toEqual([expect.stringContaining("never.txt is missing")])
+  })
+
+  it("holds completion to the bytes that were collected and to every criterion", async () => {
+    const { project, reviewed, count, verified } = await host()
+    const { workflow, report } = await reviewed()
+    expect(JSON.parse(project.read(report.path))).toMatchObject({
+      source_sha: sha256(JSON.stringify({ "a.js": sha256("one") })),
+      artifacts: { "out.txt": sha256("ran\n") },
+      execution: { argv: run.command },
+      reviewer: "ada"
+    })
+    for (const unfit of [[], [{ ...checks[0], passed: false }], [{ ...checks[0], criteria: ["Other"] }]]) {
+      await refusal(workflow.prepareReport({ ...review, checks: unfit }), "EvidenceMissing")
+    }
+    const log = (await workflow.collectRun("r1")).execution.stdout_path.slice(project.root.length + 1)
+    for (const path of ["a.js", "out.txt", log, report.path]) {
+      const before = project.read(path)
+      project.write(path, "changed")
+      expect((await workflow.collectRun("r1")).eligible).toBe(path === report.path)
+      expect((await refusal(workflow.finishReport(report.id, "Done"), "SourceConflict")).message).toContain(path)
+      project.write(path, before)
+    }
+    expect(count("evidence add")).toBe(0)
+    expect((await workflow.finishReport(report.id, "Done")).phase).toBe("finished")
+    expect(await verified()).toBe(1)
+  })
+})
+
+describe("a lost response", () => {
+  it("to a dispatch is recovered without a second run", async () => {
+    const { project, working, lose, open, count } = await host()
+    const first = await working()
+    lose("execution run")
+    await refusal(first.run(run), "OutcomeUnknown")
+    const workflow = await open()
+    expect((await workflow.run(run)).status).toBe("succeeded")
+    await refusal(workflow.prepareReport(review), "OutcomeUnknown")
+    expect((await workflow.reconcile()).recovered).toEqual({ step: "dispatch", applied: true })
+    await workflow.finishReport((await workflow.prepareReport(review)).report.id, "Done")
+    expect([count("execution run"), project.read("out.txt")]).toEqual([1, "ran\n"])
+  })
+
+  it("to a dispatch that never arrived leaves its key unused for good", async () => {
+    const { project, working, lose } = await host()
+    const workflow = await working()
+    lose("execution run", "request")
+    await refusal(workflow.run(run), "OutcomeUnknown")
+    expect((await workflow.reconcile()).recovered).toEqual({ step: "dispatch", applied: false })
+    await refusal(workflow.run(run), "NotFound")
+    expect(existsSync(join(project.root, "out.txt"))).toBe(false)
+  })
+
+  it.each([
+    ["evidence", "evidence add", "response", ["work complete", "session end"]],
+    ["evidence", "evidence add", "request", ["evidence add", "work complete", "session end"]],
+    ["complete", "work complete", "response", ["session end"]],
+    ["complete", "work complete", "request", ["work complete", "session end"]]
+  ])("to %s (%s, its %s) leaves only the remaining writes", async (step, command, what, remaining) => {
+    const { reviewed, lose, open, calls, revision, verified } = await host()
+    const { workflow: first, report } = await reviewed()
+    lose(command, what)
+    await refusal(first.finishReport(report.id, "Done"), "OutcomeUnknown")
+    const workflow = await open()
+    await refusal(workflow.finishReport(report.id, "Done"), "OutcomeUnknown")
+
+    const before = await revision()
+    expect((await workflow.reconcile()).recovered).toEqual({ step, applied: what === "response" })
+    expect(await revision()).toBe(before)
+    calls.length = 0
+    const finished = await workflow.finishReport(report.id, "Done")
+    expect(finished).toMatchObject({ phase: "finished", completion: { transition: { to: "completed" } } })
+    expect(calls.filter((it) => !it.startsWith("capabilities"))).toEqual(remaining)
+    expect(await verified()).toBe(1)
+  })
+
+  it("to the claim is recovered by opening the workflow", async () => {
+    const { project, begin, lose, open } = await host()
+    lose("session start")
+    await refusal(begin(), "OutcomeUnknown")
+    await refusal(begin(), "OutcomeUnknown")
+    const { session_id } = await (await open()).reconcile()
+    expect((await project.json("session", "list")).sessions.map(({ id }) => id)).toEqual([session_id])
+  })
+
+  it("from a program that does not start is no unknown write", async () => {
+    const { root } = folderWith()
+    const transport = programTransport({ program: [join(root, "absent")], env: {} })
+    await refusal(Workflow.begin({ project: root, transport, work: "A", agent: "ada" }), "ResponseLost")
+  })
+})
+
+it("takes the same steps from a shell, on the same state", async () => {
+  const { project, open, verified } = await host()
+  const piped = (input, verb) => project.with({ stdin: JSON.stringify(input) }).json("workflow", verb, "--input", "-")
+  await project.json("workflow", "begin", "A", "--agent", "ada")
+  const { context } = await piped({ observation: light }, "prepare")
+  await project.text("workflow", "acknowledge", context.work_context.context_hash)
+  await project.text("workflow", "progress", "--digest", "Read it", "--next-action", "Do it")
+  await piped(run, "run")
+  expect(await project.text("workflow", "collect-run", "--key", "r1")).toContain("r1 can back a report")
+  expect((await (await open()).collectRun("r1")).eligible).toBe(true)
+  const { report } = await piped(review, "prepare-report")
+  const finish = ["workflow", "finish-report", "--report-id", report.id, "--reason", "Done"]
+  expect((await project.refusal(...finish, "--expected-revision", "1")).code).toBe("RevisionConflict")
+  await project.json("workflow", "reconcile")
+  expect((await project.json(...finish, "--response-view", "summary")).phase).toBe("finished")
+  expect(await verified()).toBe(1)
+})
+
+describe("the built package", () => {
+  it("runs the example host, with a detached command", async () => {
+    expect(await example).toMatchObject({ stdout: expect.stringContaining("CART-2 is finished") })
+  })
+
+  it("can be required, and declares its types without Effect", async () => {
+    const { root } = folderWith({ "node_modules/.keep": "" })
+    symlinkSync(repository, join(root, "node_modules/agent-work-runtime"))
+    expect((await node(["-p", 'typeof require("agent-work-runtime").Workflow.begin'], root)).stdout).toBe("function\n")
+    const declared = ["workflow", "api"].map((name) => readFileSync(join(repository, `dist/${name}.d.cts`), "utf8"))
+    expect(new Set(declared.join().match(/from "[^"]*"/g))).toEqual(new Set(['from "./api.cjs"']))
+  })
+})
