@@ -34,7 +34,7 @@ const conversationOf = (env: Launch["env"]) =>
     { host: "claude", id: env["CLAUDE_CODE_SESSION_ID"] ?? "" }
   ].find(({ id }) => id !== "")
 
-const locate = ({ project, cwd, env, progress }: Launch) => {
+const locate = ({ project, cwd, env, program, progress }: Launch) => {
   const root = project === undefined ? nearestProject(realpathSync(cwd)) : realpathSync(resolve(cwd, project))
   if (!statSync(root).isDirectory()) throw new Error("it is not a folder")
   const worktree = linkedWorktree(root)
@@ -45,6 +45,8 @@ const locate = ({ project, cwd, env, progress }: Launch) => {
     // A name that survives moving the folder, unless unrelated clones may share the journal.
     checkout: elsewhere ? `${hostname()}:${root}` : worktree ? `worktree ${worktree.name}` : "main",
     journal: elsewhere ? resolve(root, elsewhere) : join(worktree?.mainRoot ?? root, ".awr", "journal.db"),
+    program,
+    searchPath: env["PATH"] ?? "",
     identity: {
       user: env["USER"] || env["USERNAME"] || "user",
       agent: env["AWR_AGENT"] || undefined,

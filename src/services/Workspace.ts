@@ -10,6 +10,10 @@ export class Workspace extends Context.Tag("awr/Workspace")<
     readonly cwd: string
     /** Tells this checkout from the others that share its journal. */
     readonly checkout: string
+    /** The argv that starts this program again. */
+    readonly program: ReadonlyArray<string>
+    /** The folders in which the caller's shell looks for programs. */
+    readonly searchPath: string
     /** The path of the journal. */
     readonly journal: string
     /** What the environment says about the caller. */

@@ -10,6 +10,7 @@ import { commandHelp, listHelp } from "./help.ts"
 import { readInput, type Stdin } from "./input.ts"
 import { exitCodeOf, printFailure, printJson, printText, type Terminal } from "./output.ts"
 import { didYouMean } from "./suggest.ts"
+import { findOperation } from "../operations/catalog.ts"
 
 export interface Invocation {
   readonly args: ReadonlyArray<string>
@@ -29,16 +30,16 @@ const overview = Effect.map(loadCatalog, (catalog) =>
 )
 
 /** The operation that the words name, or the help that they ask for instead. */
-const choose = Effect.fnUntraced(function* ([noun, verb]: ReadonlyArray<string>, help: boolean) {
+const choose = Effect.fnUntraced(function* (words: ReadonlyArray<string>, help: boolean) {
+  const [noun, verb] = words
   if (noun === undefined) return yield* overview
+  const chosen = yield* findOperation(words)
+  if (chosen) return chosen
   const operations = yield* operationsOf(noun)
   if (operations.length === 0) {
     const hint = `${didYouMean(noun, commandWords)}See: awr --help`
     return yield* new Unsupported({ message: `There is no command "${noun}".`, hint })
   }
-  const chosen =
-    operations.find(({ name }) => name === `${noun} ${verb}`) ?? operations.find(({ name }) => name === noun)
-  if (chosen) return chosen
   if (help) return listHelp([["Commands", operations]])
   const verbs = operations.map(({ name }) => name.slice(noun.length + 1))
   return yield* new InvalidInput({
