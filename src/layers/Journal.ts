@@ -13,9 +13,11 @@ export const JournalLive = Layer.scoped(
   Effect.gen(function* () {
     const workspace = yield* Workspace
     const ulid = monotonicFactory()
-    return makeJournal(yield* onFirstUse(openJournalFile(workspace.journal)), {
+    const open = yield* onFirstUse(openJournalFile(workspace.journal))
+    return makeJournal(open, {
       now: Clock.currentTimeMillis,
-      newId: Effect.map(Clock.currentTimeMillis, ulid)
+      newId: Effect.map(Clock.currentTimeMillis, ulid),
+      backup: (path) => Effect.flatMap(open, (database) => database.copyTo(path))
     })
   })
 )

@@ -1,5 +1,6 @@
 import * as Layer from "effect/Layer"
 import type { Launch } from "../services/Workspace.ts"
+import { ClientHooksLive } from "./ClientHooks.ts"
 import { ContextCompilerLive } from "./ContextCompiler.ts"
 import { FilesLive } from "./Files.ts"
 import { IndexFileLive } from "./IndexFile.ts"
@@ -15,6 +16,7 @@ export const liveEdges = { files: FilesLive, supervisor: SupervisorLive }
 
 export const assemble = (launch: Launch, edges: typeof liveEdges) =>
   ContextCompilerLive.pipe(
+    Layer.provideMerge(ClientHooksLive),
     Layer.provideMerge(SourceIndexLive),
     Layer.provideMerge(TokenizerLive),
     Layer.provideMerge(ScannerLive),

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import type { Storage } from "./domain/errors.ts"
 import type { EventDraft, Importance, JournalEvent } from "./domain/events.ts"
 import type { Facets, RecordKind, Records } from "./domain/records.ts"
@@ -33,6 +34,14 @@ export interface Receipt {
   readonly content: string
   readonly result: unknown
   readonly proposal_id: string | null
+}
+
+export const Heartbeat = Schema.Struct({ name: Schema.String, at: Schema.Number })
+export type Heartbeat = typeof Heartbeat.Type
+
+export const heartbeatKeys = {
+  conversation: (id: string) => `conversation/${id}`,
+  client: (client: string, checkout: string) => `client/${client}/${checkout}`
 }
 
 /**
@@ -76,5 +85,10 @@ export class Journal extends Context.Tag("awr/Journal")<
     readonly receipt: (key: string) => Effect.Effect<Option.Option<Receipt>, Storage>
     /** Stores or replaces a receipt. That is no event, so the revision inside it stays current. */
     readonly keepReceipt: (receipt: Receipt) => Effect.Effect<void, Storage>
+    /** Notes a sign of life, replacing the last. That is no event either, so every prompt does not outdate a script's revision. */
+    readonly beat: (key: string, name: string) => Effect.Effect<void, Storage>
+    readonly lastBeat: (key: string) => Effect.Effect<Option.Option<Heartbeat>, Storage>
+    /** Writes a consistent copy to a new file, while others go on writing. */
+    readonly backup: (path: string) => Effect.Effect<void, Storage>
   }
 >() {}

@@ -41,3 +41,8 @@ export interface Launch {
 
 /** The first argument that turns the program into a detached supervisor. It is no command for people. */
 export const superviseWord = "__supervise"
+
+/** How many milliseconds to wait for another process's lock. A first index of a large ledger can hold one for long. */
+export class LockPatience extends Context.Reference<LockPatience>()("awr/LockPatience", {
+  defaultValue: (): number => 60_000
+}) {}

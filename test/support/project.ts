@@ -10,7 +10,7 @@ import { expect, onTestFinished } from "vitest"
 import { fakeClock, Test } from "../../src/layers/Test.ts"
 import { glance } from "../../src/programs/cli/argv.ts"
 import { runCli } from "../../src/programs/cli/run.ts"
-import { loadCatalog } from "../../src/programs/operations/catalog.ts"
+import { findOperation } from "../../src/programs/operations/catalog.ts"
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url))
 export const builtAwr = join(repository, "bin/awr.cjs")
@@ -26,9 +26,7 @@ const resultOf = (code, stdout, stderr) => ({ code, stdout, stderr, out: parsed(
 
 /** Every JSON result in every test is held to its operation's output Schema. */
 const checkOutput = async (args, out) => {
-  const [noun, verb] = glance(args).words
-  const catalog = await Effect.runPromise(loadCatalog)
-  const operation = catalog.find(({ name }) => name === `${noun} ${verb}`) ?? catalog.find(({ name }) => name === noun)
+  const operation = await Effect.runPromise(findOperation(glance(args).words))
   Schema.decodeUnknownSync(operation.output)(out, { onExcessProperty: "error" })
 }
 
@@ -51,7 +49,7 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
       runCli({ args, cwd, env: scrubbed, terminal, stdin: Effect.succeed(stdin) }, servicesFor)
     )
     const result = resultOf(code, printed.stdout, printed.stderr)
-    if (result.out) await checkOutput(args, result.out)
+    if (result.out && glance(args).json) await checkOutput(args, result.out)
     return result
   }
   const succeed = async (args) => {
@@ -85,7 +83,7 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
     /** Runs an Effect on the services themselves. */
     use: (effect, freshness = "source_refresh") =>
       Effect.runPromise(Effect.provide(effect, servicesFor({ cwd, env: scrubbed, freshness }))),
-    with: (changes) => projectAt(root, { env, cwd, time, edges, ...changes }),
+    with: (changes) => projectAt(root, { env, cwd, time, edges, stdin, ...changes }),
     as: (agent) => project.with({ env: { ...env, AWR_AGENT: agent } }),
     conversation: (id) => project.with({ env: { ...env, CODEX_THREAD_ID: id } }),
     read: (path) => readFileSync(join(root, path), "utf8"),

@@ -27,7 +27,8 @@ const migrations: ReadonlyArray<ReadonlyArray<string>> = [
     "CREATE INDEX records_by_work ON records (kind, work, created)",
     "CREATE INDEX records_by_session ON records (kind, session, created)",
     "CREATE INDEX records_open ON records (kind, open, created)",
-    "CREATE TABLE receipts (key TEXT PRIMARY KEY, content TEXT NOT NULL, result TEXT NOT NULL, proposal_id TEXT)"
+    "CREATE TABLE receipts (key TEXT PRIMARY KEY, content TEXT NOT NULL, result TEXT NOT NULL, proposal_id TEXT)",
+    "CREATE TABLE heartbeats (key TEXT PRIMARY KEY, name TEXT NOT NULL, at INTEGER NOT NULL)"
   ]
 ]
 

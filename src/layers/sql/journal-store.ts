@@ -8,7 +8,7 @@ import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
 import { Storage } from "../../services/domain/errors.ts"
 import { type EventDraft, eventVersion, JournalEvent, Payload } from "../../services/domain/events.ts"
 import { type Put, type RecordKind, recordKinds } from "../../services/domain/records.ts"
-import { type EventFilter, Journal, type RecordFilter } from "../../services/Journal.ts"
+import { type EventFilter, type Heartbeat, Journal, type RecordFilter } from "../../services/Journal.ts"
 import type { Database } from "./database.ts"
 
 const unlimited = 2 ** 31 - 1
@@ -92,7 +92,7 @@ export const storeRecords = (database: Database, puts: ReadonlyArray<Put>, revis
 
 export const makeJournal = <E extends Storage>(
   open: Effect.Effect<Database, E>,
-  { now, newId }: Pick<Journal["Type"], "now" | "newId">
+  { now, newId, backup }: Pick<Journal["Type"], "now" | "newId" | "backup">
 ) => {
   const query: Database["query"] = (statement) => Effect.flatMap(open, (database) => database.query(statement))
   const transact: Database["transact"] = (body) => Effect.flatMap(open, (database) => database.transact(body))
@@ -128,7 +128,7 @@ export const makeJournal = <E extends Storage>(
 
   const record = Effect.fnUntraced(function* ({ puts = [], ...draft }: EventDraft) {
     const event: JournalEvent = {
-      id: yield* newId,
+      id: draft.id ?? (yield* newId),
       version: eventVersion,
       project_revision: (yield* revision) + 1,
       event_type: draft.event_type,
@@ -159,6 +159,7 @@ export const makeJournal = <E extends Storage>(
     revision,
     now,
     newId,
+    backup,
     transact,
     record,
     list,
@@ -175,6 +176,21 @@ export const makeJournal = <E extends Storage>(
         (sql) => sql`
           INSERT INTO receipts ${sql.insert({ ...receipt, result: JSON.stringify(receipt.result) })}
           ON CONFLICT (key) DO UPDATE SET result = excluded.result, proposal_id = excluded.proposal_id`
+      ),
+
+    beat: (key, name) =>
+      Effect.flatMap(now, (at) =>
+        query(
+          (sql) => sql`
+            INSERT INTO heartbeats ${sql.insert({ key, name, at })}
+            ON CONFLICT (key) DO UPDATE SET name = excluded.name, at = excluded.at`
+        )
+      ),
+
+    lastBeat: (key) =>
+      Effect.map(
+        query((sql) => sql<Heartbeat>`SELECT name, at FROM heartbeats WHERE key = ${key}`),
+        Arr.head
       ),
 
     count: (kind, filter = {}) =>

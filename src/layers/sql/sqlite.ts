@@ -7,9 +7,8 @@ import * as Option from "effect/Option"
 import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { Storage } from "../../services/domain/errors.ts"
+import { LockPatience } from "../../services/Workspace.ts"
 import type { Database } from "./database.ts"
-
-const busyTimeoutMs = 60_000
 
 const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to commit.
 /*.db
@@ -75,7 +74,7 @@ export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
   const query: Database["query"] = (statement) => Effect.mapError(statement(sql), toStorage)
   const execute = (text: string) => query(() => sql.unsafe(text))
 
-  yield* execute(`PRAGMA busy_timeout = ${busyTimeoutMs}`)
+  yield* execute(`PRAGMA busy_timeout = ${yield* LockPatience}`)
   // Two processes that switch a new file to WAL at once do not wait for each other: one is refused.
   yield* Effect.retry(execute("PRAGMA journal_mode = WAL"), {
     times: 200,
@@ -108,7 +107,11 @@ export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
     query(() => sql<{ user_version: number }>`PRAGMA user_version`),
     ([row]) => row?.user_version ?? 0
   )
-  return { query, transact, execute, format }
+  const copyTo = (path: string) =>
+    Effect.try({ try: () => createPrivately(path), catch: toStorage }).pipe(
+      Effect.zipRight(query(() => sql`VACUUM INTO ${path}`))
+    )
+  return { query, transact, execute, format, copyTo }
 })
 
 export type Sqlite = Effect.Effect.Success<ReturnType<typeof openSqlite>>

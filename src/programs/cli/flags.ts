@@ -47,7 +47,7 @@ export const parametersOf = ({ input, cli }: Operation): ReadonlyArray<Parameter
     const outer = members(property.type)
     const element = isFile ? undefined : outer.find(AST.isTupleType)?.rest[0]?.type
     const types = element ? members(element) : outer
-    if (!isFile && !types.some(isPlain)) return []
+    if (field === cli.stdin || (!isFile && !types.some(isPlain))) return []
     const plain = types.some(AST.isBooleanKeyword) ? "boolean" : types.some(AST.isNumberKeyword) ? "number" : "text"
     return [
       {

@@ -80,6 +80,7 @@ const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Record
       : readJson(resolve(workspace[from], String(path)))
 
   const fields = { ...given }
+  if (cli.stdin) fields[cli.stdin] = yield* load("-", "cwd")
   for (const [field, from] of Object.entries(cli.files ?? {})) {
     if (from && field in fields) fields[field] = yield* load(fields[field], from)
   }

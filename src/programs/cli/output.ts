@@ -14,7 +14,9 @@ const printable = (text: string, colour: boolean) => {
   return colour ? safe.replace(/^(#+ .*|Next:|error:)/gm, "\u001b[1m$1\u001b[0m") : safe
 }
 
-export const printText = (terminal: Terminal, text: string) => terminal.out(printable(text, terminal.colour))
+export const printText = (terminal: Terminal, text: string) => {
+  if (text !== "") terminal.out(printable(text, terminal.colour))
+}
 
 export const printJson = (terminal: Terminal, value: unknown) => terminal.out(`${JSON.stringify(value)}\n`)
 

@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
-import { explain, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
+import { explain, type Failure, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
-import { commandWords, everydayCommands, loadCatalog, operationsOf } from "../operations/catalog.ts"
+import { LockPatience } from "../../services/Workspace.ts"
+import { commandWords, everydayCommands, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
 import type { ServicesFor } from "../operations/operation.ts"
 import { version } from "../version.ts"
 import { glance, prepare } from "./argv.ts"
@@ -10,7 +11,6 @@ import { commandHelp, listHelp } from "./help.ts"
 import { readInput, type Stdin } from "./input.ts"
 import { exitCodeOf, printFailure, printJson, printText, type Terminal } from "./output.ts"
 import { didYouMean } from "./suggest.ts"
-import { findOperation } from "../operations/catalog.ts"
 
 export interface Invocation {
   readonly args: ReadonlyArray<string>
@@ -21,6 +21,8 @@ export interface Invocation {
   readonly terminal: Terminal
   readonly progress?: (text: string) => void
 }
+
+const hookPatienceMs = 2000
 
 const overview = Effect.map(loadCatalog, (catalog) =>
   listHelp([
@@ -54,12 +56,19 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
   const args = invocation.args[0] === "help" ? [...invocation.args.slice(1), "--help"] : invocation.args
   const first = glance(args)
   let json = first.json
+  let advisory = false
+  const fail = (failure: Failure, exitCode: number) =>
+    Effect.sync(() => {
+      printFailure(terminal, failure, json)
+      return advisory ? Number(json) : exitCode
+    })
 
   return Effect.gen(function* () {
     if (first.version && first.words.length === 0) return printText(terminal, `awr ${version}`)
     const operation = yield* choose(first.words, first.help)
     if (typeof operation === "string") return printText(terminal, operation)
 
+    advisory = operation.cli.advisory ?? false
     const parameters = parametersOf(operation)
     const { project, words, help, ...prepared } = yield* prepare(operation.name, args, parameters)
     json = prepared.json
@@ -69,18 +78,15 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
       Effect.bind("input", () => readInput(operation, parameters, words, invocation.stdin)),
       Effect.bind("output", ({ input }) => operation.handler(input)),
       Effect.provide(servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })),
-      Effect.provideService(ReportsTokenCounts, json)
+      Effect.provideService(ReportsTokenCounts, json),
+      Effect.provideService(LockPatience, advisory ? hookPatienceMs : yield* LockPatience)
     )
     if (json) printJson(terminal, output)
     else printText(terminal, operation.render(output, input))
     return yield* operation.failure?.(output, input) ?? Effect.void
   }).pipe(
     Effect.as(0),
-    Effect.catchAll((error) =>
-      Effect.sync(() => printFailure(terminal, explain(error), json)).pipe(Effect.as(exitCodeOf(error)))
-    ),
-    Effect.catchAllDefect((defect) =>
-      Effect.sync(() => printFailure(terminal, internalFailure(defect), json)).pipe(Effect.as(1))
-    )
+    Effect.catchAll((error) => fail(explain(error), exitCodeOf(error))),
+    Effect.catchAllDefect((defect) => fail(internalFailure(defect), 1))
   )
 }

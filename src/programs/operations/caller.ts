@@ -12,32 +12,53 @@ import { findRecord } from "./lookup.ts"
 
 export interface CallerInput {
   readonly session?: string
+  readonly conversation?: string
   readonly agent?: string
 }
 
 export const findSession = (id: string) => findRecord("session", id, "session list")
 
-const ambientCaller = ({ identity, checkout }: Workspace["Type"], named = identity.agent) => {
+const callerOf = ({ identity, checkout }: Workspace["Type"], input: CallerInput) => {
   const as = (agent_id: string, kind: Caller["kind"], name: string) => ({ agent_id, caller: { kind, name } })
-  if (named) return as(named, "agent", named)
   const { conversation, user } = identity
+  if (input.conversation) return as(input.agent ?? conversation?.host ?? "agent", "conversation", input.conversation)
+  const named = input.agent ?? identity.agent
+  if (named) return as(named, "agent", named)
   return conversation
     ? as(conversation.host, "conversation", conversation.id)
     : as(user, "person", `${user}@${checkout}`)
 }
 
-/** The caller is `--session`, else the named agent, else the host's conversation, else the user in this checkout. */
-export const identify = Effect.fnUntraced(function* (input: CallerInput) {
-  if (input.session) {
-    const session = yield* findSession(input.session)
-    return { agent_id: session.agent_id, caller: session.caller, session, latest: session }
-  }
+/** Those that the caller opened, newest first, and the one that a conversation was bound to. */
+const sessionsOf = Effect.fnUntraced(function* (caller: Caller) {
   const journal = yield* Journal
-  const who = ambientCaller(yield* Workspace, input.agent)
-  const key = callerKey(who.caller)
-  const [active] = yield* journal.list("session", { key, open: true, limit: 1 })
-  const [latest] = active ? [active] : yield* journal.list("session", { key, limit: 1 })
-  return { ...who, session: active, latest }
+  const key = callerKey(caller)
+  const [conversation] =
+    caller.kind === "conversation" ? yield* journal.list("conversation", { ids: [caller.name] }) : []
+  return [
+    ...(yield* journal.list("session", { key, open: true })),
+    ...(yield* journal.list("session", { key, limit: 1 })),
+    ...(conversation?.session_id ? [yield* findSession(conversation.session_id)] : [])
+  ]
+})
+
+/** The caller is `--session`, else the named conversation or agent, else the host's conversation, else the user here. */
+export const identify = Effect.fnUntraced(function* (input: CallerInput) {
+  const who = callerOf(yield* Workspace, input)
+  if (!input.session) {
+    const sessions = yield* sessionsOf(who.caller)
+    const session = sessions.find(({ status }) => status === "active")
+    return { ...who, agent_id: session?.agent_id ?? who.agent_id, session, latest: session ?? sessions[0] }
+  }
+  const session = yield* findSession(input.session)
+  const isTheirs = callerKey(session.caller) === callerKey(who.caller)
+  if (input.conversation && !isTheirs && !(yield* sessionsOf(who.caller)).some(({ id }) => id === session.id)) {
+    return yield* new InvalidInput({
+      message: "That session is not that conversation's.",
+      hint: "Leave out one of the two."
+    })
+  }
+  return { agent_id: session.agent_id, caller: session.caller, session, latest: session }
 })
 
 export type Identified = Effect.Effect.Success<ReturnType<typeof identify>>
@@ -46,7 +67,7 @@ export type Identified = Effect.Effect.Success<ReturnType<typeof identify>>
 export const actingSession = Effect.fnUntraced(function* (input: CallerInput, work?: string) {
   const journal = yield* Journal
   const who = yield* identify(input)
-  if (input.session && input.agent && who.agent_id !== input.agent) {
+  if ((input.session || input.conversation) && input.agent && who.agent_id !== input.agent) {
     return yield* new InvalidInput({
       message: `That session is ${who.agent_id}'s, not ${input.agent}'s.`,
       hint: "Leave out one of the two."

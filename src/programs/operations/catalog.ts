@@ -1,4 +1,5 @@
-// Every operation, by the first word of its name. A command loads only its own module.
+// Every operation, by the first word of its name. A command loads only its own module,
+// and one that must be quick has a module to itself.
 import * as Effect from "effect/Effect"
 import type { Operation } from "./operation.ts"
 
@@ -24,6 +25,9 @@ const modules = new Map<string, Load>([
   ["execution", () => import("./execution/index.ts")],
   ["recovery", () => import("./execution/recovery.ts")],
   ["workflow", () => import("./workflow/index.ts")],
+  ["client", () => import("./client/index.ts")],
+  ["client hook", () => import("./client/hook.ts")],
+  ["uninstall", () => import("./setup/uninstall.ts")],
   ["evidence", () => import("./evidence/index.ts")],
   ["event", () => import("./event/index.ts")],
   ["proposal", () => import("./proposal/index.ts")],
@@ -44,9 +48,21 @@ export const everydayCommands: ReadonlyArray<string> = [
   "search"
 ]
 
-export const commandWords = [...modules.keys()]
+export const commandWords = [...modules.keys()].filter((words) => !words.includes(" "))
 
-export const operationsOf = (word: string) =>
-  Effect.promise(async () => (await modules.get(word)?.())?.operations ?? [])
+const operationsIn = (keys: ReadonlyArray<string>) =>
+  Effect.promise(async () =>
+    (await Promise.all(keys.map((key) => modules.get(key)?.()))).flatMap((it) => it?.operations ?? [])
+  )
+
+export const operationsOf = (noun: string) =>
+  operationsIn([...modules.keys()].filter((key) => key.split(" ")[0] === noun))
+
+/** The operation with the longest name that these words begin with. */
+export const findOperation = Effect.fnUntraced(function* (words: ReadonlyArray<string>) {
+  const names = [3, 2, 1].map((count) => words.slice(0, count).join(" "))
+  const operations = yield* operationsIn(names.filter((name) => modules.has(name)).slice(0, 1))
+  return names.flatMap((name) => operations.filter((operation) => operation.name === name))[0]
+})
 
 export const loadCatalog = Effect.map(Effect.forEach(commandWords, operationsOf), (groups) => groups.flat())

@@ -34,6 +34,7 @@ export const maxBytes = optional(between(1, 16 * 1024 * 1024), "The largest body
 
 export const callerFields = {
   session: text("Act as this session"),
+  conversation: text("Act as this host conversation (default: the one that the host names)"),
   agent: text("Act as this named agent (default: AWR_AGENT)")
 }
 

@@ -1,14 +1,32 @@
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { describeHolder, type Holding, isLive, silenceMs } from "../../services/domain/claims.ts"
 import { Text } from "../../services/domain/facts.ts"
 import { MaybeTime, type Session } from "../../services/domain/records.ts"
-import { Journal } from "../../services/Journal.ts"
+import { heartbeatKeys, Journal } from "../../services/Journal.ts"
 
 export const lastHeardFrom = (session: Session) =>
   Effect.flatMap(Journal, (journal) => journal.events({ session: session.id, limit: 1 })).pipe(
     Effect.map(([last]) => last?.created_at ?? session.started_at)
   )
+
+/** A conversation that is busy with the work shows that through its hooks, even when it does not call AWR. */
+const signsOfLife = Effect.fnUntraced(function* (session: Session, now: number) {
+  const journal = yield* Journal
+  const conversations = [
+    ...(session.caller.kind === "conversation"
+      ? yield* journal.list("conversation", { ids: [session.caller.name] })
+      : []),
+    ...(yield* journal.list("conversation", { session: session.id }))
+  ]
+  const beats = yield* Effect.forEach(conversations, ({ id }) => journal.lastBeat(heartbeatKeys.conversation(id)))
+  const heard = Math.max(yield* lastHeardFrom(session), ...Arr.getSomes(beats).map(({ at }) => at))
+  return {
+    silent: now - heard >= silenceMs,
+    gone: conversations.length > 0 && conversations.every(({ ended }) => ended)
+  }
+})
 
 /** Who holds what on a branch, by work key. */
 export const holdingsOn = Effect.fnUntraced(function* (branch: string | null) {
@@ -19,8 +37,7 @@ export const holdingsOn = Effect.fnUntraced(function* (branch: string | null) {
   const holdings = new Map<string, Holding>()
   for (const claim of claims) {
     const session = sessions.find(({ id }) => id === claim.session_id)
-    if (session)
-      holdings.set(claim.work, { claim, session, silent: now - (yield* lastHeardFrom(session)) >= silenceMs })
+    if (session) holdings.set(claim.work, { claim, session, ...(yield* signsOfLife(session, now)) })
   }
   return holdings
 })
@@ -36,11 +53,11 @@ export const ClaimView = Schema.Struct({
   expires_at: MaybeTime
 })
 
-export const claimView = ({ claim, session, silent }: Holding): typeof ClaimView.Type => ({
+export const claimView = ({ claim, session, silent, gone }: Holding): typeof ClaimView.Type => ({
   id: claim.id,
   session_id: session.id,
   agent_id: session.agent_id,
-  holder: describeHolder({ claim, session, silent }),
+  holder: describeHolder({ claim, session, silent, gone }),
   silent,
   checkout: session.checkout,
   branch_id: claim.branch_id,

@@ -1,6 +1,7 @@
 import type * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import type * as Schema from "effect/Schema"
+import type { ClientHooks } from "../../services/ClientHooks.ts"
 import type { ContextCompiler } from "../../services/ContextCompiler.ts"
 import type { AwrError } from "../../services/domain/errors.ts"
 import type { Files } from "../../services/Files.ts"
@@ -10,7 +11,7 @@ import type { SourceIndex } from "../../services/SourceIndex.ts"
 import type { Supervisor } from "../../services/Supervisor.ts"
 import type { Launch, Workspace } from "../../services/Workspace.ts"
 
-export type Services = Workspace | Files | Scanner | SourceIndex | Journal | ContextCompiler | Supervisor
+export type Services = Workspace | Files | Scanner | SourceIndex | Journal | ContextCompiler | Supervisor | ClientHooks
 
 /** How input fields appear on the command line. By default `next_action` is `--next-action`, and a list repeats. */
 export interface CommandLine<Field extends string = string> {
@@ -21,6 +22,10 @@ export interface CommandLine<Field extends string = string> {
   readonly files?: { readonly [Name in Field]?: "cwd" | "root" }
   /** Adds `--input FILE`, a JSON object of fields. A JSON list goes to the field named in `list`. */
   readonly inputFile?: { readonly list?: Field }
+  /** The field that is read, as JSON, from standard input. */
+  readonly stdin?: Field
+  /** A host runs it, and takes an exit code of 2 as an order to block. So it waits for no lock long, and fails softly. */
+  readonly advisory?: true
   readonly example: string
 }
 

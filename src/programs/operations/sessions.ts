@@ -127,6 +127,7 @@ export const saveCheckpoint = Effect.fnUntraced(function* (session: Session, pro
     open_loops: yield* carryLoops(last?.open_loops ?? [], progress.open_loops, progress.close_loops),
     changed_entities: progress.changed_entities ?? [],
     project_revision: (yield* journal.revision) + 1,
+    delivery_key: null,
     created_at: yield* journal.now
   }
   yield* journal.record(checkpointSaved(checkpoint, session))

@@ -10,6 +10,8 @@ export interface Holding {
   readonly session: Session
   /** Nothing has been heard from it for a while. That is only ever shown: no claim moves because of it. */
   readonly silent: boolean
+  /** Its host reported that its conversation ended. */
+  readonly gone: boolean
 }
 
 export const silenceMs = 30 * 60_000
@@ -21,14 +23,14 @@ export const isLive = (claim: Claim, now: number) =>
 export const holderName = ({ caller, agent_id }: Session) =>
   caller.kind === "conversation" ? `${agent_id} (conversation …${caller.name.slice(-6)})` : agent_id
 
-export const describeHolder = ({ session, silent }: Holding) =>
+export const describeHolder = ({ session, silent, gone }: Holding) =>
   holderName(session) +
   (session.checkout === "main" ? "" : ` in ${session.checkout}`) +
-  (silent ? `, silent for over ${silenceMs / 60_000} minutes` : "")
+  (gone ? ", whose conversation has ended" : silent ? `, silent for over ${silenceMs / 60_000} minutes` : "")
 
-export const claimConflict = ({ claim, session, silent }: Holding) =>
+export const claimConflict = ({ claim, session, ...signs }: Holding) =>
   new ClaimConflict({
-    message: `${shortKey(claim.work)} is held by ${describeHolder({ claim, session, silent })}.`,
+    message: `${shortKey(claim.work)} is held by ${describeHolder({ claim, session, ...signs })}.`,
     hint: `Take other work with \`awr start\`. Only if they are gone: awr start ${shellWord(shortKey(claim.work))} --take-over`,
     details: {
       work: claim.work,

@@ -28,7 +28,7 @@ export type JournalEvent = typeof JournalEvent.Type
 export interface EventDraft
   extends
     Pick<JournalEvent, "event_type" | "summary">,
-    Partial<Pick<JournalEvent, "importance" | "work" | "session_id" | "branch_id" | "payload">> {
+    Partial<Pick<JournalEvent, "id" | "importance" | "work" | "session_id" | "branch_id" | "payload">> {
   readonly puts?: ReadonlyArray<Put>
 }
 

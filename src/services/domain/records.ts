@@ -2,6 +2,8 @@
 import * as Schema from "effect/Schema"
 import { Execution, isSettled } from "./executions.ts"
 import { EvidenceLevel, Text, Texts } from "./facts.ts"
+import { Compaction } from "./hosts/compaction.ts"
+import { Conversation } from "./hosts/conversations.ts"
 
 export const Time = Schema.Number
 export const MaybeTime = Schema.NullOr(Time)
@@ -55,7 +57,10 @@ export const Checkpoint = Schema.Struct({
   next_action: Schema.String,
   open_loops: Texts,
   changed_entities: Texts,
+  /** What happened after this revision is news to whoever resumes. */
   project_revision: Schema.Number,
+  /** Set when a hook saved it: the same key means that nothing has changed. */
+  delivery_key: Text,
   created_at: Time
 })
 export type Checkpoint = typeof Checkpoint.Type
@@ -230,6 +235,11 @@ const kinds = {
   branch_choice: kind(BranchChoice, () => ({})),
   evidence: kind(Evidence, ({ work, branch_id, external_key }) => ({ work, branch: branch_id, key: external_key })),
   execution: kind(Execution, (run) => ({ ...bound(run), key: run.key, open: !isSettled(run) })),
+  conversation: kind(Conversation, ({ session_id }) => ({ session: session_id })),
+  compaction: kind(Compaction, ({ session_id, observation }) => ({
+    session: session_id,
+    key: observation.compaction_id
+  })),
   assessment: kind(Assessment, bound),
   reservation: kind(Reservation, () => ({})),
   outcome: kind(Outcome, ({ id, state }) => ({ work: id, open: state !== "withdrawn" })),

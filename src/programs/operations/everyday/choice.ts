@@ -68,6 +68,8 @@ const leftHere = (left: Held, free: Work | undefined) =>
 export const chooseWork = Effect.fnUntraced(function* (who: Identified, branch: string | null, takeOver: boolean) {
   const { checkout } = yield* Workspace
   const held = yield* heldWork(branch)
+  const orphan = held.find(({ session, gone }) => gone && session.checkout === checkout)
+  if (orphan && who.caller.kind !== "agent") return orphan.work
   const left = held.filter(
     ({ session, silent }) => session.checkout === checkout && (silent || session.caller.kind === "person")
   )

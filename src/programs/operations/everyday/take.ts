@@ -35,7 +35,9 @@ const ownWork = Effect.fnUntraced(function* (session: Session | undefined) {
 const sessionFor = Effect.fnUntraced(function* (work: Work, who: Identified, branch: string | null, takeOver: boolean) {
   const journal = yield* Journal
   const holding = (yield* holdingsOn(branch)).get(work.external_key)
-  if (holding && !takeOver) return yield* claimConflict(holding)
+  const { checkout } = yield* Workspace
+  const inherits = holding?.gone && holding.session.checkout === checkout
+  if (holding && !takeOver && !inherits) return yield* claimConflict(holding)
   // Taking over held work is taking it as it is, blocked or not.
   if (!holding || work.queue === "closed") yield* refusalToClaim(work) ?? Effect.void
   const [parking] = yield* journal.list("parking", { work: work.external_key, branch, open: true })
@@ -43,9 +45,8 @@ const sessionFor = Effect.fnUntraced(function* (work: Work, who: Identified, bra
   const earlier = holding?.session ?? parker
   if (!earlier) return { session: yield* openSession({ ...who, branch_id: branch }, work), notes: [] }
 
-  const { checkout } = yield* Workspace
   const notes = [
-    ...(holding ? [`Taken over from ${earlier.agent_id}; their further writes are refused.`] : []),
+    ...(holding && !inherits ? [`Taken over from ${earlier.agent_id}; their further writes are refused.`] : []),
     ...(earlier.checkout === checkout
       ? []
       : [`It was under way in ${earlier.checkout}, and any changes are still there.`])
@@ -66,6 +67,8 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
   const own = yield* ownWork(current)
   if (current && own && (!named || named.id === own.id) && (named || !input.take_over)) {
     const { checkout } = yield* Workspace
+    // A session can be open without ever having claimed its work.
+    if (!(yield* holdingsOn(branch)).has(own.external_key)) yield* refusalToClaim(own) ?? Effect.void
     const session = { ...current, checkout }
     if (current.checkout !== checkout) {
       yield* journal.record({

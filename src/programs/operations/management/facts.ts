@@ -1,10 +1,13 @@
 // The one place that gathers what the sources and the journal know about an item's coordination.
 import * as Effect from "effect/Effect"
+import { compactionState } from "../../../services/domain/hosts/compaction.ts"
 import { admissionGaps, contractFingerprint } from "../../../services/domain/management/contract.ts"
 import type { ManagementFacts } from "../../../services/domain/management/decision.ts"
 import type { Obstacle, Work } from "../../../services/domain/projection.ts"
+import type { Session } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { latestCompaction } from "../session/compaction.ts"
 import type { Snapshot } from "../snapshot.ts"
 
 const aboutDependencies: ReadonlyArray<Obstacle["code"]> = [
@@ -13,7 +16,12 @@ const aboutDependencies: ReadonlyArray<Obstacle["code"]> = [
   "dependency_not_completed"
 ]
 
-export const gatherFacts = Effect.fnUntraced(function* (snapshot: Snapshot, work: Work, branch: string | null) {
+export const gatherFacts = Effect.fnUntraced(function* (
+  snapshot: Snapshot,
+  work: Work,
+  branch: string | null,
+  session?: Session
+) {
   const journal = yield* Journal
   const ofWork = { work: work.external_key, branch }
   const latest = (type: string) => Effect.map(journal.events({ ...ofWork, type, limit: 1 }), ([event]) => event?.id)
@@ -30,7 +38,7 @@ export const gatherFacts = Effect.fnUntraced(function* (snapshot: Snapshot, work
     handoff: yield* latest("work.handed_off"),
     resume: yield* latest("session.resumed"),
     unsettledExecutions: (yield* journal.list("execution", { ...ofWork, open: true })).map(({ id }) => id),
-    handoffCandidate: false
+    handoffCandidate: compactionState(session && (yield* latestCompaction(session))) === "handoff_candidate"
   }
   return facts
 })

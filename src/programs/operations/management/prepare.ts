@@ -48,7 +48,7 @@ export const workPrepare = defineOperation({
     })
     const { ready, diagnostics, claim, ...item } = workRow(work, yield* holdingsOn(branch.id))
     const waits = yield* (yield* Journal).list("wait", { work: key, branch: branch.id, open: true })
-    const facts = yield* gatherFacts(snapshot, work, branch.id)
+    const facts = yield* gatherFacts(snapshot, work, branch.id, session)
     const management = assess(facts)
 
     const holding = claim !== null && claim.session_id === session?.id

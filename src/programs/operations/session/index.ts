@@ -1,4 +1,5 @@
 import { sessionCheckpoint, sessionReply, sessionWait } from "./checkpoints.ts"
+import { compactionOperations } from "./compaction.ts"
 import { sessionEnd, sessionList, sessionShow, sessionStart } from "./lifecycle.ts"
 import { sessionResume } from "./resume.ts"
 
@@ -10,5 +11,6 @@ export const operations = [
   sessionWait,
   sessionReply,
   sessionEnd,
-  sessionResume
+  sessionResume,
+  ...compactionOperations
 ]

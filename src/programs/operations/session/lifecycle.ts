@@ -31,12 +31,15 @@ import { details, lines, next, numbered, section, table } from "../text.ts"
 export const labelFields = {
   agent: required(upTo(256), "The agent's name"),
   provider: required(upTo(256), "Its provider; only a label"),
-  model: required(upTo(256), "Its model; only a label")
+  model: required(upTo(256), "Its model; only a label"),
+  conversation: optional(upTo(256), "The host conversation that the session belongs to")
 }
 
-export const openingBy = ({ agent, provider, model }: Schema.Struct.Type<typeof labelFields>) => ({
+export const openingBy = ({ agent, provider, model, conversation }: Schema.Struct.Type<typeof labelFields>) => ({
   agent_id: agent,
-  caller: { kind: "agent" as const, name: agent },
+  caller: conversation
+    ? { kind: "conversation" as const, name: conversation }
+    : { kind: "agent" as const, name: agent },
   provider,
   model
 })

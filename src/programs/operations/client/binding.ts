@@ -1,0 +1,95 @@
+// Ties a host's conversation to a session.
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { InvalidTransition } from "../../../services/domain/errors.ts"
+import { hashOf } from "../../../services/domain/hash.ts"
+import { type Client, type Conversation, newConversation } from "../../../services/domain/hosts/conversations.ts"
+import { shortKey, type Work } from "../../../services/domain/projection.ts"
+import { put } from "../../../services/domain/records.ts"
+import { questionRefusal } from "../../../services/domain/transitions.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { findBranch } from "../branches.ts"
+import { actingSession, findSession, identify } from "../caller.ts"
+import { holdingsOn } from "../holdings.ts"
+import { openQuestions } from "../questions.ts"
+import { claimWork, openSession, succeed } from "../sessions.ts"
+
+export const conversationOf = Effect.fnUntraced(function* (id: string, client: Client) {
+  const { checkout } = yield* Workspace
+  return Option.getOrElse(yield* (yield* Journal).get("conversation", id), () => newConversation(id, client, checkout))
+})
+
+/** Records a conversation's new state, if it has one. */
+export const keepConversation = Effect.fnUntraced(function* (before: Conversation, after: Conversation, why: string) {
+  if (hashOf(before) === hashOf(after)) return
+  yield* (yield* Journal).record({
+    event_type: "client.observed",
+    summary: `${after.client}: ${why}`,
+    importance: "low",
+    puts: [put("conversation", after)]
+  })
+})
+
+/** The conversation's caller is the one that its shell would be, so a named agent still comes first. */
+export const callerIn = (conversation: string) =>
+  Effect.flatMap(Workspace, ({ identity }) => identify(identity.agent ? {} : { conversation }))
+
+interface Binding {
+  readonly session?: string
+  readonly from_session?: string
+  readonly model?: string
+}
+
+const successorOf = Effect.fnUntraced(function* (id: string, opening: Parameters<typeof succeed>[1], work: Work) {
+  const earlier = yield* findSession(id)
+  const key = work.external_key
+  if (earlier.work !== key) {
+    return yield* new InvalidTransition({
+      message: `That session did not work on ${shortKey(key)}.`,
+      hint: `See it: awr session show ${id}`
+    })
+  }
+  yield* questionRefusal(yield* openQuestions(earlier.branch_id, key)) ?? Effect.void
+  const holding = (yield* holdingsOn(earlier.branch_id)).get(key)
+  const session = yield* succeed(earlier, opening, work)
+  if (holding) yield* claimWork(session, work)
+  return session
+})
+
+/** Call it in a transaction. Without a session to attach or resume, it opens one, and that claims nothing. */
+export const bind = Effect.fnUntraced(function* (
+  conversation: Conversation,
+  work: Work,
+  { session, from_session, model }: Binding
+) {
+  const { session: present } = yield* identify({ conversation: conversation.id })
+  if (present) {
+    const same =
+      present.work === work.external_key &&
+      [undefined, present.id].includes(session) &&
+      [undefined, present.predecessor_id].includes(from_session)
+    if (same) return present
+    return yield* new InvalidTransition({
+      message: `That conversation already has the session ${present.id}, on ${shortKey(present.work ?? "no work")}.`,
+      hint: "End that session first, or bind a new conversation."
+    })
+  }
+  const opening = {
+    agent_id: conversation.client,
+    caller: { kind: "conversation", name: conversation.id } as const,
+    provider: conversation.client,
+    model
+  }
+  const bound = session
+    ? yield* actingSession({ session }, work.external_key)
+    : from_session
+      ? yield* successorOf(from_session, opening, work)
+      : yield* openSession({ ...opening, branch_id: (yield* findBranch()).id }, work)
+  yield* keepConversation(
+    conversation,
+    { ...conversation, session_id: bound.id },
+    `bound to ${shortKey(work.external_key)}`
+  )
+  return bound
+})
