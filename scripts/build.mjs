@@ -12,7 +12,7 @@ const root = fileURLToPath(new URL("..", import.meta.url))
 rmSync(join(root, "dist"), { recursive: true, force: true })
 const bundling = build({
   absWorkingDir: root,
-  entryPoints: ["src/main/awr.ts", "src/main/workflow.ts"],
+  entryPoints: ["src/main/awr.ts", "src/main/awr-mcp.ts", "src/main/workflow.ts"],
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   bundle: true,

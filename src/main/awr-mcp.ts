@@ -1,0 +1,36 @@
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
+import * as Effect from "effect/Effect"
+import { realpathSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { Live } from "../layers/Live.ts"
+import { exitCodeOf, printFailure, printText } from "../programs/cli/output.ts"
+import { readOptions, usage } from "../programs/mcp/options.ts"
+import { makeServer } from "../programs/mcp/server.ts"
+import { version } from "../programs/version.ts"
+import { explain, type Failure, internalFailure } from "../services/domain/errors.ts"
+import { processTerminal } from "./process.ts"
+
+const [node = "", script = "", ...args] = process.argv
+const { terminal } = processTerminal()
+
+const fail = (failure: Failure, exitCode: number) =>
+  Effect.sync(() => {
+    printFailure(terminal, failure, false)
+    process.exitCode = exitCode
+  })
+
+// Only standard input keeps the process alive. Once it closes, the calls under way are answered and the process ends.
+Effect.gen(function* () {
+  const options = yield* readOptions(args)
+  if (options.help || options.version) return printText(terminal, options.help ? usage : `awr-mcp ${version}`)
+  // An installed bin is a link, and awr's own script lies beside its target.
+  const program = [node, join(dirname(realpathSync(script)), "awr.cjs")]
+  const server = yield* makeServer({ ...options, cwd: process.cwd(), env: process.env, program }, Live)
+  // A host that has stopped reading has left.
+  process.stdout.on("error", () => process.stdin.destroy())
+  yield* Effect.promise(() => server.connect(new StdioServerTransport()))
+}).pipe(
+  Effect.catchAll((error) => fail(explain(error), exitCodeOf(error))),
+  Effect.catchAllDefect((defect) => fail(internalFailure(defect), 1)),
+  Effect.runFork
+)

@@ -1,0 +1,66 @@
+// Joins the table to the catalog.
+import type { Tool as Listing } from "@modelcontextprotocol/sdk/types.js"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { findOperation } from "../operations/catalog.ts"
+import { required, text } from "../operations/fields.ts"
+import type { Operation } from "../operations/operation.ts"
+import type { Arguments } from "./adapters.ts"
+import { argumentsOf, jsonSchemaOf } from "./arguments.ts"
+import { requestId } from "./requests.ts"
+import { type Entry, table } from "./table.ts"
+
+export type ToolSet = "core" | "all"
+
+export interface Tool extends Pick<Entry, "write" | "adapter"> {
+  readonly listing: Listing
+  readonly arguments: Schema.Schema<Arguments>
+  readonly operationFor: (action: unknown) => Operation | undefined
+}
+
+/** Claude Code moves a longer result to a file unless the tool raises its limit. */
+const longResult = { "anthropic/maxResultSizeChars": 500_000 }
+
+/** Codex runs a write unattended only if it is neither. */
+const contained = { destructiveHint: false, openWorldHint: false }
+const reading = { readOnlyHint: true, idempotentHint: true, openWorldHint: false }
+
+const operationNamed = (name: string) =>
+  Effect.flatMap(findOperation(name.split(" ")), (operation) =>
+    operation?.name === name ? Effect.succeed(operation) : Effect.dieMessage(`There is no operation "${name}"`)
+  )
+
+const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: string) {
+  const { operation = {}, write, adapter } = entry
+  const actions = typeof operation === "string" ? [] : Object.keys(operation)
+  const names = typeof operation === "string" ? [operation] : Object.values(operation)
+  const operations = yield* Effect.forEach(names, operationNamed)
+  const schema = argumentsOf(fields, operations, {
+    ...(actions.length > 0 && { action: required(Schema.Literal(...actions), "What to do") }),
+    ...adapter?.own,
+    ...(write === "keyed" && { request_id: requestId }),
+    cwd: text("Your folder, if in a linked Git worktree")
+  })
+  const tool: Tool = {
+    write,
+    adapter,
+    arguments: schema,
+    operationFor: (action) => operations[actions.length > 0 ? actions.indexOf(String(action)) : 0],
+    listing: {
+      name: `awr_${name}`,
+      description: entry.description ?? operations[0]?.description,
+      inputSchema: jsonSchemaOf(schema),
+      annotations: write ? { readOnlyHint: false, ...contained } : reading,
+      ...(entry.long && { _meta: longResult })
+    }
+  }
+  return tool
+})
+
+export const loadTools = (set: ToolSet) =>
+  Effect.all(
+    Object.entries(table).flatMap(([name, entry]) => {
+      const fields = set === "core" ? entry.core : (entry.fields ?? "")
+      return fields === undefined ? [] : [toolOf(name, entry, fields)]
+    })
+  )
