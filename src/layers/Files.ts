@@ -96,6 +96,8 @@ export const FilesLive = Layer.effect(
       return yield* reading(path, () => fs.readFileSync(at(path)))
     })
 
+    const realPath = (path: string) => Effect.option(Effect.try(() => fs.realpathSync(at(path))))
+
     return Files.of({
       stat: (path) =>
         reading(path, () => fs.statSync(at(path), { bigint: true })).pipe(
@@ -192,7 +194,27 @@ export const FilesLive = Layer.effect(
           () => Effect.succeedNone
         ),
 
-      remove: (path) => Effect.try({ try: () => fs.rmSync(at(path), { force: true }), catch: ioError("remove", path) })
+      remove: (path) => Effect.try({ try: () => fs.rmSync(at(path), { force: true }), catch: ioError("remove", path) }),
+
+      removeFolder: (path, options) =>
+        Effect.try({
+          try: () => {
+            if (options?.contents) return fs.rmSync(at(path), { recursive: true, force: true })
+            const isFolder = fs.lstatSync(at(path), { throwIfNoEntry: false })?.isDirectory()
+            if (isFolder && fs.readdirSync(at(path)).length === 0) fs.rmdirSync(at(path))
+          },
+          catch: ioError("remove", path)
+        }),
+
+      realPath,
+
+      isTracked: Effect.fnUntraced(function* (path) {
+        const real = yield* realPath(path)
+        if (Option.isNone(real)) return false
+        const { listByGit } = yield* Effect.promise(() => import("./scanner/git.ts"))
+        const listed = yield* listByGit(dirname(real.value))
+        return listed.some((file) => file.tracked && file.path === basename(real.value))
+      })
     })
   })
 )

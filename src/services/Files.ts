@@ -42,5 +42,11 @@ export class Files extends Context.Tag("awr/Files")<
     readonly hash: (path: string) => Effect.Effect<Option.Option<string>, Io>
     /** Removes a file, if it is there. */
     readonly remove: (path: string) => Effect.Effect<void, Io>
+    /** Removes a folder if it is there and empty; with `contents`, whatever it holds too. No symlink is followed. */
+    readonly removeFolder: (path: string, options?: { readonly contents: true }) => Effect.Effect<void, Io>
+    /** Where a path leads once symlinks are resolved. None if it leads nowhere that can be reached. */
+    readonly realPath: (path: string) => Effect.Effect<Option.Option<string>>
+    /** Whether Git tracks the file that a path leads to. False where Git cannot say. */
+    readonly isTracked: (path: string) => Effect.Effect<boolean>
   }
 >() {}

@@ -5,10 +5,16 @@ import { MutationUnsupported, placeOf, SourceConflict } from "../../services/dom
 import { fingerprint } from "../../services/domain/hash.ts"
 import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { adapterTraits, type Source } from "../../services/domain/manifest.ts"
+import { adapterTraits, manifestPath, type Source } from "../../services/domain/manifest.ts"
 import { Files } from "../../services/Files.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
 import { patchYamlLedger } from "../sources/yaml/patch.ts"
+import { decodeManifest } from "./manifest.ts"
+
+const isLocal = Effect.gen(function* () {
+  const text = yield* (yield* Files).readText(manifestPath, limits.manifestBytes)
+  return (yield* decodeManifest(manifestPath, text)).project.local === true
+})
 
 export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed: string | null, edit: LedgerEdit) {
   const { path, domain, options } = source
@@ -19,6 +25,15 @@ export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed:
     })
   }
   const files = yield* Files
+  if (!path.startsWith(".awr/") && (yield* isLocal)) {
+    const settings = Object.entries(edit._tag === "Update" ? edit.changes : {})
+    const change = settings.map(([field, value]) => `${field} to ${JSON.stringify(value)}`).join(", ")
+    return yield* new MutationUnsupported({
+      message: `AWR only reads ${path}: this project is local, so it changes nothing that Git can see.`,
+      hint: `Edit that file yourself${change && ` (set ${change})`}, or remove local = true from ${manifestPath}.`,
+      details: { rule: "ledger_read_only", path, line: null }
+    })
+  }
   // Authorized roots are readable, not writable.
   yield* files.confine(path)
   const bytes = yield* files.read(path, limits.sourceBytes)

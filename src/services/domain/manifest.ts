@@ -4,6 +4,9 @@ import { ScopeType, Severity, Texts, WorkStatus } from "./facts.ts"
 
 export const manifestPath = ".awr/project.toml"
 export const intakeFolder = ".awr/intake"
+export const ignorePath = ".awr/.gitignore"
+/** As a .gitignore, this hides its whole folder, itself included. */
+export const ignoreAll = "*\n"
 
 const Word = Schema.String.pipe(Schema.filter((text) => text.trim() !== "" || "must not be blank"))
 
@@ -128,7 +131,9 @@ export const Manifest = Schema.Struct({
     external_key: Schema.optional(Word),
     authority_mode: Schema.optional(Schema.Literal("source_first")),
     authorized_roots: Schema.optional(Texts),
-    context_profile: Schema.optional(Profile)
+    context_profile: Schema.optional(Profile),
+    /** AWR changes nothing that Git can see. */
+    local: Schema.optional(Schema.Boolean)
   }),
   sources: Schema.Array(SourceEntry).pipe(
     Schema.filter((sources) => sources.length > 0 || "needs at least one source")

@@ -9,15 +9,19 @@ import { limits } from "../../../services/domain/limits.ts"
 import { intakeFolder, type Manifest, manifestPath } from "../../../services/domain/manifest.ts"
 import { Files } from "../../../services/Files.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { hidingFiles } from "./local.ts"
 import type { Proposal } from "./propose.ts"
 
-/** Keeps the user's comments and layout whenever adding the key is all that their manifest needs. */
+/** Keeps the user's comments and layout whenever adding a key or two is all that their manifest needs. */
 const manifestToml = Effect.fnUntraced(function* (manifest: Manifest, written: string | undefined) {
   const index = yield* SourceIndex
   const { stringify } = yield* Effect.promise(() => import("smol-toml"))
-  const keyLine = stringify({ external_key: manifest.project.external_key }).trim()
-  const withKey = written?.replace(/^[ \t]*\[project\].*(\r?\n)/m, (header, end: string) => header + keyLine + end)
-  for (const text of [written, withKey]) {
+  const [key, local] = [stringify({ external_key: manifest.project.external_key }).trim(), "local = true"]
+  for (const added of [[], [key], [local], [key, local]]) {
+    const text = written?.replace(
+      /^[ \t]*\[project\].*(\r?\n)/m,
+      (header, end: string) => header + added.map((line) => line + end).join("")
+    )
     if (text === undefined) continue
     const decoded = yield* Effect.option(index.decodeManifest(manifestPath, text))
     if (Option.exists(decoded, (same) => hashOf(same) === hashOf(manifest))) return text
@@ -55,7 +59,8 @@ export const accept = Effect.fnUntraced(function* (proposal: Proposal) {
   }
 
   const missing = yield* Effect.filter(Object.entries(proposal.generated_files), stillMissing)
-  const writes = [...missing, [manifestPath, toml] as const]
+  const hiding = manifest.project.local ? yield* hidingFiles : []
+  const writes = [...hiding, ...missing, [manifestPath, toml] as const]
   for (const [path, text] of writes) yield* files.create(path, text)
   return { manifest, created: writes.map(([path]) => path) }
 })

@@ -14,6 +14,7 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { takeSnapshot } from "../snapshot.ts"
 import { accept } from "./accept.ts"
 import { type InitInput, refuseClashingFlags } from "./input.ts"
+import { withLocality } from "./local.ts"
 import { type InitOutput, previewOf } from "./output.ts"
 import { locateDecisions, locateLedgers, projectPath } from "./paths.ts"
 import { propose } from "./propose.ts"
@@ -71,7 +72,7 @@ export const initialize = Effect.fnUntraced(function* (input: InitInput) {
 
   const { root } = yield* Workspace
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
-  const proposal = yield* proposalFor(input, inventory)
+  const proposal = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
   const preview = previewOf(proposal, inventory, yield* (yield* Scanner).git, basename(root))
   const refusal =
     outdatedPreview(preview, input) ?? (input.accept ? (openChoice(preview, input) ?? firstFault(preview)) : undefined)

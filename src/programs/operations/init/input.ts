@@ -14,6 +14,7 @@ export const InitInput = Schema.Struct({
   manifest: text("Use this manifest instead of looking for sources"),
   write_draft: text("Save the proposal to this new JSON file, for editing"),
   from_draft: text("Use the proposal in this draft"),
+  local: flag("Leave nothing for Git to see: AWR's folder is ignored, and your ledgers are only read"),
   accept: flag("Write the manifest and any missing sources"),
   expected_preview: text("Refuse unless the preview still has this fingerprint")
 })
@@ -31,7 +32,11 @@ export const givenFields = (input: InitInput) =>
 export const proposingCommand = (input: InitInput) =>
   givenFields(input)
     .filter((field) => field !== "accept" && field !== "write_draft" && field !== "expected_preview")
-    .flatMap((field) => valuesOf(input, field).map((value) => `${flagName(field)} ${shellWord(String(value))}`))
+    .flatMap((field) =>
+      valuesOf(input, field).map((value) =>
+        value === true ? flagName(field) : `${flagName(field)} ${shellWord(value)}`
+      )
+    )
     .reduce((command, words) => `${command} ${words}`, "awr init")
 
 const exclusions: ReadonlyArray<{ field: Field; others: ReadonlyArray<Field>; hint: string }> = [

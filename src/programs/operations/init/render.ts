@@ -12,6 +12,7 @@ import { question, wayToChoose } from "./refusals.ts"
 
 const mostSources = 15
 const mostWarnings = 8
+const localLine = "The project is local: Git ignores .awr, and AWR writes no ledger outside it."
 
 const more = (count: number, noun: string) => (count > 0 ? [`  … and ${plural(count, `more ${noun}`)}`] : [])
 
@@ -84,6 +85,7 @@ const previewEnding = (preview: Preview, { organization }: InitOutput, input: In
     ...organizationLines(organization),
     "",
     `Accepting creates ${someOf([...Object.keys(preview.generated_files), manifestPath])}`,
+    ...(preview.manifest.project.local ? [localLine] : []),
     ...(goalIsDraft ? ["The goal will be a draft, unless you state it with --goal TEXT."] : []),
     `Preview ${preview.fingerprint}`,
     next(`${again} --accept`)
@@ -99,6 +101,7 @@ export const renderInit = (output: InitOutput, input: InitInput) => {
     return lines(
       `Initialized ${root}`,
       `Created ${created.join(", ")}`,
+      preview.manifest.project.local && localLine,
       `From now on, change sources and mappings in ${manifestPath}.`,
       section("Sources", sourceLines(preview, false)),
       section("Skipped or doubtful", skippedLines(preview)),

@@ -1,0 +1,99 @@
+// Takes AWR out of a project. The manifest goes last, so an interrupted run can simply be repeated.
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import { InvalidTransition, NotInitialized } from "../../../services/domain/errors.ts"
+import { isSettled } from "../../../services/domain/executions.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { ignoreAll, ignorePath, manifestPath } from "../../../services/domain/manifest.ts"
+import { Host } from "../../../services/domain/setup/hosts.ts"
+import { shellWord, someOf } from "../../../services/domain/wording.ts"
+import { Files } from "../../../services/Files.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { Supervisor } from "../../../services/Supervisor.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { exists, isLocal, linkedProjects, repository } from "./checkouts.ts"
+import { planUnhiding, planUninstall } from "./settings.ts"
+import { remove } from "./steps.ts"
+
+const database = (name: string) => [name, `${name}-wal`, `${name}-shm`]
+
+// Only what is named here goes. Artifacts are evidence that ledgers may cite, and other runtimes use .awr too.
+const runtimeNames = [...database("index.db"), "executions", "workflows", "clients"]
+
+const refuseLiveRuns = Effect.fnUntraced(function* (journalStays: boolean, force: boolean) {
+  const { checkout } = yield* Workspace
+  const open = (yield* (yield* Journal).list("execution", { open: true })).filter(
+    (run) => run.executor === "managed_local" && (!journalStays || run.checkout === checkout)
+  )
+  const unsettled = (yield* (yield* Supervisor).inspect(open)).filter((run) => !isSettled(run))
+  const running = unsettled.filter(({ status }) => status === "running")
+  const blocking = running.length > 0 || force ? running : unsettled
+  const [first] = blocking
+  if (!first) return
+  const keys = blocking.map(({ key }) => key)
+  const look = `awr execution inspect ${first.execution_id}`
+  return yield* new InvalidTransition({
+    message: `${running.length > 0 ? "Still running" : "Recorded as running"}: ${someOf(keys)}. Nothing was removed.`,
+    hint:
+      running.length > 0
+        ? `Wait for the end, then uninstall: ${look}`
+        : `AWR cannot tell whether it has ended (${look}). If you know that it has: awr uninstall --force`,
+    details: { executions: keys }
+  })
+})
+
+const backUp = Effect.fnUntraced(function* (folder: string, withJournal: boolean) {
+  const files = yield* Files
+  yield* files.overwrite(`${folder}/.gitignore`, ignoreAll)
+  yield* files.create(`${folder}/project.toml`, yield* files.readText(manifestPath, limits.manifestBytes))
+  if (withJournal) yield* (yield* Journal).backup(join((yield* Workspace).root, folder, "journal.db"))
+})
+
+const freeBackupFolder = Effect.gen(function* () {
+  for (let number = 1; ; number++) {
+    const folder = `.awr/backups/uninstall-${number}`
+    if (!(yield* exists(folder))) return folder
+  }
+})
+
+export const leave = Effect.fnUntraced(function* (input: { readonly accept?: boolean; readonly force?: boolean }) {
+  const files = yield* Files
+  const { root, journal } = yield* Workspace
+  if (!(yield* exists(manifestPath))) return yield* new NotInitialized({ root })
+  yield* files.confine(".awr")
+  const [git, local] = [yield* repository, yield* isLocal]
+  // A local manifest belongs to this worktree alone; a committed one is the main checkout's too.
+  if (git?.mainRoot !== undefined && !local && (yield* exists(join(git.mainRoot, manifestPath)))) {
+    return yield* new InvalidTransition({
+      message: "This is a linked worktree, and the journal belongs to the main checkout. Nothing was removed.",
+      hint: `Uninstall there first: awr --project ${shellWord(git.mainRoot)} uninstall`
+    })
+  }
+  const hasJournal = yield* exists(journal)
+  const journalStays = journal !== join(root, ".awr", "journal.db") || (yield* linkedProjects).length > 0
+  if (hasJournal) yield* refuseLiveRuns(journalStays, input.force === true)
+
+  const hosts = yield* Effect.forEach(Host.literals, (host) => planUninstall(host, [root]))
+  const steps = [...hosts.flatMap(({ steps }) => steps), ...(yield* planUnhiding(hosts.flatMap((it) => it.targets)))]
+  const own = [...runtimeNames, ...(journalStays ? [] : database("journal.db"))].map((name) => `.awr/${name}`)
+  const present = (yield* files.list(".awr")).map(({ name }) => `.awr/${name}`)
+  const kept = present.filter((path) => ![...own, manifestPath, ignorePath, ".awr/backups"].includes(path))
+  // The ignore file stays while there is something left that it hides.
+  const hides = kept.some((path) => local || path !== ".awr/intake")
+  const removed = [...own, ...(hides ? [] : [ignorePath]), manifestPath].filter((path) => present.includes(path))
+  const backup = yield* freeBackupFolder
+
+  if (input.accept) {
+    yield* backUp(backup, hasJournal)
+    yield* Effect.forEach(steps, remove)
+    for (const path of removed) yield* files.removeFolder(path, { contents: true })
+  }
+  const isShown = (path: string) => !/\.db-(wal|shm)$/.test(path)
+  return {
+    files: steps.map(({ change }) => change),
+    removed: removed.filter(isShown),
+    kept: [...kept, ...(hides && present.includes(ignorePath) ? [ignorePath] : [])].filter(isShown),
+    backup: { manifest: `${backup}/project.toml`, journal: hasJournal ? `${backup}/journal.db` : null },
+    shared_journal: hasJournal && journalStays ? journal : null
+  }
+})

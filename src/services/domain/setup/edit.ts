@@ -1,0 +1,23 @@
+import type * as Either from "effect/Either"
+import { SourceFault } from "../errors.ts"
+import type { Hollows } from "./json-text.ts"
+
+/** How AWR's entries get into one file and out again. The text has no BOM, and is empty for a missing file. */
+export interface Edit {
+  /** What the entries are, for people. */
+  readonly holds: string
+  readonly add: (
+    path: string,
+    text: string
+  ) => Either.Either<{ readonly text: string; readonly hollows?: Hollows; readonly note?: string }, SourceFault>
+  /** Gives empty text when nothing else is left. */
+  readonly remove: (path: string, text: string, hollows: Hollows) => Either.Either<string, SourceFault>
+}
+
+export const malformed = (path: string, message: string, repair: string, line?: number) =>
+  new SourceFault({ path, fault: { rule: "host_settings", message: `${message} Nothing was changed.`, repair, line } })
+
+export const serverArguments = ["--tools", "core", "--refresh"]
+
+export const foreignServer = (path: string) =>
+  `${path} already has a server named awr that was set up by hand. It is left as it is.`
