@@ -16,6 +16,7 @@ const bundling = build({
   outdir: "dist",
   outExtension: { ".js": ".cjs" },
   bundle: true,
+  loader: { ".md": "text" },
   platform: "node",
   target: "node20",
   format: "cjs",

@@ -16,7 +16,7 @@ export const liveEdges = { files: FilesLive, supervisor: SupervisorLive }
 
 export const assemble = (launch: Launch, edges: typeof liveEdges) =>
   ContextCompilerLive.pipe(
-    Layer.provideMerge(ClientHooksLive),
+    Layer.provideMerge(ClientHooksLive(launch)),
     Layer.provideMerge(SourceIndexLive),
     Layer.provideMerge(TokenizerLive),
     Layer.provideMerge(ScannerLive),

@@ -11,6 +11,7 @@ import { Workspace } from "../services/Workspace.ts"
 import { decodeManifest, projectOf } from "./index/manifest.ts"
 import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, updateSurvey } from "./index/refresh.ts"
 import { IndexFile } from "./IndexFile.ts"
+import { progressBy } from "./sql/index-progress.ts"
 import { indexQueries } from "./sql/index-queries.ts"
 import { indexPath } from "./sql/index-schema.ts"
 
@@ -126,6 +127,19 @@ export const SourceIndexLive = Layer.effect(
       // What the body indexed stays indexed when the body fails: the journal may have been told of it.
       exclusively: (body) =>
         Effect.flatMap(open, ({ database }) => Effect.flatten(database.transact(Effect.exit(body)))),
+
+      // A transaction that fails is rolled back, so the body's outcome travels as the failure.
+      withoutKeeping: (body) =>
+        Effect.flatMap(open, ({ database }) =>
+          database.transact(
+            Effect.flatMap(Effect.exit(body), (outcome) => Effect.fail({ _tag: "Undone" as const, outcome }))
+          )
+        ).pipe(
+          Effect.catchTag("Undone", ({ outcome }) => outcome),
+          Effect.ensuring(forgetView)
+        ),
+
+      progressBy: (grouping) => Effect.flatMap(open, ({ database }) => progressBy(database, grouping)),
 
       patch: Effect.fnUntraced(function* (source, edit) {
         const { patchLedger } = yield* Effect.promise(() => import("./index/patch.ts"))

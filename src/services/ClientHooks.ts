@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { FileError, InvalidInput, RuleViolation } from "./domain/errors.ts"
+import type { Scope } from "effect/Scope"
+import type { FileError, InvalidInput, RuleViolation, RunFailed } from "./domain/errors.ts"
 import type { Client, HookEvent } from "./domain/hosts/conversations.ts"
 
 /** How the hook was installed, which decides how much the host will take from it. */
@@ -11,6 +12,19 @@ export interface Channel {
   /** This handler is number `part` of `parts`, which together carry one text. */
   readonly part?: number
   readonly parts?: number
+}
+
+export interface CodexThreads {
+  /** Found by ID, never by recency. Nothing when the thread is unknown or has no title. */
+  readonly titleOf: (threadId: string) => Effect.Effect<string | undefined>
+  /** Creates one thread in the project and waits for its first answer. A title that does not stick is only a note. */
+  readonly create: (
+    prompt: string,
+    title: string | null
+  ) => Effect.Effect<
+    { readonly thread_id: string; readonly first_answer: string; readonly notes: ReadonlyArray<string> },
+    RunFailed
+  >
 }
 
 /** Speaks each host's dialect. It reads no transcript and draws nothing from what was said. */
@@ -32,5 +46,7 @@ export class ClientHooks extends Context.Tag("awr/ClientHooks")<
     ) => Effect.Effect<string | undefined, E, R>
     /** What to print, in the only form that the host accepts for this event. */
     readonly answer: (client: Client, event: HookEvent, context: string | undefined) => string
+    /** Starts Codex's app-server, which ends with the scope. */
+    readonly codexThreads: Effect.Effect<CodexThreads, RunFailed, Scope>
   }
 >() {}

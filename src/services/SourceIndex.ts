@@ -13,7 +13,16 @@ import type {
 import type { Facts, WorkStatus } from "./domain/facts.ts"
 import type { LedgerEdit } from "./domain/ledger-edit.ts"
 import type { Manifest, Project, Source } from "./domain/manifest.ts"
-import type { FactKind, Projected, Queue, SearchHit, SourceState, Work } from "./domain/projection.ts"
+import type {
+  FactKind,
+  Grouping,
+  GroupProgress,
+  Projected,
+  Queue,
+  SearchHit,
+  SourceState,
+  Work
+} from "./domain/projection.ts"
 import type { Outcome } from "./domain/records.ts"
 import type { Overview } from "./domain/survey.ts"
 
@@ -100,6 +109,7 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
       page?: Page & { readonly inFileOrder?: true }
     ) => Effect.Effect<ReadonlyArray<Work>, IndexError>
     readonly countWork: (filter: WorkFilter) => Effect.Effect<number, IndexError>
+    readonly progressBy: (grouping: Grouping) => Effect.Effect<ReadonlyArray<GroupProgress>, IndexError>
     /** In file order. */
     readonly facts: <Kind extends keyof Projected>(
       kind: Kind,
@@ -116,6 +126,8 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
 
     /** Keeps every other AWR process from writing this checkout's ledgers. Take it before a journal transaction. */
     readonly exclusively: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | IndexError, R>
+    /** Runs `body`, which may refresh and query the index, and then undoes whatever it stored there. */
+    readonly withoutKeeping: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | IndexError, R>
     /** Works out an edit of the indexed text. Writes nothing. */
     readonly patch: (
       source: Source,

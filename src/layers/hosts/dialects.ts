@@ -6,6 +6,7 @@ export interface Dialect {
   readonly contextEvents: ReadonlyArray<string>
   /** What one handler may return, unless its installation says more. */
   readonly limit: { readonly bytes?: number; readonly characters?: number }
+  readonly restartsBeforePostCompact?: true
   readonly withContext: (event: string, context: string) => string
   readonly withoutContext: string
 }
@@ -17,7 +18,7 @@ const native = { contextEvents: ["SessionStart", "UserPromptSubmit"], withContex
 
 export const dialects: Record<Client, Dialect> = {
   codex: { ...native, limit: { bytes: 10_000 } },
-  claude: { ...native, limit: { characters: 10_000 } },
+  claude: { ...native, limit: { characters: 10_000 }, restartsBeforePostCompact: true },
   kimi: {
     contextEvents: ["UserPromptSubmit"],
     limit: {},

@@ -51,7 +51,7 @@ export const interpret = Effect.fnUntraced(function* (dialect: Dialect, input: u
     kind,
     conversation: payload.session_id,
     model: payload.model ?? undefined,
-    afterCompaction: payload.source === "compact",
+    early: payload.source === "compact" && dialect.restartsBeforePostCompact === true,
     takesContext: kind !== "other" && dialect.contextEvents.includes(name),
     measurement: payload.awr_compaction
   } satisfies HookEvent

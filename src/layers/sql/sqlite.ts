@@ -17,6 +17,7 @@ const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to com
 /artifacts/
 /backups/
 /workflows/
+/handoffs/
 `
 
 const rootCause = (cause: unknown): unknown =>

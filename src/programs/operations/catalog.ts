@@ -27,6 +27,7 @@ const modules = new Map<string, Load>([
   ["workflow", () => import("./workflow/index.ts")],
   ["client", () => import("./client/index.ts")],
   ["client hook", () => import("./client/hook.ts")],
+  ["handoff", () => import("./handoff/index.ts")],
   ["uninstall", () => import("./setup/uninstall.ts")],
   ["evidence", () => import("./evidence/index.ts")],
   ["event", () => import("./event/index.ts")],

@@ -11,11 +11,16 @@ import { SourceIndex } from "../../services/SourceIndex.ts"
 import { pendingProposals, settleByHash } from "./proposals.ts"
 import { markSources, unmarkedSources } from "./source-marks.ts"
 
+export const journalOverlay = Effect.map(Journal, (journal) => ({
+  stamp: journal.stamp("outcome"),
+  outcomes: journal.list("outcome", { open: true })
+}))
+
 export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boolean; force?: boolean } = {}) {
   const index = yield* SourceIndex
   const journal = yield* Journal
   const project = yield* index.project
-  const overlay = { stamp: journal.stamp("outcome"), outcomes: journal.list("outcome", { open: true }) }
+  const overlay = yield* journalOverlay
   const basis = options.cached ? ("cached" as const) : index.freshness
 
   const stamp = basis === "source_refresh" ? yield* overlay.stamp : ""

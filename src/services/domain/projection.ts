@@ -164,3 +164,13 @@ export const isClosed = (status: WorkStatus) => status === "completed" || status
 
 /** Generated keys end in a whole SHA-256; eight digits tell them apart. */
 export const shortKey = (key: string) => key.replace(/(md-[0-9a-f]{8})[0-9a-f]{56}/, "$1")
+
+export type Grouping = "milestone" | "goal" | "section"
+
+/** How far a group of work has come. Work outside every group has no name. */
+export type GroupProgress = Readonly<
+  Record<"total" | "completed" | "verified" | "open" | "under_way" | "ready" | "blocked", number>
+> & {
+  readonly name: string | null
+  readonly depends_on: ReadonlyArray<string | null>
+}

@@ -4,6 +4,8 @@ import { describeHolder } from "../../../services/domain/claims.ts"
 import { bullet } from "../../../services/domain/context/chunks.ts"
 import { usualBudgets } from "../../../services/domain/context/packets.ts"
 import { type AwrError, placeOf } from "../../../services/domain/errors.ts"
+import { askingInstruction, whenToAsk } from "../../../services/domain/handoff/timing.ts"
+import { type Conversation, observedCompactions } from "../../../services/domain/hosts/conversations.ts"
 import { shortKey, type Work } from "../../../services/domain/projection.ts"
 import type { Session } from "../../../services/domain/records.ts"
 import { clip } from "../../../services/domain/wording.ts"
@@ -55,7 +57,11 @@ const withWork = Effect.fnUntraced(function* (work: Work, session: Session, budg
 })
 
 /** The versions of the text, fullest first. */
-export const briefing = Effect.fnUntraced(function* (snapshot: Snapshot, session: Session | undefined) {
+export const briefing = Effect.fnUntraced(function* (
+  snapshot: Snapshot,
+  session: Session | undefined,
+  conversation: Conversation
+) {
   const [work] = session?.work ? yield* (yield* SourceIndex).work({ keys: [session.work] }) : []
   const vanished =
     "AWR: your work is no longer in the ledger; its line may have been reworded. `awr start` shows the way on."
@@ -63,5 +69,7 @@ export const briefing = Effect.fnUntraced(function* (snapshot: Snapshot, session
     session && work
       ? [usualBudgets.compile, mandatoryOnly].map((budget) => withWork(work, session, budget))
       : [session?.work ? Effect.succeed(vanished) : overview(snapshot)]
-  return versions
+  const compactions = observedCompactions(conversation)
+  const question = askingInstruction(whenToAsk({ compactions, refusal: conversation.refusal }), compactions)
+  return versions.map(Effect.map((text) => lines(question && `AWR: ${question}`, text)))
 })

@@ -51,7 +51,7 @@ const takeNote = Effect.fnUntraced(function* ({ client = "codex", work, part = 1
   const before = yield* conversationOf(event.conversation, client)
   const { session } = yield* callerIn(before.id)
   // Of the handlers that share one event, the first keeps the books.
-  if (part > 1) return { conversation: before, session }
+  if (part > 1) return { conversation: afterEvent(before, event), session }
 
   yield* journal.beat(heartbeatKeys.conversation(before.id), event.name)
   yield* journal.beat(heartbeatKeys.client(client, (yield* Workspace).checkout), event.name)
@@ -91,7 +91,7 @@ const hook = defineOperation({
     const snapshot = due || input.work ? yield* snapshotInTime(due) : undefined
 
     const { conversation, session, kept } = yield* journal.transact(takeNote(input, event))
-    const versions = snapshot && due ? yield* (yield* briefingModule).briefing(snapshot, session) : []
+    const versions = snapshot && due ? yield* (yield* briefingModule).briefing(snapshot, session, conversation) : []
     const context = due ? yield* hooks.fit({ ...input, client }, versions) : undefined
     if (session && event.kind === "compacted" && event.measurement !== undefined) {
       yield* (yield* compactionModule).observeFromHook(session, event.measurement)

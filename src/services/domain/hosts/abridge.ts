@@ -14,7 +14,7 @@ export const abridgeSections = (text: string, bytes: number) => {
     const name = heading.startsWith("## ") ? `"${heading.slice(3)}"` : "the opening"
     if (kept.length < entries.length)
       missing.push(`${entries.length - kept.length} of the ${plural(entries.length, "line")} under ${name}`)
-    return [heading.slice(0, 500), ...kept].join("\n")
+    return [heading, ...kept].join("\n")
   })
   const warning = `AWR: THIS CONTEXT IS INCOMPLETE, because the host limits its size. Missing: ${missing.join("; ")}. Before you do anything else, run \`awr start\` and read all of it.`
   return [warning, ...sections].join("\n\n")

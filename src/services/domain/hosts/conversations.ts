@@ -1,6 +1,7 @@
 // What the hooks remember of a host's conversation.
 import * as Schema from "effect/Schema"
 import { Text } from "../facts.ts"
+import { Refusal } from "../handoff/timing.ts"
 
 export const Client = Schema.Literal("codex", "claude", "kimi", "generic")
 export type Client = typeof Client.Type
@@ -15,7 +16,8 @@ export const Conversation = Schema.Struct({
   ended: Schema.Boolean,
   /** `early` is given for a compaction whose own event is still to come. */
   context: Schema.Literal("missing", "given", "early"),
-  compactions: Schema.Number
+  compactions: Schema.Number,
+  refusal: Schema.NullOr(Refusal)
 })
 export type Conversation = typeof Conversation.Type
 
@@ -26,7 +28,8 @@ export const newConversation = (id: string, client: Client, checkout: string): C
   session_id: null,
   ended: false,
   context: "missing",
-  compactions: 0
+  compactions: 0,
+  refusal: null
 })
 
 /** One delivery from a host, in terms that do not depend on which host it is. */
@@ -35,8 +38,8 @@ export interface HookEvent {
   readonly kind: "start" | "prompt" | "before_compaction" | "compacted" | "pause" | "end" | "other"
   readonly conversation: string
   readonly model?: string
-  /** For `start`: it follows a compaction. */
-  readonly afterCompaction: boolean
+  /** For `start`: it follows a compaction whose own event is still to come. */
+  readonly early: boolean
   /** Whether the host would pass context from this event to its model. */
   readonly takesContext: boolean
   /** A measurement of the compaction, if the host attached one. */
@@ -53,10 +56,9 @@ export const afterEvent = (conversation: Conversation, event: HookEvent): Conver
   const given = wantsContext(conversation, event)
   switch (event.kind) {
     case "start":
-      // Claude Code announces the new context before the compaction; Codex does it after.
       return {
         ...alive,
-        context: !given ? "missing" : event.afterCompaction && context !== "missing" ? "early" : "given"
+        context: !given ? "missing" : event.early ? "early" : "given"
       }
     case "compacted":
       return { ...alive, compactions: compactions + 1, context: given || context === "early" ? "given" : "missing" }
@@ -66,3 +68,5 @@ export const afterEvent = (conversation: Conversation, event: HookEvent): Conver
       return { ...alive, context: given ? "given" : context }
   }
 }
+
+export const observedCompactions = ({ compactions, context }: Conversation) => compactions + Number(context === "early")

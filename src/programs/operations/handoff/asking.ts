@@ -1,0 +1,94 @@
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import {
+  askingInstruction,
+  migrationQuestion,
+  Override,
+  Timing,
+  whenToAsk
+} from "../../../services/domain/handoff/timing.ts"
+import { observedCompactions } from "../../../services/domain/hosts/conversations.ts"
+import { callerKey } from "../../../services/domain/records.ts"
+import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { type CallerInput, identify } from "../caller.ts"
+import { conversationOf, keepConversation } from "../client/binding.ts"
+import { commit } from "../commit.ts"
+import { between, callerFields, flag, optional, writtenFields } from "../fields.ts"
+import { defineOperation } from "../operation.ts"
+import { takeSnapshot } from "../snapshot.ts"
+import { lines, next } from "../text.ts"
+
+const contextPercent = optional(between(0, 100), "How full the context window is, if the host reports that")
+
+/** The caller's conversation, and its compactions if its hooks have ever fired. */
+const observed = Effect.fnUntraced(function* (input: CallerInput) {
+  const { caller } = yield* identify(input)
+  const id =
+    input.conversation ??
+    (yield* Workspace).identity.conversation?.id ??
+    (caller.kind === "conversation" ? caller.name : callerKey(caller))
+  const conversation = yield* conversationOf(id, "generic")
+  const heard = Option.isSome(yield* (yield* Journal).lastBeat(heartbeatKeys.conversation(id)))
+  return { conversation, compactions: heard ? observedCompactions(conversation) : null }
+})
+
+export const handoffCheck = defineOperation({
+  name: "handoff check",
+  description: "Say whether to ask the user about going on in a fresh conversation",
+  cli: { flags: { overrides: "override" }, example: "awr handoff check --at-boundary" },
+  input: Schema.Struct({
+    at_boundary: flag("A phase of the work has just ended"),
+    overrides: optional(Schema.Array(Override), "A reason to ask whatever the count"),
+    context_percent: contextPercent,
+    cycles: optional(between(0), "Substantive work cycles so far, where nothing else is known"),
+    long_phase: flag("A long phase has made many artifacts"),
+    ...callerFields
+  }),
+  output: Schema.Struct({
+    ...writtenFields,
+    ...Timing.fields,
+    compactions: Schema.NullOr(Schema.Number),
+    question: Schema.NullOr(Schema.Struct({ en: Schema.String, zh: Schema.String }))
+  }),
+  handler: Effect.fnUntraced(function* (input) {
+    const { revision } = yield* takeSnapshot()
+    const { conversation, compactions } = yield* observed(input)
+    const timing = whenToAsk({ ...input, compactions, refusal: conversation.refusal })
+    return {
+      ok: true,
+      project_revision: revision,
+      ...timing,
+      compactions,
+      question: timing.ask === "no" ? null : migrationQuestion(compactions)
+    }
+  }),
+  render: (output) =>
+    lines(
+      `Compactions: ${output.compactions ?? "not observed"}`,
+      askingInstruction(output, output.compactions) ?? `Do not ask (${output.reason}). Carry on.`
+    )
+})
+
+export const handoffDecline = defineOperation({
+  name: "handoff decline",
+  description: "Record that the user does not want a fresh conversation now",
+  cli: { example: "awr handoff decline" },
+  input: Schema.Struct({ context_percent: contextPercent, ...callerFields }),
+  output: Schema.Struct({ ...writtenFields, compactions: Schema.NullOr(Schema.Number) }),
+  handler: (input) =>
+    commit({ name: "handoff decline", input, despiteFaults: true }, () =>
+      Effect.gen(function* () {
+        const { conversation, compactions } = yield* observed(input)
+        const refusal = { compactions, context_percent: input.context_percent ?? null }
+        yield* keepConversation(conversation, { ...conversation, refusal }, "the user declined a fresh conversation")
+        return { compactions }
+      })
+    ),
+  render: () =>
+    lines(
+      "Noted. The question returns with another compaction, at 85% of the window, or for a safety reason.",
+      next("carry on")
+    )
+})

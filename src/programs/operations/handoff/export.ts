@@ -1,0 +1,94 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Text } from "../../../services/domain/facts.ts"
+import { validatePacket } from "../../../services/domain/handoff/validate.ts"
+import { fingerprint } from "../../../services/domain/hash.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { withholdCredentials } from "../../../services/domain/secrets/screen.ts"
+import { shellWord } from "../../../services/domain/wording.ts"
+import { Files } from "../../../services/Files.ts"
+import { text } from "../fields.ts"
+import { defineOperation } from "../operation.ts"
+import { lines, next } from "../text.ts"
+import {
+  additionFlags,
+  Additions,
+  buildPacket,
+  invalidPacket,
+  locate,
+  packetFile,
+  readPacket,
+  verdictFields,
+  verdictLines
+} from "./packets.ts"
+
+const Exported = Schema.Struct({ ...verdictFields, path: Text, packet: Schema.String })
+
+const exported = (packet: string, path: string | null) => {
+  const verdict = validatePacket(packet)
+  return { ok: verdict.errors.length === 0, path, packet: withholdCredentials(packet), ...verdict }
+}
+
+const render = ({ path, packet, ...verdict }: typeof Exported.Type) =>
+  path === null
+    ? packet
+    : lines(
+        `Wrote ${path}`,
+        verdictLines(path, verdict),
+        next(`add what only you know, then awr handoff validate ${shellWord(path)}`)
+      )
+
+export const handoffExport = defineOperation({
+  name: "handoff export",
+  description: "Build a packet from which a fresh conversation can take the project up",
+  cli: { flags: additionFlags, example: 'awr handoff export --out HANDOFF.md --note "The staging key was rotated"' },
+  input: Schema.Struct({ out: text("Write it to this new file instead of printing it"), ...Additions.fields }),
+  output: Exported,
+  handler: Effect.fnUntraced(function* ({ out, ...input }) {
+    const packet = yield* buildPacket(input)
+    if (out) yield* (yield* Files).create(yield* locate(out), packet)
+    return exported(packet, out ?? null)
+  }),
+  render,
+  failure: invalidPacket
+})
+
+export const handoffRefresh = defineOperation({
+  name: "handoff refresh",
+  description: "Bring a packet's facts up to date, keeping every line that was added to it",
+  cli: { positionals: ["file"], flags: additionFlags, example: "awr handoff refresh HANDOFF.md" },
+  input: Schema.Struct({ file: packetFile, ...Additions.fields }),
+  output: Exported,
+  handler: Effect.fnUntraced(function* ({ file, ...input }) {
+    const files = yield* Files
+    const path = yield* locate(file)
+    const before = fingerprint(yield* files.read(path, limits.inputBytes))
+    const previous = yield* readPacket(file)
+    // A mistyped path must not turn some other document into a packet.
+    yield* (
+      invalidPacket({
+        errors: validatePacket(previous).errors.filter(({ rule }) => rule === "missing_title"),
+        warnings: []
+      }) ?? Effect.void
+    )
+    const packet = yield* buildPacket(input, previous)
+    yield* files.replace(path, packet, before)
+    return exported(packet, file)
+  }),
+  render,
+  failure: invalidPacket
+})
+
+export const handoffValidate = defineOperation({
+  name: "handoff validate",
+  description: "Check a packet's form and safety gates; it needs no project",
+  cli: { positionals: ["file"], example: "awr handoff validate HANDOFF.md" },
+  input: Schema.Struct({ file: packetFile }),
+  output: Schema.Struct(verdictFields),
+  handler: ({ file }) =>
+    Effect.map(readPacket(file), validatePacket).pipe(
+      Effect.map((verdict) => ({ ok: verdict.errors.length === 0, ...verdict }))
+    ),
+  render: (verdict, { file }) => lines(verdictLines(file, verdict)),
+  failure: invalidPacket
+})

@@ -1,0 +1,78 @@
+// Reading, building and judging the text of a packet.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { resolve } from "node:path"
+import { RuleViolation } from "../../../services/domain/errors.ts"
+import { composePacket, gateLines, inline } from "../../../services/domain/handoff/compose.ts"
+import { renderPacket } from "../../../services/domain/handoff/merge.ts"
+import { languageOf } from "../../../services/domain/handoff/packet.ts"
+import { Problem } from "../../../services/domain/handoff/validate.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { plural } from "../../../services/domain/wording.ts"
+import { Files } from "../../../services/Files.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { callerFields, optional, required, text, texts, Words } from "../fields.ts"
+import { takeSnapshot } from "../snapshot.ts"
+import { gatherHandoff } from "./facts.ts"
+
+export const packetFile = required(Words, "The packet's path")
+
+export const locate = (path: string) => Effect.map(Workspace, ({ cwd }) => resolve(cwd, path))
+
+export const readPacket = (path: string) =>
+  Effect.flatMap(Files, (files) => Effect.flatMap(locate(path), (place) => files.readText(place, limits.inputBytes)))
+
+export const Additions = Schema.Struct({
+  language: optional(Schema.Literal("en", "zh"), "The packet's language (default: that of the project's titles)"),
+  title: text("The exact title of this conversation, if you know it"),
+  notes: texts("A fact that only you know; it goes in as REPORTED"),
+  decisions: texts("A decision taken in this conversation"),
+  constraints: texts("A constraint that the user stated"),
+  risks: texts("A risk, or a failed approach that must not be repeated"),
+  planned_action: text("A planned action that needs the user's confirmation"),
+  ...callerFields
+})
+export const additionFlags = { notes: "note", decisions: "decision", constraints: "constraint", risks: "risk" }
+
+/** `previous` is the packet's last version. For a new task it gets the consent that the user has just given. */
+export const buildPacket = Effect.fnUntraced(function* (
+  input: typeof Additions.Type,
+  previous?: string,
+  newTask = false
+) {
+  yield* takeSnapshot()
+  const { facts, language } = yield* gatherHandoff({
+    ...input,
+    language: input.language ?? (previous ? languageOf(previous) : undefined)
+  })
+  const lines = (prefix: string, texts: ReadonlyArray<string> = []) => texts.map((text) => `${prefix} ${inline(text)}`)
+  const additions = {
+    "": lines("Previous task title:", input.title ? [input.title] : []),
+    Constraints: lines("- [REPORTED]", input.constraints),
+    "Approval boundaries": input.planned_action
+      ? [...lines("- Planned confirmation-required action:", [input.planned_action]), "- Status: PENDING"]
+      : [],
+    "Current state": lines("- [REPORTED]", input.notes),
+    Decisions: lines("- [REPORTED]", input.decisions),
+    "Risks and open questions": lines("1. **NON-BLOCKING:**", input.risks)
+  }
+  const draft = { ...composePacket(facts, language), "Migration gate": gateLines(newTask, facts.now) }
+  return renderPacket(draft, additions, previous, newTask ? ["Focus confirmation"] : [])
+})
+
+export const verdictFields = { ok: Schema.Boolean, errors: Schema.Array(Problem), warnings: Schema.Array(Problem) }
+type Verdict = Pick<Schema.Struct.Type<typeof verdictFields>, "errors" | "warnings">
+
+export const verdictLines = (path: string, { errors, warnings }: Verdict) => [
+  ...errors.map(({ line, message }) => `${path}:${line}: error: ${message}`),
+  ...warnings.map(({ line, message }) => `${path}:${line}: warning: ${message}`),
+  `${errors.length === 0 ? "PASS" : "FAIL"}: ${errors.length} errors, ${warnings.length} warning(s)`
+]
+
+export const invalidPacket = ({ errors }: Verdict) =>
+  errors[0] &&
+  new RuleViolation({
+    message: `The packet has ${plural(errors.length, "error")}. Line ${errors[0].line}: ${errors[0].message}`,
+    hint: "Correct it, then: awr handoff validate FILE",
+    details: { errors }
+  })
