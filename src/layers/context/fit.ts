@@ -2,15 +2,18 @@ import * as Effect from "effect/Effect"
 import { type Chunk, renderChunks } from "../../services/domain/context/chunks.ts"
 import type { ContextRequest } from "../../services/domain/context/dossier.ts"
 import { BudgetExceeded } from "../../services/domain/errors.ts"
+import { withholdCredentials } from "../../services/domain/secrets/screen.ts"
 import { ReportsTokenCounts, Tokenizer } from "../../services/Tokenizer.ts"
 
 /** Takes all the mandatory chunks, then each optional one that still fits whole. */
 export const fitChunks = Effect.fnUntraced(function* (
-  chunks: ReadonlyArray<Chunk>,
+  laidOut: ReadonlyArray<Chunk>,
   unlisted: Readonly<Record<string, number>>,
   { budget, overflow }: Pick<ContextRequest, "budget" | "overflow">
 ) {
   const tokenizer = yield* Tokenizer
+  // What was stored passed the boundary of its day, and the detectors may have learned more since.
+  const chunks = laidOut.map((chunk) => ({ ...chunk, text: withholdCredentials(chunk.text) }))
   const candidates = chunks
     .filter(({ optional }) => optional)
     .toSorted((a, b) => (a.optional?.priority ?? 0) - (b.optional?.priority ?? 0))

@@ -7,6 +7,7 @@ import { SourceFault } from "../../services/domain/errors.ts"
 import type { Diagnostic } from "../../services/domain/facts.ts"
 import { derivedId } from "../../services/domain/hash.ts"
 import { Manifest, manifestPath, type Project, type SourceEntry } from "../../services/domain/manifest.ts"
+import { findSecrets, gravest, secretFault } from "../../services/domain/secrets/screen.ts"
 import { conflictMarker } from "../sources/conflict-marker.ts"
 
 /** The parser keeps no positions, so this finds the key's line after the header of its table. */
@@ -27,8 +28,14 @@ const syntaxFault = (cause: unknown): Diagnostic => ({
   ...(cause instanceof TomlError && { line: cause.line, column: cause.column })
 })
 
+const parseToml = (path: string, text: string) => {
+  const finding = gravest(findSecrets(text))
+  if (finding) return Either.left(secretFault(finding))
+  return Either.try({ try: () => parse(text), catch: (cause) => conflictMarker(path, text) ?? syntaxFault(cause) })
+}
+
 export const decodeManifest = (path: string, text: string) =>
-  Either.try({ try: () => parse(text), catch: (cause) => conflictMarker(path, text) ?? syntaxFault(cause) }).pipe(
+  parseToml(path, text).pipe(
     Either.flatMap((toml) =>
       Either.mapLeft(decodeInput(Manifest, toml), (mismatch): Diagnostic => ({
         rule: "manifest_invalid",

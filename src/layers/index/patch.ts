@@ -1,11 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Option from "effect/Option"
 import { decodeText } from "../../services/domain/decode.ts"
 import { MutationUnsupported, placeOf, SourceConflict } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { adapterTraits, manifestPath, type Source } from "../../services/domain/manifest.ts"
+import { receiptPath } from "../../services/domain/secrets/review.ts"
 import { Files } from "../../services/Files.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
 import { patchYamlLedger } from "../sources/yaml/patch.ts"
@@ -39,6 +41,13 @@ export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed:
   const bytes = yield* files.read(path, limits.sourceBytes)
   if (fingerprint(bytes) !== indexed) {
     return yield* new SourceConflict({ message: `${path} changed a moment ago.`, hint: "Run the command again." })
+  }
+
+  if (Option.isSome(yield* files.stat(receiptPath(path, indexed.replace("sha256:", ""))))) {
+    return yield* new MutationUnsupported({
+      message: `${path} is read under a content review, which any write would void.`,
+      hint: "Replace its doubtful values with placeholders, so that it needs no review."
+    })
   }
 
   const previous = yield* decodeText(path, bytes)

@@ -1,15 +1,26 @@
 // From a source's content to its facts, and from there to the state that the index keeps.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { decodeText } from "../../services/domain/decode.ts"
 import type { Diagnostic, Facts, Place } from "../../services/domain/facts.ts"
 import { sha256 } from "../../services/domain/hash.ts"
-import { limits } from "../../services/domain/limits.ts"
+import { limits, tooManyItems } from "../../services/domain/limits.ts"
 import { adapterTraits, type Source } from "../../services/domain/manifest.ts"
-import type { FactKind, SourceState } from "../../services/domain/projection.ts"
+import { type FactKind, isAuthority, type SourceState } from "../../services/domain/projection.ts"
+import {
+  describeFinding,
+  findCredentials,
+  type Finding,
+  gravest,
+  withholdCredentials
+} from "../../services/domain/secrets/screen.ts"
+import type { Files } from "../../services/Files.ts"
+import { faultInFile, unapprovedIn } from "../../services/screening.ts"
 import type { Adapter } from "../sources/adapter.ts"
 import { loadAdapter } from "../sources/adapters.ts"
 import { conflictMarker } from "../sources/conflict-marker.ts"
+import { isOverItemLimit } from "../sources/item-count.ts"
 import type { Content } from "./source-files.ts"
 
 const joinFacts = (parts: ReadonlyArray<Facts>): Facts => ({
@@ -31,18 +42,58 @@ const inFile = (file: string, facts: Facts): Facts => {
   }
 }
 
-const parseFile = (adapter: Adapter, source: Source, { path, bytes }: Content["files"][number]) =>
-  decodeText(path, bytes).pipe(
-    Either.mapLeft(({ fault }) => fault),
-    Either.flatMap((text) => {
-      const conflict = conflictMarker(path, text)
-      return conflict ? Either.left(conflict) : adapter({ path, text, domain: source.domain, options: source.options })
-    }),
-    Either.mapBoth({
-      onLeft: (fault) => ({ ...fault, file: path }),
-      onRight: (facts) => (adapterTraits[source.adapter].folder ? inFile(path, facts) : facts)
-    })
-  )
+/** Drops each section or decision that a finding lies in, and says so. */
+const withheld = (facts: Facts, path: string, findings: ReadonlyArray<Finding>): Facts => {
+  const isClean = ({ place }: { readonly place: Place }) =>
+    !findings.some(({ line }) => line >= place.start_line && line <= place.end_line)
+  const warnings = findings.map((finding) => ({
+    ...faultInFile(path, finding),
+    message: `A section is withheld: this line holds ${describeFinding(finding)}.`
+  }))
+  return { ...facts, goals: facts.goals.filter(isClean), plans: facts.plans.filter(isClean), decisions: [], warnings }
+}
+
+/** Escapes and markup can hide a credential in the text that the facts then spell out. */
+const spelledOut = (path: string, facts: Facts) => {
+  const all = Object.values(byKind(facts)).flat()
+  for (const batch of Arr.chunksOf([...all, ...facts.warnings], 2000)) {
+    const [finding] = findCredentials(batch.map((fact) => JSON.stringify(fact)).join("\n"))
+    const fact = finding && batch[finding.line - 1]
+    if (fact)
+      return faultInFile(path, {
+        ...finding,
+        line: "place" in fact ? fact.place.start_line : (fact.line ?? 1),
+        column: 1
+      })
+  }
+  return undefined
+}
+
+const parseFile = Effect.fnUntraced(
+  function* (adapter: Adapter, source: Source, { path, bytes }: Content["files"][number]) {
+    const { domain, options } = source
+    const text = yield* Either.mapLeft(decodeText(path, bytes), ({ fault }) => fault)
+    if (domain === "ledger" && isOverItemLimit(path, text)) return yield* Effect.fail(tooManyItems)
+    const findings = yield* unapprovedIn(path, bytes, text)
+    const finding = gravest(findings)
+    if (finding && (finding.category === "credential" || isAuthority(source)))
+      return yield* Effect.fail(faultInFile(path, finding))
+
+    const conflict = conflictMarker(path, text)
+    const read = yield* conflict ? Either.left(conflict) : adapter({ path, text, domain, options })
+    const facts = finding ? withheld(read, path, findings) : read
+    const hidden = spelledOut(path, facts)
+    if (hidden) return yield* Effect.fail(hidden)
+    return adapterTraits[source.adapter].folder ? inFile(path, facts) : facts
+  },
+  (parsing, _adapter, _source, { path }) =>
+    Effect.mapError(parsing, (fault): Diagnostic => ({
+      ...fault,
+      message: withholdCredentials(fault.message),
+      repair: withholdCredentials(fault.repair),
+      file: path
+    }))
+)
 
 export const byKind = (facts: Facts) =>
   ({
@@ -73,10 +124,10 @@ const repeatedKey = (facts: Facts): Diagnostic | undefined => {
   return undefined
 }
 
-export const parseSource = (source: Source, content: Content): Effect.Effect<Facts, Diagnostic> =>
+export const parseSource = (source: Source, content: Content): Effect.Effect<Facts, Diagnostic, Files> =>
   Effect.gen(function* () {
     const adapter = yield* Effect.promise(loadAdapter[source.adapter])
-    const facts = joinFacts(yield* Either.all(content.files.map((file) => parseFile(adapter, source, file))))
+    const facts = joinFacts(yield* Effect.forEach(content.files, (file) => parseFile(adapter, source, file)))
     const repeated = repeatedKey(facts)
     return repeated ? yield* Effect.fail(repeated) : facts
   })

@@ -6,8 +6,10 @@ import { hashOf } from "../../services/domain/hash.ts"
 import { KiB } from "../../services/domain/limits.ts"
 import type { Project, Source } from "../../services/domain/manifest.ts"
 import type { SourceState } from "../../services/domain/projection.ts"
+import { reviewsFolder } from "../../services/domain/secrets/review.ts"
 import { survey } from "../../services/domain/survey.ts"
 import { byteSize } from "../../services/domain/wording.ts"
+import { Files } from "../../services/Files.ts"
 import type { Overlay } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import type { Database } from "../sql/database.ts"
@@ -49,8 +51,13 @@ interface Examination {
   readonly change?: Either.Either<Content, Diagnostic>
 }
 
-const examine = Effect.fnUntraced(function* (project: Project, source: Source, row: SourceRow | undefined) {
-  const config = hashOf([source, project.authorizedRoots])
+const examine = Effect.fnUntraced(function* (
+  project: Project,
+  source: Source,
+  row: SourceRow | undefined,
+  reviews: unknown
+) {
+  const config = hashOf([source, project.authorizedRoots, reviews])
   // File times come from the real clock, whatever clock the program runs on.
   const now = Date.now()
   const { signature, changedAt } = yield* glanceAt(source)
@@ -67,8 +74,10 @@ const examine = Effect.fnUntraced(function* (project: Project, source: Source, r
 /** Looks at every source and writes nothing. */
 export const examineAll = Effect.fnUntraced(function* (database: Database, project: Project, force = false) {
   const rows = yield* sourceRows(database)
+  // A review that arrives or goes changes what may be read, though no source has changed.
+  const reviews = yield* Effect.orElseSucceed((yield* Files).list(reviewsFolder), () => [])
   const examined: ReadonlyArray<Examination> = yield* Effect.forEach(project.sources, (source) =>
-    examine(project, source, force ? undefined : rows.get(source.id))
+    examine(project, source, force ? undefined : rows.get(source.id), reviews)
   )
   const removed = [...rows.keys()].filter((id) => !project.sources.some((source) => source.id === id))
   return {

@@ -1,21 +1,26 @@
 import * as Effect from "effect/Effect"
-import { parseJson } from "../../services/domain/decode.ts"
+import { decodeText, parseJson } from "../../services/domain/decode.ts"
 import { SourceFault } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
+import { gravest } from "../../services/domain/secrets/screen.ts"
 import { Files } from "../../services/Files.ts"
+import { faultInFile, unapprovedIn } from "../../services/screening.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 
 const usualBytes = 65_536
 
-/** A project file's text for display. A file over the allowance is refused, not cut. */
+/** A project file's text for display. A file over the allowance is refused, not cut, and so is one with a secret. */
 export const readBody = Effect.fnUntraced(function* (path: string, maxBytes = usualBytes) {
   const files = yield* Files
   yield* files.confine(path, (yield* (yield* SourceIndex).project).authorizedRoots)
-  return yield* Effect.mapError(files.readText(path, maxBytes), (error) =>
+  const bytes = yield* Effect.mapError(files.read(path, maxBytes), (error) =>
     error._tag === "SourceFault" && error.fault.rule === "size_limit"
       ? new SourceFault({ path, fault: { ...error.fault, repair: "Allow more with --max-bytes." } })
       : error
   )
+  const text = yield* decodeText(path, bytes)
+  const finding = gravest(yield* unapprovedIn(path, bytes, text))
+  return finding ? yield* new SourceFault({ path, fault: faultInFile(path, finding) }) : text
 })
 
 export const readJson = (path: string) =>

@@ -1,9 +1,10 @@
-import type * as Effect from "effect/Effect"
+import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import type * as Schema from "effect/Schema"
 import type { ClientHooks } from "../../services/ClientHooks.ts"
 import type { ContextCompiler } from "../../services/ContextCompiler.ts"
-import type { AwrError } from "../../services/domain/errors.ts"
+import { type AwrError, RuleViolation } from "../../services/domain/errors.ts"
+import { describeFinding, findSecrets, gravest, policyVersion, textsIn } from "../../services/domain/secrets/screen.ts"
 import type { Files } from "../../services/Files.ts"
 import type { Journal } from "../../services/Journal.ts"
 import type { Scanner } from "../../services/Scanner.ts"
@@ -47,9 +48,29 @@ export interface Operation extends Omit<Definition<unknown, unknown>, "cli"> {
   readonly cli: CommandLine
 }
 
-/** Checks a definition against its Schemas, then forgets their types so that all operations fit in one catalog. */
-export const defineOperation = <Input, Output>(definition: Definition<Input, Output>) =>
-  definition as unknown as Operation
+export const refuseSecrets = (input: unknown) => {
+  for (const [path, text] of textsIn(input)) {
+    const finding = gravest(findSecrets(text))
+    if (!finding) continue
+    return new RuleViolation({
+      message: `${path.join(".") || "The input"} holds ${describeFinding(finding)}. Nothing was done.`,
+      hint: "Name the secret instead of giving it, as in ${NAME} or [redacted]. A command can read it from its environment.",
+      details: { category: finding.category, policy_version: policyVersion, field: path.join(".") }
+    })
+  }
+  return Effect.void
+}
+
+/**
+ * Checks a definition against its Schemas, then forgets their types so that all operations fit in one catalog.
+ * Every input is screened for secrets first. A host's payload is not: its handler screens the little that it keeps.
+ */
+export const defineOperation = <Input, Output>(definition: Definition<Input, Output>) => {
+  const { handler, cli } = definition
+  const screened = (input: Input) =>
+    Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () => handler(input))
+  return { ...definition, handler: screened } as unknown as Operation
+}
 
 /** How a program gets its services: an entry point passes the live Layer, a test the test Layer. */
 export type ServicesFor = (launch: Launch) => Layer.Layer<Services, AwrError>

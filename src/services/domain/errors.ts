@@ -1,6 +1,7 @@
 // Every expected failure. Each says what went wrong and, in `hint`, what to do next.
 import * as Data from "effect/Data"
 import type { Diagnostic } from "./facts.ts"
+import { policyVersion, withholdCredentials } from "./secrets/screen.ts"
 
 interface Explained {
   readonly message: string
@@ -42,7 +43,9 @@ export class SourceFault extends Data.TaggedError("SourceFault")<{
   readonly path: string
   readonly fault: Diagnostic
 }> {
-  readonly code = "InvalidInput"
+  get code() {
+    return this.fault.category ? "RuleViolation" : "InvalidInput"
+  }
   override get message() {
     return `${placeOf(this.path, this.fault)}: ${this.fault.message}`
   }
@@ -50,8 +53,13 @@ export class SourceFault extends Data.TaggedError("SourceFault")<{
     return this.fault.repair
   }
   get details() {
-    const { file = this.path, pointer = null, line = null, column = null, rule, repair } = this.fault
-    return { location: { locator: `project://${file}`, pointer, line, column }, rule, repair }
+    const { file = this.path, pointer = null, line = null, column = null, rule, repair, category } = this.fault
+    return {
+      location: { locator: `project://${file}`, pointer, line, column },
+      rule,
+      repair,
+      ...(category && { category, policy_version: policyVersion })
+    }
   }
 }
 
@@ -118,17 +126,20 @@ export interface Failure extends Required<Explained> {
   readonly code: string
 }
 
+/** A message may quote what it was given, so credentials are taken out here. */
 export const explain = (error: AwrError): Failure => ({
   code: "code" in error ? error.code : error._tag,
-  message: error.message,
-  hint: error.hint,
-  details: error.details ?? {}
+  message: withholdCredentials(error.message),
+  hint: withholdCredentials(error.hint),
+  details: JSON.parse(JSON.stringify(error.details ?? {}), (_key, value) =>
+    typeof value === "string" ? withholdCredentials(value) : value
+  )
 })
 
 /** A bug in AWR, reported in the same form and without its stack. */
 export const internalFailure = (defect: unknown): Failure => ({
   code: "Internal",
-  message: `AWR met something it did not expect: ${defect instanceof Error ? defect.message : String(defect)}`,
+  message: `AWR met something it did not expect: ${withholdCredentials(defect instanceof Error ? defect.message : String(defect))}`,
   hint: "This is a bug in AWR. Please report it with the command that you ran.",
   details: {}
 })

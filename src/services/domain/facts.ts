@@ -117,12 +117,17 @@ export const DecisionFact = Schema.Struct({
 })
 export type DecisionFact = typeof DecisionFact.Type
 
+export const SecretCategory = Schema.Literal("credential", "labelled_value", "environment_dump", "private_prompt")
+export type SecretCategory = typeof SecretCategory.Type
+
 /** A fault that stops a source from being read, or a warning about something skipped or doubtful. */
 export const Diagnostic = Schema.Struct({
   /** A stable snake_case name, such as `conflict_marker` or `work_status_unmapped`. */
   rule: Schema.String,
   message: Schema.String,
   repair: Schema.String,
+  /** Set when the secret boundary raised it. */
+  category: Schema.optional(SecretCategory),
   file: Schema.optional(Schema.String),
   pointer: Schema.optional(Schema.String),
   line: Schema.optional(Schema.Number),

@@ -16,3 +16,9 @@ export const limits = {
   /** Diagnostics are sampled up to here, beside their exact totals. */
   sample: 100
 } as const
+
+export const tooManyItems = {
+  rule: "work_item_limit",
+  message: `There are more work items than the limit of ${limits.workItems}.`,
+  repair: "Move finished work to a file that is not a source."
+}

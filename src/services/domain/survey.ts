@@ -3,7 +3,7 @@ import { dependencyObstacles } from "./dependencies.ts"
 import type { Diagnostic } from "./facts.ts"
 import { countBy, type FoundGap, type GapSample, sampleGaps } from "./gaps.ts"
 import { isConfirmedGoal, isDroppedGoal, isFinishedGoal, linkResolver } from "./goals.ts"
-import { limits } from "./limits.ts"
+import { limits, tooManyItems } from "./limits.ts"
 import type { Profile } from "./manifest.ts"
 import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
 import { isClosed, type SourceState, type Standing } from "./projection.ts"
@@ -64,11 +64,7 @@ const distinctWork = (all: ReadonlyArray<WorkOutline>, sources: Setting["sources
         line: place.start_line
       }
     } else if (byKey.size >= limits.workItems) {
-      clashes[source_id] ??= {
-        rule: "work_item_limit",
-        message: `The project has more than the limit of ${limits.workItems} work items.`,
-        repair: "Move finished work to a file that is not a source."
-      }
+      clashes[source_id] ??= tooManyItems
     } else byKey.set(work.key, work)
   }
   return { items: [...byKey.values()], clashes }

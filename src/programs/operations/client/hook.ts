@@ -14,7 +14,7 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { between, optional, required, text } from "../fields.ts"
 import { findWork } from "../lookup.ts"
-import { defineOperation } from "../operation.ts"
+import { defineOperation, refuseSecrets } from "../operation.ts"
 import { takeSnapshot } from "../snapshot.ts"
 import { bind, callerIn, conversationOf, keepConversation } from "./binding.ts"
 import { keepPlace } from "./keep-place.ts"
@@ -87,6 +87,7 @@ const hook = defineOperation({
     const { client = "codex" } = input
     yield* (yield* SourceIndex).project
     const event = yield* hooks.interpret(client, input.payload)
+    yield* refuseSecrets(event)
     const due = wantsContext(yield* conversationOf(event.conversation, client), event)
     const snapshot = due || input.work ? yield* snapshotInTime(due) : undefined
 

@@ -13,10 +13,11 @@ import {
   placeGate
 } from "../../../services/domain/completion/gates.ts"
 import { decodeInput, decodeText, describeMismatch, parseJson } from "../../../services/domain/decode.ts"
-import type { EvidenceMissing } from "../../../services/domain/errors.ts"
+import { type EvidenceMissing, SourceFault } from "../../../services/domain/errors.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import type { Evidence } from "../../../services/domain/records.ts"
+import { findSecrets, gravest, secretFault } from "../../../services/domain/secrets/screen.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -44,7 +45,9 @@ export const loadReport = Effect.fnUntraced(function* (locator: string) {
       sources.filter(({ domain }) => domain === "ledger").map((source) => source.path)
     )
   )
-  return { path, bytes: yield* Effect.mapError(files.read(path, limits.inputBytes), unreadable) }
+  const bytes = yield* Effect.mapError(files.read(path, limits.inputBytes), unreadable)
+  const finding = gravest(findSecrets(Buffer.from(bytes).toString()))
+  return finding ? yield* new SourceFault({ path, fault: secretFault(finding) }) : { path, bytes }
 })
 
 export const decodeReport = (locator: string, bytes: Uint8Array) =>

@@ -2,7 +2,6 @@
 import * as Effect from "effect/Effect"
 import { currencyOf, levelNeeded, type Report } from "../../../services/domain/completion/documents.ts"
 import { coverageGate } from "../../../services/domain/completion/gates.ts"
-import type { EvidenceMissing } from "../../../services/domain/errors.ts"
 import { type FoundGap, sampleGaps } from "../../../services/domain/gaps.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import type { Verification } from "../../../services/domain/organization.ts"
@@ -28,7 +27,7 @@ export const verifyCompleted = Effect.fnUntraced(function* (
     if (records.length === 0) return failed("has no evidence at this source SHA")
     const demand = { work: work.external_key, source_sha, branch, level: levelNeeded(work.evidence_level) }
     const reports: Array<Report> = []
-    let refused: EvidenceMissing | undefined
+    let refused: Error | undefined
     for (const evidence of records) {
       if (allowance < limits.inputBytes) {
         return {
@@ -38,7 +37,7 @@ export const verifyCompleted = Effect.fnUntraced(function* (
       }
       yield* vetEvidence(evidence, demand, criteriaOf(work), (bytes) => (allowance -= bytes)).pipe(
         Effect.map((report) => reports.push(report)),
-        Effect.catchTag("EvidenceMissing", (refusal) => Effect.sync(() => (refused ??= refusal)))
+        Effect.catchTag("EvidenceMissing", "SourceFault", (refusal) => Effect.sync(() => (refused ??= refusal)))
       )
     }
     const uncovered = coverageGate(reports, criteriaOf(work))

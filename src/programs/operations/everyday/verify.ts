@@ -13,6 +13,7 @@ import { InvalidInput, RunFailed, SourceConflict } from "../../../services/domai
 import { commandLine, outcomeWords } from "../../../services/domain/executions.ts"
 import { Texts } from "../../../services/domain/facts.ts"
 import { criteriaOf } from "../../../services/domain/outline.ts"
+import { withholdCredentials } from "../../../services/domain/secrets/screen.ts"
 import { clip, plural, someOf } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
@@ -29,7 +30,7 @@ import { keepBinding, knownOutputs, treeOf } from "./verified-sources.ts"
 const shown = { succeeded: { lines: 10, characters: 600 }, failed: { lines: 60, characters: 4000 } }
 
 const endOf = (output: string, most: (typeof shown)["failed"]) =>
-  stripVTControlCharacters(output)
+  withholdCredentials(stripVTControlCharacters(output))
     .trimEnd()
     .split(/\r\n|\r|\n/)
     .slice(-most.lines)

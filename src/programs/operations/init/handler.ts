@@ -1,6 +1,7 @@
-import { basename, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { basename, resolve } from "node:path"
+import { explain, SourceFault } from "../../../services/domain/errors.ts"
 import { draftText } from "../../../services/domain/intake/draft.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { readMappings } from "../../../services/domain/intake/mappings.ts"
@@ -17,7 +18,7 @@ import { type InitInput, refuseClashingFlags } from "./input.ts"
 import { withLocality } from "./local.ts"
 import { type InitOutput, previewOf } from "./output.ts"
 import { locateDecisions, locateLedgers, projectPath } from "./paths.ts"
-import { propose } from "./propose.ts"
+import { type Proposal, propose } from "./propose.ts"
 import { firstFault, flagsTooLate, openChoice, outdatedPreview, withRivalsInDoubt } from "./refusals.ts"
 import { fromDraft, fromManifest } from "./supplied.ts"
 
@@ -66,6 +67,15 @@ const writeDraft = Effect.fnUntraced(function* (given: string, text: string) {
   return path
 })
 
+/** A blocked draft holds only the diagnostics, and cannot be accepted. */
+const refuseBlockedContent = Effect.fnUntraced(function* ({ reading }: Proposal, { write_draft }: InitInput) {
+  const faults = reading.sources.flatMap(({ path, fault }) => (fault?.category ? new SourceFault({ path, fault }) : []))
+  if (!faults[0]) return
+  const diagnostic = { status: "content_review_required", diagnostics: faults.map(explain) }
+  if (write_draft !== undefined) yield* writeDraft(write_draft, `${JSON.stringify(diagnostic, null, 2)}\n`)
+  return yield* faults[0]
+})
+
 export const initialize = Effect.fnUntraced(function* (input: InitInput) {
   yield* refuseClashingFlags(input)
   if (Option.isSome(yield* (yield* Files).stat(manifestPath))) return yield* reportExisting(input)
@@ -74,6 +84,7 @@ export const initialize = Effect.fnUntraced(function* (input: InitInput) {
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
   const proposal = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
   const preview = previewOf(proposal, inventory, yield* (yield* Scanner).git, basename(root))
+  yield* refuseBlockedContent(proposal, input)
   const refusal =
     outdatedPreview(preview, input) ?? (input.accept ? (openChoice(preview, input) ?? firstFault(preview)) : undefined)
   if (refusal) return yield* refusal

@@ -1,6 +1,6 @@
 // Proposals that come from a file of the user's instead of from discovery.
-import { resolve } from "node:path"
 import * as Effect from "effect/Effect"
+import { resolve } from "node:path"
 import { InvalidInput } from "../../../services/domain/errors.ts"
 import { readDraft } from "../../../services/domain/intake/draft.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
@@ -9,6 +9,7 @@ import { limits } from "../../../services/domain/limits.ts"
 import { Files } from "../../../services/Files.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
+import { refuseSecrets } from "../operation.ts"
 import { type Proposal, readSetup } from "./propose.ts"
 
 const readGiven = Effect.fnUntraced(function* (path: string, maxBytes: number) {
@@ -33,5 +34,6 @@ export const fromManifest = Effect.fnUntraced(function* (path: string, mappings:
 
 export const fromDraft = Effect.fnUntraced(function* (path: string, inventory: Inventory) {
   const setup = yield* readDraft(path, yield* readGiven(path, limits.sourceBytes), inventory.files)
+  yield* refuseSecrets(setup)
   return { ...setup, notes: [], reading: yield* readSetup(setup) } satisfies Proposal
 })

@@ -7,6 +7,7 @@ import { queryFields, queryResult, takeSnapshot, unreadableSource } from "../sna
 import { organizationLines } from "../status/organization-text.ts"
 import { reportOn } from "../status/report.ts"
 import { lines, next, numbered, section, table } from "../text.ts"
+import { intakeReview } from "./review.ts"
 
 const goalsShown = 10
 
@@ -41,4 +42,4 @@ const inspect = defineOperation({
   failure: (output) => ("source_issues" in output ? unreadableSource(output) : undefined)
 })
 
-export const operations = [inspect]
+export const operations = [inspect, intakeReview]

@@ -21,10 +21,11 @@ const decodesToPair = (value: string) => {
   return pair?.[1] !== undefined && isRealKey(pair[1])
 }
 
+/** The prefix must begin a word. That is checked afterwards, since a pattern that opens with a literal scans far faster. */
 const prefixed = (signature: string, prefix: string, body: string, confirm = isRealKey): Detector => ({
   signature,
-  pattern: new RegExp(`(?<![A-Za-z0-9])(?:${prefix})(${body})`, "g"),
-  confirm
+  pattern: new RegExp(`(?:${prefix})(${body})`, "g"),
+  confirm: (value, { input, index }) => !/[A-Za-z0-9]/.test(input.charAt(index - 1)) && confirm(value)
 })
 
 export const credentialDetectors: ReadonlyArray<Detector> = [
@@ -36,7 +37,7 @@ export const credentialDetectors: ReadonlyArray<Detector> = [
   prefixed("slack_token", "xox[baprs]-", "[A-Za-z0-9-]{10,}"),
   prefixed("aws_access_key", "AKIA|ASIA", "[A-Z0-9]{16}(?![A-Za-z0-9])"),
   prefixed("google_api_key", "AIza", "[A-Za-z0-9_-]{35}"),
-  prefixed("jwt", "(?<![_-])eyJ", "[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]{8,}", () => true),
+  prefixed("jwt", "eyJ", "[A-Za-z0-9_-]{8,2000}\\.[A-Za-z0-9_-]{8,}\\.[A-Za-z0-9_-]{8,}", () => true),
   { signature: "private_key", pattern: /-----BEGIN (?:[A-Z0-9]+ ){0,3}PRIVATE KEY(?: BLOCK)?-----[A-Za-z0-9+/=\s]*/g },
   { signature: "url_password", pattern: /:\/\/[^\s:/@]{0,256}:([^\s/@]{1,256})@(?=[\w[])/g, confirm: isRealKey },
   { signature: "basic_auth", pattern: /\bBasic +([A-Za-z0-9+/]{8,}={0,2})/gi, confirm: decodesToPair },

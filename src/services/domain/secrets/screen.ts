@@ -1,8 +1,13 @@
 // The secret boundary. A finding gives a place and a category, and never the text.
+import type { Diagnostic, SecretCategory } from "../facts.ts"
 import { credentialDetectors, type Detector } from "./credentials.ts"
+import { reviewableDetectors } from "./reviewable.ts"
+
+/** Raise it whenever a detector changes: that voids every review. */
+export const policyVersion = 1
 
 export interface Finding {
-  readonly category: "credential"
+  readonly category: SecretCategory
   readonly signature: string
   readonly line: number
   readonly column: number
@@ -11,26 +16,63 @@ export interface Finding {
 /** Undoes the ways of writing a secret that a reader would see through. Line breaks stay where they are. */
 const folded = (text: string) =>
   text
-    .replace(/\\u([0-9a-f]{4})/gi, (_, hex: string) => String.fromCharCode(Math.max(32, Number.parseInt(hex, 16))))
-    .replace(/[\uFF01-\uFF5E]/g, (wide) => String.fromCharCode(wide.charCodeAt(0) - 0xfee0))
-    .replace(/\p{Default_Ignorable_Code_Point}/gu, "")
+    .replace(/\\(?:u([0-9a-fA-F]{4})|[nrt])/g, (_, hex?: string) =>
+      hex ? String.fromCharCode(Math.max(32, Number.parseInt(hex, 16))) : "  "
+    )
+    .replace(/[\u00AD\u034F\u180E\u200B-\u200F\u202A-\u202E\u2060-\u206F\uFE00-\uFE0F\uFEFF\uFF01-\uFF5E]/g, (odd) =>
+      odd > "\uFF00" ? String.fromCharCode(odd.charCodeAt(0) - 0xfee0) : ""
+    )
 
 const matchesOf = (text: string, { pattern, confirm }: Detector) =>
   [...text.matchAll(pattern)].filter((match) => confirm?.(match.at(-1) ?? "", match) ?? true)
 
-export const findCredentials = (original: string): ReadonlyArray<Finding> => {
+const find = (
+  original: string,
+  groups: Partial<Record<SecretCategory, ReadonlyArray<Detector>>>
+): ReadonlyArray<Finding> => {
   const text = folded(original)
-  const hits = credentialDetectors.flatMap((detector) =>
-    matchesOf(text, detector).map(({ index }) => ({ index, detector }))
+  const hits = (Object.keys(groups) as Array<SecretCategory>).flatMap((category) =>
+    (groups[category] ?? []).flatMap((detector) =>
+      matchesOf(text, detector).map(({ index }) => ({
+        category,
+        signature: detector.signature,
+        index,
+        line: 0,
+        column: 0
+      }))
+    )
   )
-  let [line, lineStart] = [1, 0]
-  return hits
-    .sort((a, b) => a.index - b.index)
-    .map(({ index, detector }) => {
-      for (let end; (end = text.indexOf("\n", lineStart)) !== -1 && end < index; lineStart = end + 1) line += 1
-      return { category: "credential", signature: detector.signature, line, column: index - lineStart + 1 }
-    })
+  let [line, lineStart, lineEnd] = [1, 0, text.indexOf("\n")]
+  for (const hit of hits.toSorted((a, b) => a.index - b.index)) {
+    for (; lineEnd !== -1 && lineEnd < hit.index; lineEnd = text.indexOf("\n", lineStart))
+      [line, lineStart] = [line + 1, lineEnd + 1]
+    Object.assign(hit, { line, column: hit.index - lineStart + 1 })
+  }
+  // The first detector to match on a line speaks for it.
+  const byLine = new Map(hits.toReversed().map(({ index, ...finding }) => [finding.line, finding]))
+  return [...byLine.values()].sort((a, b) => a.line - b.line)
 }
+
+export const findCredentials = (text: string) => find(text, { credential: credentialDetectors })
+
+export const findSecrets = (text: string) => find(text, { credential: credentialDetectors, ...reviewableDetectors })
+
+/** The one that matters most: a credential, if there is any. */
+export const gravest = (findings: ReadonlyArray<Finding>) =>
+  findings.find(({ category }) => category === "credential") ?? findings[0]
+
+export const describeFinding = ({ category, signature }: Pick<Finding, "category" | "signature">) =>
+  category === "credential" ? `a credential (${signature})` : `what may be a secret (${category})`
+
+/** `review` is the way to have a doubtful value approved, where there is one. */
+export const secretFault = ({ line, column, ...finding }: Finding, review?: string): Diagnostic => ({
+  rule: finding.category === "credential" ? "credential" : "content_review_required",
+  category: finding.category,
+  message: `This line holds ${describeFinding(finding)}.`,
+  repair: `Replace it with \${NAME} or [redacted]${finding.category === "credential" ? ", and revoke it." : review ? `. If it is public: ${review}` : "."}`,
+  line,
+  column
+})
 
 /** The text without its credentials. Text that holds none comes back as it was. */
 export const withholdCredentials = (original: string) =>
@@ -39,9 +81,18 @@ export const withholdCredentials = (original: string) =>
     : credentialDetectors.reduce(
         (text, detector) =>
           matchesOf(text, detector).reduce(
-            (rest, match) =>
-              rest.replace(match[0], () => (match[0].startsWith("://") ? "://[withheld]@" : "[withheld]")),
+            (rest, [match]) => rest.replace(match, match.startsWith("://") ? "://[withheld]@" : "[withheld]"),
             text
           ),
         folded(original)
       )
+
+/** Every text in a JSON value, keys included, each beside the path that leads to it. */
+export const textsIn = (
+  value: unknown,
+  path: ReadonlyArray<string> = []
+): ReadonlyArray<readonly [path: ReadonlyArray<string>, text: string]> => {
+  if (typeof value === "string") return [[path, value]]
+  if (typeof value !== "object" || value === null) return []
+  return Object.entries(value).flatMap(([key, inner]) => [[path, key] as const, ...textsIn(inner, [...path, key])])
+}

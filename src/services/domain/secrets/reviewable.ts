@@ -1,0 +1,100 @@
+// What may be a secret, judged by its label or its setting. A person who has looked can approve these.
+import type { Detector } from "./credentials.ts"
+import { isPlaceholder } from "./placeholders.ts"
+
+const label = String.raw`(api[_ -]?key|access[_ -]?key|private[_ -]?key|secret(?:[_ -]?key)?|token|passw(?:or)?d|passphrase|authorization|密码|口令|令牌|密钥)`
+const value = String.raw`("[^"\n]{1,256}"|'[^'\n]{1,256}'|\x60[^\x60\n]{1,256}\x60|[!-~]{1,256})`
+
+const descriptions =
+  /^(true|false|null|none|undefined|string|number|boolean|integer|object|required|optional|hashed|hidden|masked|encrypted|enabled|disabled|missing|expired|invalid|unknown|pending|planned|bearer)$/i
+
+/** A path, an address, a call, a variable or a type stands for the value without being it. */
+const isReference = (text: string) =>
+  /^([.~]{0,2}\/|https?:|[[{(<&*@#])|[A-Za-z][([<]|^[a-z_]+(\.[A-Za-z_]+)+!?$|^[A-Z]+(_[A-Z]+)+$|\.[a-z]{2,4}$/.test(
+    text
+  )
+
+const isToy = (text: string) =>
+  text.length < 6 || "01234567890".includes(text) || /^(abc123|test123|qwerty)$/i.test(text)
+
+/** `alone` means that nothing follows it on its line, so that even a plain word is a value and not the start of a sentence. */
+const isSecretValue = (written: string, name: string, alone: boolean) => {
+  const quoted = /^(["'`]).*\1$/.test(written)
+  const text = quoted ? written.slice(1, -1) : written.replace(/^[*\\"'`]+|[*\\"'`,;.)}\]|]+$/g, "")
+  const isPassword = /pass|密码|口令/i.test(name)
+  if (!/^[ -~]+$/.test(text) || isToy(text) || isPlaceholder(text) || isReference(text) || descriptions.test(text))
+    return false
+  if (text.includes(" ")) return isPassword && !written.startsWith("`") && text.split(" ").length <= 5
+  // Counts and versions: a token is also a unit of text.
+  if (/^[\d.,_~+%-]+[kKmM]?$/.test(text)) return isPassword
+  const isMixed = /\d/.test(text) && /[a-z]/i.test(text)
+  return isMixed || ((alone || quoted) && (isPassword || text.length >= 12))
+}
+
+const isAlone = (match: RegExpExecArray) =>
+  /^[ \t|]*(\r?\n|$)/.test(match.input.slice(match.index + match[0].length, match.index + match[0].length + 80))
+
+const labelled: Detector = {
+  signature: "labelled_assignment",
+  pattern: new RegExp(String.raw`${label}[\\"'\x60*]{0,3}[ \t]{0,8}[:=][* \t]{0,8}${value}`, "gi"),
+  confirm: (written, match) => isSecretValue(written, match[1] ?? "", isAlone(match))
+}
+
+const givenValue = new RegExp(String.raw`(?:default|examples?|const|value|enum)["']?[ \t]*:[\s[-]*${value}`, "gi")
+
+/** A schema of a secret field is harmless until a default or an example gives it a value. */
+const inSchema: Detector = {
+  signature: "schema_value",
+  pattern: new RegExp(String.raw`${label}["']?[ \t]{0,8}:[ \t]{0,8}(?=\{|\r?\n)`, "gi"),
+  confirm: (name, { index, input, 0: opening }) => {
+    const rest = input.slice(index + opening.length, index + opening.length + 1000)
+    const indent = input.slice(input.lastIndexOf("\n", index) + 1, index + 1).search(/\S/)
+    const end = rest.startsWith("{")
+      ? rest.indexOf("}")
+      : rest.search(new RegExp(String.raw`\n {0,${Math.min(indent, 200)}}\S`))
+    return [...rest.slice(0, end === -1 ? undefined : end).matchAll(givenValue)].some(([, written = ""]) =>
+      isSecretValue(written, name, true)
+    )
+  }
+}
+
+const sensitiveName = /(^|_)(KEY|APIKEY|SECRET|TOKEN|PASS|PASSWD|PASSWORD|CREDENTIALS?|AUTH|DSN|SALT|COOKIE)$/
+
+/** Long and mixed, and not a commit or another plain hash. */
+const isRandom = (text: string) =>
+  /^["']?[A-Za-z0-9+_=]{24,}["']?$/.test(text) && [/\d/, /[a-z]/, /[A-Z]/].every((kind) => kind.test(text))
+
+const variable: Detector = {
+  signature: "variable_assignment",
+  pattern: new RegExp(String.raw`^[ \t-]{0,40}(?:export +)?([A-Z][A-Z0-9_]{1,80})(?:=|: +)${value}`, "gm"),
+  confirm: (written, [, name = ""]) =>
+    sensitiveName.test(name) ? isSecretValue(written, name, true) : isRandom(written)
+}
+
+const wholeEnvironment: Detector = {
+  signature: "environment_listing",
+  pattern: /^(?:SHLVL|LOGNAME|OLDPWD|SSH_AUTH_SOCK|LS_COLORS)=\S+/gm
+}
+
+const promptLabel = String.raw`(?:private[_ -]?prompts?|私[有密]提示词?)`
+
+const privatePrompt: Detector = {
+  signature: "private_prompt",
+  pattern: new RegExp(
+    String.raw`^#{1,6} +${promptLabel}[ \t]*\r?$\s*(\S.*)|${promptLabel}["'*]{0,2}[ \t]*[:=][ \t]*(\S.*)`,
+    "gim"
+  ),
+  confirm: (_, [, section, field]) => {
+    const text = (section ?? field ?? "").replace(/^["']|["',\s]+$/g, "")
+    return (
+      !text.startsWith("#") && !descriptions.test(text) && !/^(\[(redacted|withheld)\]|\*\*\*|\$\{\w+\}|)$/.test(text)
+    )
+  }
+}
+
+/** Where two match on one line, the earlier one here names it. */
+export const reviewableDetectors = {
+  environment_dump: [variable, wholeEnvironment],
+  labelled_value: [labelled, inSchema],
+  private_prompt: [privatePrompt]
+}
