@@ -1,9 +1,11 @@
 // The files behind a source: how they look from outside, and what they hold.
+import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { FileError, RuleViolation } from "../../services/domain/errors.ts"
 import type { Diagnostic } from "../../services/domain/facts.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
+import { backlogParts } from "../../services/domain/intake/trackers.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { adapterTraits, type Project, type Source } from "../../services/domain/manifest.ts"
 import { Files } from "../../services/Files.ts"
@@ -34,10 +36,28 @@ const markdownUnder = (folder: string, depth: number): Effect.Effect<ReadonlyArr
     return found.flat()
   })
 
-const pathsOf = (source: Source) =>
-  adapterTraits[source.adapter].folder
+const backlogFiles = Effect.fnUntraced(function* (folder: string) {
+  const files = yield* Files
+  // Any part may be absent, but a folder that has gone must not read as one without work.
+  yield* files.list(folder)
+  const parts = yield* Effect.filter(
+    backlogParts.map((part) => posix.join(folder, part)),
+    (path) =>
+      Effect.map(
+        files.stat(path),
+        Option.exists(({ kind }) => kind === "directory")
+      )
+  )
+  const paths = yield* Effect.forEach(parts, (part) => markdownUnder(part, limits.scanDepth))
+  return paths.flat().filter((path) => !/\/readme\.md$/i.test(path))
+})
+
+const pathsOf = (source: Source) => {
+  if (source.adapter === "backlog-md-v1") return backlogFiles(source.path)
+  return adapterTraits[source.adapter].folder
     ? markdownUnder(source.path, source.options.recursive === false ? 0 : limits.scanDepth)
     : Effect.succeed([source.path])
+}
 
 /** What can be told without reading. A source that cannot be looked at has no signature. */
 export const glanceAt = Effect.fnUntraced(

@@ -9,9 +9,9 @@ import { intakeFolder } from "../../services/domain/manifest.ts"
 import { Files } from "../../services/Files.ts"
 import { type Visit, walk, type WalkBounds } from "./walk.ts"
 
-const knownHiddenFolders = [".kiro/specs/", ".beads/", ".taskmaster/", `${intakeFolder}/`]
+const knownHiddenFolders = [".kiro/specs/", ".backlog/", ".beads/", ".taskmaster/", `${intakeFolder}/`]
 const vendorAndBuildFolders = new Set(["node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__"])
-const documentName = /\.(md|markdown|ya?ml|toml|json)$/i
+const documentName = /\.(md|markdown|ya?ml|toml|jsonl?)$/i
 const sensitiveName = /\.(pem|key)$|credentials|secrets/i
 
 const skip = (path: string, name: string): SkipReason | undefined => {

@@ -5,6 +5,9 @@ import type { Adapter } from "./adapter.ts"
 export const loadAdapter: Record<AdapterName, () => Promise<Adapter>> = {
   "yaml-ledger-v1": async () => (await import("./yaml/ledger.ts")).readYamlLedger,
   "markdown-ledger-v1": async () => (await import("./markdown/ledger.ts")).readMarkdownLedger,
+  "backlog-md-v1": async () => (await import("./trackers/backlog.ts")).readBacklog,
+  "beads-jsonl-v1": async () => (await import("./trackers/beads.ts")).readBeads,
+  "taskmaster-json-v1": async () => (await import("./trackers/task-master.ts")).readTaskMaster,
   "markdown-heading-v1": async () => (await import("./markdown/headings.ts")).readHeadings,
   "markdown-rules-v1": async () => (await import("./markdown/rules.ts")).readRules,
   "markdown-directory-v1": async () => (await import("./markdown/decision.ts")).readDecision

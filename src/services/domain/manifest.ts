@@ -85,11 +85,15 @@ interface AdapterTraits {
   readonly writable?: true
 }
 
-const ledgerOptions = ["field_map", "status_map", "ordinary_work_policy", "key_prefix"] as const
+const trackerOptions = ["status_map", "ordinary_work_policy", "key_prefix"] as const
+const ledgerOptions = ["field_map", ...trackerOptions] as const
 
 export const AdapterName = Schema.Literal(
   "yaml-ledger-v1",
   "markdown-ledger-v1",
+  "backlog-md-v1",
+  "beads-jsonl-v1",
+  "taskmaster-json-v1",
   "markdown-heading-v1",
   "markdown-rules-v1",
   "markdown-directory-v1"
@@ -99,6 +103,9 @@ export type AdapterName = typeof AdapterName.Type
 export const adapterTraits: Record<AdapterName, AdapterTraits> = {
   "yaml-ledger-v1": { domains: ["ledger"], options: ledgerOptions, writable: true },
   "markdown-ledger-v1": { domains: ["ledger"], options: ledgerOptions },
+  "backlog-md-v1": { domains: ["ledger"], options: trackerOptions, folder: true },
+  "beads-jsonl-v1": { domains: ["ledger"], options: trackerOptions },
+  "taskmaster-json-v1": { domains: ["ledger"], options: trackerOptions },
   "markdown-heading-v1": { domains: ["goal", "plan"], options: ["key_prefix", "status", "priority", "kind"] },
   "markdown-rules-v1": { domains: ["rules"], options: ["key_prefix", "severity", "scope", "value"] },
   "markdown-directory-v1": { domains: ["decisions"], options: ["recursive"], folder: true }

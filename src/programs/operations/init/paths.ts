@@ -1,24 +1,26 @@
 // Paths from the command line, as the project-relative paths of a manifest.
-import { relative, resolve, sep } from "node:path"
+import { posix, relative, resolve, sep } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { InvalidInput, NotFound } from "../../../services/domain/errors.ts"
 import { ledgerAdapter } from "../../../services/domain/intake/entries.ts"
+import { backlogParts, trackerFiles } from "../../../services/domain/intake/trackers.ts"
 import { Files } from "../../../services/Files.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 
 export const projectPath = (root: string, absolute: string) => relative(root, absolute).replaceAll(sep, "/") || "."
 
-const locate = Effect.fnUntraced(function* (flag: string, given: string, kind: "file" | "directory") {
+const locate = Effect.fnUntraced(function* (flag: string, given: string, kinds: ReadonlyArray<"file" | "directory">) {
   const { root, cwd } = yield* Workspace
   const files = yield* Files
   // The root is tried second, so that the paths that a preview prints work from any folder.
   const bases = (yield* Effect.isSuccess(files.confine(cwd))) ? [cwd, root] : [root]
-  const noun = kind === "file" ? "file" : "folder"
+  const noun = kinds.map((kind) => (kind === "file" ? "file" : "folder")).join(" or ")
   for (const path of bases.map((base) => resolve(base, given))) {
     const stat = yield* files.stat(path)
     if (Option.isNone(stat)) continue
-    if (stat.value.kind === kind) return projectPath(root, yield* files.confine(path))
+    const kind = kinds.find((wanted) => wanted === stat.value.kind)
+    if (kind) return { kind, path: projectPath(root, yield* files.confine(path)) }
     return yield* new InvalidInput({ message: `${given} is not a ${noun}.`, hint: `Give ${flag} a ${noun}.` })
   }
   return yield* new NotFound({
@@ -27,20 +29,41 @@ const locate = Effect.fnUntraced(function* (flag: string, given: string, kind: "
   })
 })
 
-const locateAll = (flag: string, given: ReadonlyArray<string>, kind: "file" | "directory") =>
+const distinct = (paths: ReadonlyArray<string>) => [...new Set(paths)]
+
+export const locateDecisions = (given: ReadonlyArray<string> = []) =>
   Effect.map(
-    Effect.forEach(given, (path) => locate(flag, path, kind)),
-    (paths) => [...new Set(paths)]
+    Effect.forEach(given, (path) => locate("--decisions", path, ["directory"])),
+    (found) => distinct(found.map(({ path }) => path))
   )
 
-export const locateDecisions = (given: ReadonlyArray<string> = []) => locateAll("--decisions", given, "directory")
+/** A tool's folder stands for the file in it, and Backlog.md's `tasks` for the folder around it. */
+const ledgerInFolder = Effect.fnUntraced(function* (folder: string) {
+  const files = yield* Files
+  const present = (names: ReadonlyArray<string>) =>
+    Effect.filter(
+      names.map((name) => posix.join(folder, name)),
+      (path) => Effect.map(files.stat(path), Option.isSome)
+    )
+  const [file] = yield* present([...Object.values(trackerFiles).flat(), "tasks.md"])
+  if (file !== undefined) return file
+  if (
+    (yield* present(backlogParts)).length > 0 ||
+    (/(^|\/)\.?backlog$/.test(folder) && (yield* present(["config.yml"])).length > 0)
+  )
+    return folder
+  return posix.basename(folder) === "tasks" ? posix.dirname(folder) : undefined
+})
 
-export const locateLedgers = Effect.fnUntraced(function* (given: ReadonlyArray<string> = []) {
-  const paths = yield* locateAll("--ledger", given, "file")
-  const foreign = paths.find((path) => ledgerAdapter(path) === undefined)
-  if (foreign === undefined) return paths
+const locateLedger = Effect.fnUntraced(function* (given: string) {
+  const { kind, path } = yield* locate("--ledger", given, ["file", "directory"])
+  const ledger = kind === "directory" ? yield* ledgerInFolder(path) : ledgerAdapter(path) && path
+  if (ledger !== undefined) return ledger
   return yield* new InvalidInput({
-    message: `${foreign} is not in a ledger format that AWR reads.`,
-    hint: "Convert it to a Markdown table or checklist (.md), or to a YAML ledger (.yaml)."
+    message: `${path} is not in a ledger format that AWR reads.`,
+    hint: "Give a Markdown table or checklist (.md), a YAML ledger (.yaml), beads' .jsonl, Task Master's .json or a Backlog.md folder."
   })
 })
+
+export const locateLedgers = (given: ReadonlyArray<string> = []) =>
+  Effect.map(Effect.forEach(given, locateLedger), distinct)

@@ -8,7 +8,7 @@ import type { Setup } from "../../../services/domain/intake/draft.ts"
 import { type Entry, headingEntry, ledgerEntry, manifestOf } from "../../../services/domain/intake/entries.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { keyPrefixes } from "../../../services/domain/intake/key-prefixes.ts"
-import { type Mappings, withMappings } from "../../../services/domain/intake/mappings.ts"
+import { type Mappings, takesFieldMap, withMappings } from "../../../services/domain/intake/mappings.ts"
 import { selectGoals, selectGuidance, selectLedgers, type Wishes } from "../../../services/domain/intake/selection.ts"
 import {
   goalsMarkdown,
@@ -95,7 +95,9 @@ const compose = Effect.fnUntraced(function* (
   // A file that the user named as a ledger is not also prose.
   const found = [...goals.entries, ...guidance.entries].filter(({ path }) => !ledgerPaths.includes(path))
   const prose = yield* readAlone(found.filter(({ adapter }) => adapter === "markdown-heading-v1"))
-  const leftOut = prose.flatMap(({ role, path, fault }) => (role === "supporting" && fault ? [{ path, fault }] : []))
+  const leftOut = prose.flatMap(({ role, path, fault }) =>
+    role === "supporting" && fault && !fault.category ? [{ path, fault }] : []
+  )
 
   const lacksGoal =
     !ledgerHasGoals && goalHolders(prose).length === 0 && !found.some(({ path }) => path === intakePaths.goal)
@@ -129,8 +131,15 @@ export const propose = Effect.fnUntraced(function* (inventory: Inventory, wishes
       hint: "Name the file that lists the work with --ledger PATH."
     })
   }
-  // Only ledgers that were chosen together can collide: of rivals, one will remain.
-  const ledgers = yield* ledgerEntries(selected.ledgers, mappings, wishes.ledgers.length > 1)
+  // Only ledgers that are read together can collide: of rivals, one will remain.
+  const together = selected.ledgers.length > 1 && selected.choices.length === 0
+  const ledgers = yield* ledgerEntries(selected.ledgers, mappings, together)
+  if (mappings.field_map !== undefined && !ledgers.some(takesFieldMap)) {
+    return yield* new InvalidInput({
+      message: `--field-map does not apply to ${someOf(selected.ledgers)}, whose tool fixes the fields.`,
+      hint: "Leave it out. It is for Markdown and YAML ledgers."
+    })
+  }
 
   // Most YAML ledgers hold their goals. Assuming so spares the usual project a second reading of its largest file.
   const mayHoldGoals = ledgers.some(({ adapter }) => adapter === "yaml-ledger-v1")

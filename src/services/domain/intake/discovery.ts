@@ -63,10 +63,6 @@ export const possibleDecisionFolders = (paths: ReadonlyArray<string>) => [
   ...new Set(paths.flatMap((path) => /^(.*\/)?(adrs?|[^/]*decision[^/]*)(?=\/[^/]+\.md$)/i.exec(path)?.[0] ?? []))
 ]
 
-export const trackerFolders = (paths: ReadonlyArray<string>) => [
-  ...new Set(paths.flatMap((path) => /^(\.beads|\.taskmaster|backlog\/tasks)\//.exec(path)?.[0] ?? []))
-]
-
 /** Files that compete to be one domain's authority. */
 export const Choice = Schema.Struct({ domain: Domain, candidates: Texts })
 export type Choice = typeof Choice.Type

@@ -15,8 +15,11 @@ const intakePolicy: OrdinaryPolicy = {
   kinds: ["intake"]
 }
 
+/** The adapter for a file. The only ledger that is a folder is Backlog.md's. */
 export const ledgerAdapter = (path: string): AdapterName | undefined => {
   if (/\.ya?ml$/i.test(path)) return "yaml-ledger-v1"
+  if (/\.jsonl$/i.test(path)) return "beads-jsonl-v1"
+  if (/\.json$/i.test(path)) return "taskmaster-json-v1"
   return /\.(md|markdown)$/i.test(path) ? "markdown-ledger-v1" : undefined
 }
 
@@ -24,7 +27,7 @@ export const ledgerEntry = (path: string, keyPrefix?: string): Entry => ({
   domain: "ledger",
   role: "primary",
   path,
-  adapter: ledgerAdapter(path) ?? "markdown-ledger-v1",
+  adapter: ledgerAdapter(path) ?? "backlog-md-v1",
   options: { ...(keyPrefix !== undefined && { key_prefix: keyPrefix }), ordinary_work_policy: intakePolicy }
 })
 

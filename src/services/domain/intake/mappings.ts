@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import { decodeInput, describeMismatch } from "../decode.ts"
 import { InvalidInput } from "../errors.ts"
 import { WorkStatus } from "../facts.ts"
-import { MappableField, type SourceEntry, SourceOptions } from "../manifest.ts"
+import { adapterTraits, MappableField, type SourceEntry, SourceOptions } from "../manifest.ts"
 
 export type Mappings = Pick<SourceOptions, "status_map" | "field_map">
 
@@ -53,6 +53,8 @@ export const readMappings = (
 ): Either.Either<Mappings, InvalidInput> =>
   Either.zipWith(readFlag(statusFlag, statuses), readFlag(fieldFlag, fields), (a, b) => ({ ...a, ...b }))
 
+export const takesFieldMap = ({ adapter }: SourceEntry) => adapterTraits[adapter].options.includes("field_map")
+
 /** The flags win over what a ledger's entry already maps. */
 export const withMappings = (entry: SourceEntry, { status_map, field_map }: Mappings): SourceEntry =>
   entry.domain !== "ledger" || (status_map ?? field_map) === undefined
@@ -62,6 +64,6 @@ export const withMappings = (entry: SourceEntry, { status_map, field_map }: Mapp
         options: {
           ...entry.options,
           ...(status_map && { status_map: { ...entry.options?.status_map, ...status_map } }),
-          ...(field_map && { field_map: { ...entry.options?.field_map, ...field_map } })
+          ...(field_map && takesFieldMap(entry) && { field_map: { ...entry.options?.field_map, ...field_map } })
         }
       }

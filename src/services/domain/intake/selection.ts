@@ -8,11 +8,11 @@ import {
   type FileDomain,
   guides,
   possibleDecisionFolders,
-  possibleLedgers,
-  trackerFolders
+  possibleLedgers
 } from "./discovery.ts"
 import { decisionsEntry, type Entry, headingEntry, rulesEntry } from "./entries.ts"
 import type { Inventory } from "./inventory.ts"
+import { ignoredTrackers, isArchivedChange, trackerLedgers } from "./trackers.ts"
 
 export interface Wishes {
   readonly goal?: string | undefined
@@ -38,24 +38,27 @@ const notRead = (what: string, paths: ReadonlyArray<string>, flag?: string) => {
 }
 
 export const selectLedgers = (inventory: Inventory, chosen: ReadonlyArray<string>) => {
-  const paths = pathsOf(inventory)
-  const { best, passedOver } = candidatesFor("ledger", paths)
-  const ledgers = chosen.length > 0 ? chosen : best
-  const trackers = trackerFolders(paths)
-  const ignored = inventory.skipped.filter(({ reason }) => reason === "ignored" || reason === "symlink")
+  const paths = pathsOf(inventory).filter((path) => !isArchivedChange(path))
+  const { best, guessed, passedOver } = candidatesFor("ledger", paths)
+  const trackers = trackerLedgers(paths)
+  // A tool's own place is surer than a fallback name, and less sure than a ledger that was made for AWR.
+  const tracked = guessed && trackers.length > 0
+  const found = tracked ? trackers : best
+  const ledgers = chosen.length > 0 ? chosen : found
+  const ignored = inventory.skipped
+    .filter(({ reason }) => reason === "ignored" || reason === "symlink")
+    .map(({ path }) => path)
   const others =
     ledgers.length > 0
-      ? [...best, ...passedOver].filter((path) => !ledgers.includes(path))
-      : possibleLedgers([...paths, ...ignored.map(({ path }) => path)]).filter(
-          (path) => !trackers.some((folder) => path.startsWith(folder))
-        )
+      ? [...trackers, ...best, ...passedOver]
+      : [...possibleLedgers([...paths, ...ignored]), ...ignoredTrackers(ignored)]
+  const archived = pathsOf(inventory).filter((path) => isArchivedChange(path) && /\/tasks\.md$/i.test(path))
+  const unread = (candidates: ReadonlyArray<string>) =>
+    [...new Set(candidates)].filter((path) => !ledgers.includes(path))
   return {
     ledgers,
-    choices: chosen.length > 0 ? [] : rivalry("ledger", best),
-    notes: [
-      ...notRead("a ledger", others, "--ledger"),
-      ...trackers.map((folder) => `${folder} holds tasks in a format that AWR does not read.`)
-    ]
+    choices: chosen.length > 0 || tracked ? [] : rivalry("ledger", best),
+    notes: [...notRead("a ledger", unread(others), "--ledger"), ...notRead("work, being archived", unread(archived))]
   }
 }
 

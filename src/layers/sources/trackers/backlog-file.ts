@@ -1,0 +1,46 @@
+// One file of a Backlog.md folder: its front matter and the sections of its body.
+import * as Either from "effect/Either"
+import { parseDocument } from "yaml"
+
+export interface BacklogFile {
+  readonly fields: unknown
+  readonly body: ReadonlyArray<string>
+  readonly lineCount: number
+}
+
+/** Backlog.md accepts `assignee: @ada`, although YAML reserves the sign. */
+const quoteHandles = (line: string) =>
+  /^(?:assignee|reporter):|^\s*- +@/.test(line) ? line.replace(/(?<=(?:^\w+:|^\s*-|[[,]) *)@[^,\]"']*/g, '"$&"') : line
+
+export const parseBacklogFile = (text: string): Either.Either<BacklogFile, { problem: string; line: number }> => {
+  const lines = text.trimEnd().split(/\r\n|[\r\n]/)
+  const end = lines.findIndex((line, at) => at > 0 && line.trimEnd() === "---")
+  if (lines[0]?.trimEnd() !== "---" || end < 0) return Either.left({ problem: "it has no front matter", line: 1 })
+  const invalid = (line: number) => ({ problem: "its front matter is not valid YAML", line })
+  return Either.try({
+    try: () => {
+      // Read as numbers, the IDs 1.1 and 1.10 would be the same.
+      const yaml = lines.slice(1, end).map(quoteHandles).join("\n")
+      const document = parseDocument(yaml, { schema: "failsafe", customTags: ["null"] })
+      const [error] = document.errors
+      if (error) return Either.left(invalid((error.linePos?.[0].line ?? 0) + 1))
+      const fields: unknown = document.toJS()
+      return Either.right({ fields, body: lines.slice(end + 1), lineCount: lines.length })
+    },
+    catch: () => invalid(1)
+  }).pipe(Either.flatMap((parsed) => parsed))
+}
+
+const isMarker = (line: string) => /^\s*<!--.*-->\s*$/.test(line)
+
+/** Newer files fence a section with comments, so that it may hold headings. Older ones have only its heading. */
+export const sectionOf = ({ body }: BacklogFile, heading: string, marker: string) => {
+  const [begin = -1, end = -1] = ["BEGIN", "END"].map((edge) =>
+    body.findIndex((line) => line.trim() === `<!-- ${marker}:${edge} -->`)
+  )
+  if (begin >= 0 && end > begin) return body.slice(begin + 1, end)
+  const start = body.findIndex((line) => line.toLowerCase().startsWith(`## ${heading}`))
+  const rest = start < 0 ? [] : body.slice(start + 1)
+  const next = rest.findIndex((line) => line.startsWith("## "))
+  return (next < 0 ? rest : rest.slice(0, next)).filter((line) => !isMarker(line))
+}

@@ -1,0 +1,86 @@
+// The beads-jsonl-v1 adapter: one issue a line.
+import * as Arr from "effect/Array"
+import * as Either from "effect/Either"
+import * as Schema from "effect/Schema"
+import type { WorkStatus } from "../../../services/domain/facts.ts"
+import type { Adapter } from "../adapter.ts"
+import {
+  criteriaOf,
+  decodeRecord,
+  Id,
+  listOf,
+  maybe,
+  requiring,
+  Scalar,
+  skippedRecord,
+  textOf,
+  Words
+} from "./records.ts"
+import { factsOf, type Item, withInheritedBlockers } from "./work.ts"
+
+const Issue = Schema.Struct({
+  id: Id,
+  title: Schema.String,
+  status: maybe(Schema.String),
+  description: maybe(Schema.String),
+  acceptance_criteria: maybe(Words),
+  priority: maybe(Scalar),
+  issue_type: maybe(Schema.String),
+  assignee: maybe(Schema.String),
+  labels: maybe(Words),
+  dependencies: maybe(Schema.Array(Schema.Struct({ depends_on_id: Id, type: maybe(Schema.String) })))
+})
+const decodeIssue = decodeRecord(Issue)
+
+const blockingKinds = ["blocks", "conditional-blocks", "waits-for"]
+
+/** A pinned issue is a standing note that beads never offers as work. */
+const ownStatuses = new Map<string | null | undefined, WorkStatus>([
+  ["hooked", "in_progress"],
+  ["pinned", "draft"],
+  ["tombstone", "cancelled"]
+])
+
+const itemOf = (issue: typeof Issue.Type, line: number): Item => {
+  const id = String(issue.id).trim()
+  const linked = (kinds: ReadonlyArray<string>) =>
+    (issue.dependencies ?? [])
+      .filter(({ type }) => kinds.includes(textOf(type) ?? "blocks"))
+      .map(({ depends_on_id }) => String(depends_on_id).trim())
+  return {
+    external_key: id,
+    title: textOf(issue.title) ?? id,
+    place: { pointer: `/${line - 1}`, start_line: line, end_line: line },
+    raw_status: textOf(issue.status),
+    ownStatus: ownStatuses.get(issue.status),
+    archived: issue.status === "tombstone",
+    kind: textOf(issue.issue_type),
+    owner: textOf(issue.assignee),
+    priority: typeof issue.priority === "number" ? `P${issue.priority}` : textOf(issue.priority),
+    summary: textOf(issue.description),
+    acceptance: criteriaOf(issue.acceptance_criteria),
+    tags: listOf(issue.labels),
+    parent: linked(["parent-child"])[0] ?? null,
+    depends_on: requiring(linked(blockingKinds))
+  }
+}
+
+const readLine = (text: string, line: number) =>
+  Either.try({ try: (): unknown => JSON.parse(text), catch: () => "it is not valid JSON" }).pipe(
+    Either.flatMap(decodeIssue),
+    Either.mapBoth({
+      onLeft: (problem) => skippedRecord("line", problem, line),
+      onRight: (issue) => itemOf(issue, line)
+    })
+  )
+
+export const readBeads: Adapter = ({ text, options }) => {
+  const [skipped, items] = Arr.separate(
+    text.split("\n").flatMap((line, at) => (line.trim() === "" ? [] : [readLine(line, at + 1)]))
+  )
+  const [first] = skipped
+  if (first && items.length === 0) {
+    return Either.left({ ...first, rule: "tracker_format", message: `No line holds a beads issue. ${first.message}` })
+  }
+  return Either.right(factsOf(withInheritedBlockers(items), skipped, options))
+}

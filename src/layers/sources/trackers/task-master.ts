@@ -1,0 +1,96 @@
+// The taskmaster-json-v1 adapter: tasks and subtasks, under tags or in the older untagged layout.
+import * as Either from "effect/Either"
+import * as Predicate from "effect/Predicate"
+import * as Schema from "effect/Schema"
+import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
+import type { Adapter } from "../adapter.ts"
+import { type JsonPath, parsePlaced } from "./json-places.ts"
+import { criteriaOf, decodeRecord, Id, maybe, requiring, Scalar, skippedRecord, textOf, Words } from "./records.ts"
+import { factsOf, type Item, withInheritedBlockers } from "./work.ts"
+
+const decodeTask = decodeRecord(
+  Schema.Struct({
+    id: Id,
+    title: Schema.String,
+    status: maybe(Schema.String),
+    description: maybe(Schema.String),
+    details: maybe(Words),
+    testStrategy: maybe(Words),
+    acceptanceCriteria: maybe(Words),
+    priority: maybe(Scalar),
+    dependencies: maybe(Schema.Array(Id)),
+    subtasks: maybe(Schema.Array(Schema.Unknown))
+  })
+)
+const holdsTasks = Schema.is(Schema.Struct({ tasks: Schema.Array(Schema.Unknown) }))
+
+const defaultTag = "master"
+
+interface TaskList {
+  readonly tag: string
+  readonly path: JsonPath
+  readonly tasks: ReadonlyArray<unknown>
+  readonly parent?: { readonly id: string; readonly priority: string | null }
+}
+
+const readList = (
+  { tag, path, tasks, parent }: TaskList,
+  placeOf: (path: JsonPath) => Place
+): ReadonlyArray<Either.Either<Item, Diagnostic>> => {
+  // The default tag keeps plain IDs even beside others, so that adding a tag renames nothing.
+  const keyOf = (id: string) => (tag === defaultTag ? id : `${tag}/${id}`)
+  const fullId = (written: string | number) => {
+    const id = String(written).trim()
+    return parent && !id.includes(".") ? `${parent.id}.${id}` : id
+  }
+  return tasks.flatMap((value, at) => {
+    const place = placeOf([...path, at])
+    const decoded = decodeTask(value)
+    if (Either.isLeft(decoded)) {
+      const what = parent ? "subtask" : "task, with any subtasks,"
+      return [Either.left({ ...skippedRecord(what, decoded.left, place.start_line), pointer: place.pointer })]
+    }
+    const task = decoded.right
+    const id = fullId(task.id)
+    const priority = textOf(task.priority) ?? parent?.priority ?? null
+    const item: Item = {
+      external_key: keyOf(id),
+      title: textOf(task.title) ?? id,
+      place,
+      raw_status: textOf(task.status),
+      priority,
+      section: tag === defaultTag ? null : tag,
+      parent: parent ? keyOf(parent.id) : null,
+      summary: textOf([task.description, task.details].flat().filter(Boolean).join("\n\n")),
+      acceptance: [...criteriaOf(task.acceptanceCriteria), ...criteriaOf(task.testStrategy)],
+      depends_on: requiring((task.dependencies ?? []).map((needed) => keyOf(fullId(needed))))
+    }
+    const subtasks = { tag, path: [...path, at, "subtasks"], tasks: task.subtasks ?? [], parent: { id, priority } }
+    return [Either.right(item), ...readList(subtasks, placeOf)]
+  })
+}
+
+const notTaskMaster: Diagnostic = {
+  rule: "tracker_format",
+  message: 'This is not a Task Master file: it has no "tasks" list, at the top or under a tag.',
+  repair: "Name Task Master's tasks.json, or convert this file to a Markdown or YAML ledger.",
+  line: 1
+}
+
+export const readTaskMaster: Adapter = ({ text, options }) =>
+  Either.flatMap(parsePlaced(text), ({ value, placeOf }) => {
+    const entries = Predicate.isRecord(value) ? Object.entries(value) : []
+    const untagged = holdsTasks(value) ? [{ tag: defaultTag, path: ["tasks"], tasks: value.tasks }] : []
+    const tagged = entries.flatMap(([tag, held]) =>
+      holdsTasks(held) ? [{ tag, path: [tag, "tasks"], tasks: held.tasks }] : []
+    )
+    const lists = [...untagged, ...tagged]
+    if (lists.length === 0) return Either.left(notTaskMaster)
+    const emptyTags = (untagged.length > 0 ? [] : entries)
+      .filter(([, held]) => Predicate.isRecord(held) && !holdsTasks(held))
+      .map(([tag]) => skippedRecord("tag", 'it has no "tasks" list', placeOf([tag]).start_line))
+    const read = lists.flatMap((list) => readList(list, placeOf))
+    const items = read.filter(Either.isRight).map(({ right }) => right)
+    const skipped = read.filter(Either.isLeft).map(({ left }) => left)
+    return Either.right(factsOf(withInheritedBlockers(items), [...emptyTags, ...skipped], options))
+  })
