@@ -1,6 +1,7 @@
 // A JSON document, with the lines that each of its objects spans.
 import * as Either from "effect/Either"
-import { visit } from "jsonc-parser"
+// The package's main file hides its imports from a bundler; this one does not.
+import { visit } from "jsonc-parser/lib/esm/main.js"
 import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
 
 export type JsonPath = ReadonlyArray<string | number>
