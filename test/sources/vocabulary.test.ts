@@ -81,3 +81,17 @@ describe("priorityRank", () => {
     ["—", null]
   ])("ranks %j with %j", (one, other) => expect(priorityRank(one)).toBe(priorityRank(other)))
 })
+
+describe("remarks after a finished status", () => {
+  it.each([
+    ["Done, tests pending", "unknown"],
+    ["Complete (code only, needs QA)", "unknown"],
+    ["Fixed (unverified)", "unknown"],
+    ["Done / Blocked", "unknown"],
+    ["Closed (duplicate)", "cancelled"],
+    ["Done / Merged", "completed"],
+    ["Done (lists pending orders)", "completed"],
+    ["✅ Passed", "completed"],
+    ["Passed", "unknown"]
+  ])("reads %j as %s", (raw, status) => expect(readStatus(raw)).toBe(status))
+})

@@ -172,3 +172,24 @@ describe("reading a YAML ledger", () => {
     expect(faultOf(`a0: &a0 x\n${levels.join("")}work_items: []`).rule).toBe("yaml_alias_limit")
   })
 })
+
+describe("habits of other layouts", () => {
+  it("reads a flag as the status, unless a status is stated", () => {
+    const text = "tasks:\n- {id: A, done: true}\n- {id: B, completed: false}\n- {id: C, done: true, status: blocked}\n"
+    expect(read(text).work.map(({ status }) => status)).toEqual(["completed", "planned", "blocked"])
+  })
+
+  it("reads prose titles, several owners, unquoted colons and no dependencies", () => {
+    const text = `tasks:
+- id: A
+  text: "# Prune\\n\\nBefore March"
+  owner: [Ana, Bo]
+  dependencies: none
+  acceptance_criteria:
+    - Height: under 3 m
+`
+    expect(read(text).work).toMatchObject([
+      { title: "Prune", owner: "Ana, Bo", depends_on: [], acceptance: ["Height: under 3 m"] }
+    ])
+  })
+})

@@ -5,19 +5,19 @@ import type { SourceOptions } from "./manifest.ts"
 const statusWords: Record<Exclude<WorkStatus, "unknown">, string> = {
   draft: "draft,drafted,proposed,idea,triage,needs triage,icebox,someday,草稿,草案,提议,待评估",
   planned:
-    "planned,todo,to do,pending,open,new,backlog,queued,scheduled,unstarted,not started,not yet started,not done," +
+    "planned,plan,todo,to do,pending,open,new,backlog,queued,scheduled,unstarted,not started,not yet started,not done," +
     "not yet,not implemented,not completed,not complete,incomplete,unfinished,reopened,upcoming,to be done," +
     "待开始,未开始,计划中,已计划,规划中,待办,待处理,待实现,待开发,待完成,待做,待修复,待启动,待设计,未完成,未实现," +
-    "未启动,待開始,未開始,計劃中,待辦,待處理,未着手",
+    "未启动,计划阶段,未开发,未修复,待開始,未開始,計劃中,待辦,待處理,未着手",
   ready: "ready,ready for dev,ready for development,ready to start,next,up next,agreed,就绪,已就绪,可开始,就緒",
   claimed: "claimed,assigned,已认领,已领取,已分配",
   in_progress:
     "in progress,inprogress,doing,wip,started,active,ongoing,underway,working,running,implementing,in development," +
-    "in dev,in flight,review,in review,under review,needs review,code review,ready for review,pending review," +
+    "in dev,dev,development,in flight,review,in review,under review,needs review,code review,ready for review,pending review," +
     "awaiting review,ready to merge,testing,in testing,in test,qa,in qa,ready for qa,partial,partially done," +
     "partly done,partially complete,partially completed,partially implemented,mostly done,almost done," +
     "进行中,开发中,处理中,实现中,执行中,测试中,评审中,审核中,修复中,待评审,待审核,待验收,待测试,待验证,部分完成," +
-    "部分实现,基本完成,進行中,開發中,處理中",
+    "推进中,持续推进中,部分实现,基本完成,進行中,開發中,處理中",
   blocked:
     "blocked,on hold,hold,paused,waiting,stalled,stuck,deferred,postponed," +
     "阻塞,已阻塞,受阻,阻塞中,暂停,已暂停,搁置,已搁置,挂起,暂缓,等待中,暫停",
@@ -61,10 +61,19 @@ const phraseOf = (raw: string) => {
 const hedge =
   /^(?:\s*\?|[^\p{L}\d]*(?:(?:partial|partly|mostly|almost|except|but\b|not (?:yet|fully|really|\w+ed)\b|pending|awaiting|needs?\b|wont)|部分|基本|未|待|除))/u
 
+/** Further into a remark, only words that say the work itself is unfinished count. */
+const laterHedge =
+  /\b(?:un(?:verified|tested|merged)|not (?:yet )?(?:verified|tested|merged)|(?:needs?|awaiting|pending) (?:\w+ )?(?:qa|review|test|verif|merge)|(?:qa|review|tests?|testing|verification|merge) (?:is |are |still )*(?:pending|needed|failing))|[待未](?:验证|测试|验收|合并)/
+
+/** The status that a remark names outright, as in `Done / Blocked` or `Closed (duplicate)`. */
+const secondStatus = (remark: string) => builtInWords().get(phraseOf(remark).phrase.replace(/^as /, ""))
+
 /** Whether what follows a word like "done" takes it back: `done (partially)`, `done?`, `完成 60%`, `done (3/5)`. */
 const takesBack = (remark: string) => {
   const [, part, whole = "100"] = /^\W*(\d+)\s*(?:%|(?:\/|of)\s*(\d+)(?![\d/]))/.exec(remark) ?? []
-  return hedge.test(remark) || (part !== undefined && Number(part) < Number(whole))
+  return (
+    hedge.test(remark) || laterHedge.test(remark.slice(0, 60)) || (part !== undefined && Number(part) < Number(whole))
+  )
 }
 
 const mappedStatus = (raw: string, statusMap: SourceOptions["status_map"] = {}) => {
@@ -100,8 +109,12 @@ export const readStatus = (raw: string, statusMap?: SourceOptions["status_map"])
   if (bare.startsWith("~~")) return "unknown"
   const { phrase, remark } = phraseOf(raw)
   const marked = statusMarks.find(([mark]) => mark.test(bare))?.[1]
-  const status = (phrase === "" ? marked : meaningOf(phrase)) ?? "unknown"
+  const echoesTick = marked === "completed" && /^(?:pass|passed|ok|yes|通过|已通过)$/.test(phrase)
+  const status = (phrase === "" || echoesTick ? marked : meaningOf(phrase)) ?? "unknown"
   if (status !== "completed") return status
+  const second = secondStatus(remark)
+  if (second === "cancelled" && phrase === "closed") return second
+  if (second !== undefined && second !== status && /^\s*(?:[/→]|->)/.test(remark)) return "unknown"
   const contradicted = (marked ?? status) !== status || /^[❌✗✘🚫⚠?!¬]/u.test(bare)
   return contradicted || takesBack(remark) ? "unknown" : status
 }

@@ -31,6 +31,8 @@ export interface Item extends Prose {
   readonly type: "item"
   /** The checkbox with its brackets, such as `[x]` or `[~]`. */
   readonly box: string | null
+  /** Kiro marks an optional task with a star after its box. */
+  readonly starred?: boolean
 }
 
 export interface Row extends Located {
@@ -96,7 +98,7 @@ const itemBlock = (node: ListItem, source: string, depth: number): Item => {
   if (typeof node.checked === "boolean") return { ...item, box: node.checked ? "[x]" : "[ ]", text }
   const [written = "", box] = looseBox.exec(text) ?? []
   const tidy = box?.replace(/^\[ *\]$/, "[ ]").replace(/^\[ ?x ?\]$/i, "[x]")
-  return { ...item, box: tidy ?? null, text: text.slice(written.length).trim() }
+  return { ...item, box: tidy ?? null, starred: written.endsWith("*"), text: text.slice(written.length).trim() }
 }
 
 const cellText = (cell: TableCell, source: string, comments: Array<string>) => {

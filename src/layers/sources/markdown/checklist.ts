@@ -23,17 +23,44 @@ const splitNumber = (text: string) => {
   return { label: null, rest: text }
 }
 
-export const checklistEntry = (item: Item, headings: ReadonlyArray<string>, parent: Entry | null): Entry => {
+/** A key must follow, since "depends on the weather" and "(after 3 retries)" are only prose. */
+const dependencyClause =
+  /(?:(?:\b(?:depends on|blocked by)|[(（;；，]\s*依赖于?)[:：]?\s*(?=(?:tasks? |任务 ?)?#?(?:[A-Z]+-?)*\d)|[(（](?:after|requires|needs|deps?:|depends:) (?=T\d+\b))((?:[^()（）;；.。]|\.(?=\S)|[(（][^()（）]*[)）])+)/i
+
+const dependenciesIn = (text: string) => {
+  const found = dependencyClause.exec(text)
+  const clause = found?.[1]?.replace(/[(（][^()（）]*[)）]/g, (aside) => (/optional|soft/i.test(aside) ? aside : ""))
+  if (!found || clause === undefined) return undefined
+  // Outside brackets the words may be part of the title, as in "Fix uploads blocked by 403".
+  const setApart = /(?:[(（.;；，,—–]|\s-)\s*$/.test(text.slice(0, found.index)) || /^[(（;；，]/.test(found[0])
+  return setApart ? clause : undefined
+}
+
+/** Kiro often lists `2.1` level with `2` rather than under it. */
+const numberedParent = (label: string | null, previous: Entry | null): Entry | null => {
+  for (let entry = previous; entry !== null; entry = entry.parent) {
+    if (entry.label !== null && label?.startsWith(`${entry.label}.`)) return entry
+  }
+  return null
+}
+
+/** `enclosing` is the checkbox that this one is indented under, and `previous` the last one before it. */
+export const checklistEntry = (
+  item: Item,
+  headings: ReadonlyArray<string>,
+  enclosing: Entry | null,
+  previous: Entry | null
+): Entry => {
   const text = oneLine(item.text)
   const struck = /^~~(.+?)~~(\s*(?:[-–—(（].*)?)$/.exec(text)
   const { label, rest } = splitNumber(struck ? `${struck[1]}${struck[2]}` : text)
-  const [markers = ""] = /^(?:\[(?:P\d?|US\d+)\] ?)+(?=\S)/.exec(rest) ?? []
+  const [markers = ""] = /^(?:\[(?:P\d?|US\d+(?:[,/+] ?US\d+)*)\] ?)+(?=\S)/.exec(rest) ?? []
   const fields: Fields = { title: rest.slice(markers.length) }
-  const tags = markers.match(/P(?!\d)|US\d+/g)
-  if (tags) fields.tags = tags.join(",")
+  const tags = [...(markers.match(/P(?!\d)|US\d+/g) ?? []), ...(item.starred ? ["optional"] : [])]
+  if (tags.length > 0) fields.tags = tags.join(",")
   const priority = /P\d/.exec(markers)?.[0]
   if (priority) fields.priority = priority
-  const dependencies = /[(（](?:depends on|blocked by|依赖)[:：]?\s*([A-Z]*-?\d[^()（）]*)[)）]/i.exec(rest)?.[1]
+  const dependencies = dependenciesIn(rest)
   if (dependencies) fields.depends_on = dependencies
   if (struck && item.box === "[ ]") fields.status = "cancelled"
   return {
@@ -43,7 +70,7 @@ export const checklistEntry = (item: Item, headings: ReadonlyArray<string>, pare
     label,
     box: item.box,
     headings,
-    parent,
+    parent: enclosing ?? numberedParent(label, previous?.headings === headings ? previous : null),
     comments: [...item.comments]
   }
 }

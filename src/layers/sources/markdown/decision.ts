@@ -17,7 +17,7 @@ const statusWords: ReadonlyArray<readonly [DecisionStatus, RegExp]> = [
   ],
   [
     "accepted",
-    /^(?:(?:accepted|approved|adopted|decided|implemented|active)\b|已?(?:接受|采纳|通过|採納|通過|批准|实施|采用))/
+    /^(?:(?:accepted|approved|adopted|decided|implemented|active)\b|已?(?:接受|采纳|通过|採納|通過|批准|实施|采用|确认)|承認済)/
   ]
 ]
 

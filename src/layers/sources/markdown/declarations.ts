@@ -63,6 +63,9 @@ const fromLine = (text: string, line: number) =>
     return pair ? declare(pair.name, pair.value, line) : []
   })
 
+const fromLines = ({ text, line }: { readonly text: string; readonly line: number }) =>
+  text.split("\n").flatMap((part, offset) => fromLine(part, line + offset))
+
 /** Either a name and a value on each row, or names across the top of a single row. */
 const fromTable = (rows: ReadonlyArray<Row>) => {
   const [header, only] = rows
@@ -99,8 +102,26 @@ const fromBlocks = (blocks: ReadonlyArray<Block>) =>
     if (pair?.value === "" && block.type === "item") {
       return declare(pair.name, textsOf(runAfter(blocks, at, ({ depth }) => depth > 0)).join("\n"), block.line)
     }
-    return block.text.split("\n").flatMap((text, offset) => fromLine(text, block.line + offset))
+    // A bold "Status" serves as a heading, with its value on the next line or in the next paragraph.
+    const [label = "", below] = block.text.split("\n")
+    if (spellings.status.test(nameOf(label)) && !/[(（]/.test(label)) {
+      const value = below ?? textsOf(blocks.slice(at + 1, at + 2))[0] ?? ""
+      if (/^[^:：\n]{1,60}$/.test(value)) return [...declare(nameOf(label), value, block.line), ...fromLines(block)]
+    }
+    return fromLines(block)
   })
+
+const ended = /^(?:super[sc]eded|deprecated)\b|^已?被[^部]{0,40}(?:取代|替代)/i
+const dateIn = (text: string) => /\d{4}-\d\d-\d\d/.exec(text)?.[0] ?? ""
+
+/** In a dated history, the newest line that names a state is the one in force. */
+const latestOf = (lines: ReadonlyArray<string>) => {
+  const history = lines.filter((text) =>
+    /^\P{L}*(?:draft|proposed|accepted|approved|rejected|withdrawn|super[sc]eded|deprecated)\b/iu.test(text)
+  )
+  if (history.length < 2 || history.some((text) => dateIn(text) === "")) return undefined
+  return history.toSorted((a, b) => dateIn(a).localeCompare(dateIn(b))).at(-1)
+}
 
 /** Nygard's `## Status` and its like. A later "Superseded by" line there is the record's history, and ends it. */
 const fromNamedSection = (name: string, { blocks, line }: Span) => {
@@ -111,7 +132,7 @@ const fromNamedSection = (name: string, { blocks, line }: Span) => {
   const declared = fromBlocks(blocks)
   if (declared.some(({ field }) => field === "status")) return declared
   const current = lines.filter((text) => !/^~~.*~~$/.test(text))
-  const status = current.find((text) => /^(?:superseded|superceded|deprecated)\b/i.test(text)) ?? current[0] ?? ""
+  const status = current.find((text) => ended.test(text)) ?? latestOf(current) ?? current[0] ?? ""
   return [
     ...declare(name, status, blocks[0]?.line ?? line),
     ...declared.filter(({ field }) => field === "date" || field === "deciders")

@@ -8,6 +8,8 @@ const optionalWords = /\b(?:soft|optional(?:ly)?|recommended|ideally)\b|可选|�
 const reversedWords = /^(?:before|blocks|unblocks)\b/i
 const range = /^(\S+?)\s*(?:\.{2,3}|[–—~～]|\s(?:-|to|through)\s)\s*(\S+)$|^(\D*\d[\d.]*)-(\D*\d[\d.]*)$/
 
+const numberedGroup = /\b(stage|phase|sprint|milestone|wave|week|PR) #?(\d+)\b/gi
+
 const unpadded = (key: string) => key.replace(/^0+(?=\d+$)/, "")
 
 /** Keys are as the file spells them. A name that matches nothing is kept, since another ledger may hold it. */
@@ -43,11 +45,24 @@ export const dependencyReader = (owners: ReadonlyMap<string, Entry>, warn: (warn
     return keys[0] && keys.at(-1) ? keys.filter((key) => key !== undefined) : undefined
   }
 
+  /** "Stage 4" is not row 4, unless the rows are stages. */
+  const withoutGroups = (part: string, from: Entry) =>
+    part.replace(numberedGroup, (written, group: string, number: string) => {
+      const row = owners.get(resolve(number, from) ?? "")
+      const word = group.toLowerCase()
+      const isGroup = row !== undefined && titleOf(row).toLowerCase().startsWith(word)
+      return isGroup || from.headings.at(-1)?.toLowerCase().includes(`${word}s`) ? written : ""
+    })
+
   const keysInProse = (part: string, from: Entry) => {
     const words =
-      part.match(/[A-Za-z\d](?:[\w./-]*\w)?/g)?.flatMap((word) => (resolve(word, from) ? word : word.split("/"))) ?? []
+      withoutGroups(part, from)
+        .match(/[A-Za-z\d](?:[\w./-]*\w)?/g)
+        ?.flatMap((word) => (resolve(word, from) ? word : word.split("/"))) ?? []
     const numbers = words.filter((word) => /\d/.test(word) || owners.has(word))
-    if (!numbers.some((word) => resolve(word, from))) return [part]
+    const named = numbers.flatMap((word) => resolve(word, from) ?? [])
+    // Prose that gives the item's own number speaks of another list's item.
+    if (named.every((key) => owners.get(key) === from)) return [part]
     // In "T1 and X-9" the second is a key too, though not of this file.
     return numbers.flatMap(
       (word) => expandRange(word, from) ?? resolve(word, from) ?? (/^[A-Z]+-?\d+$/.test(word) ? word : [])

@@ -52,7 +52,7 @@ const walk = (blocks: Iterable<Block>, options: SourceOptions) => {
         warnings.push(skippedCheckbox(inLegend ? "is part of a legend" : "has no title", block.line))
         continue
       }
-      const entry = checklistEntry(block, headings, enclosing?.entry ?? null)
+      const entry = checklistEntry(block, headings, enclosing?.entry ?? null, entries.at(-1) ?? null)
       entries.push(entry)
       open.push({ entry, depth: block.depth, addDetail: detailReader(entry, options) })
     } else if (enclosing) {

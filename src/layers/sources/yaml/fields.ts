@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import { type Entry, entryNamed, faultAt, isNull, type Node } from "./tree.ts"
+import { sentenceOf } from "./values.ts"
 
 const aliases = {
   id: ["external_key"],
@@ -37,10 +38,10 @@ const lookalikes: Partial<Record<Field, ReadonlyArray<string>>> = {
   status: ["state"],
   kind: ["type"],
   owner: ["assignee"],
-  summary: ["description"],
-  acceptance: ["acceptance_criteria", "definition_of_done"],
+  summary: ["description", "body"],
+  acceptance: ["acceptance_criteria", "acceptanceCriteria", "definition_of_done"],
   tags: ["labels"],
-  depends_on: ["blocked_by", "deps", "dependsOn"]
+  depends_on: ["blocked_by", "deps", "dependsOn", "depends", "blockedBy"]
 }
 
 const listFields: ReadonlySet<Field> = new Set(["acceptance", "tags", "depends_on"])
@@ -61,7 +62,11 @@ const fitsField = (field: Field, value: Node) =>
   value.kind === "scalar" ||
   (value.kind === "list" &&
     listFields.has(field) &&
-    value.parts.every((part) => "value" in part && part.value.kind === "scalar"))
+    value.parts.every(
+      (part) =>
+        "value" in part &&
+        (part.value.kind === "scalar" || (field === "acceptance" && sentenceOf(part.value) !== undefined))
+    ))
 
 export const makeNaming = (options: SourceOptions, foreign: boolean): Naming => {
   const mapped: Partial<Record<Field, string>> = options.field_map ?? {}

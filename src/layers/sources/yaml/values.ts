@@ -9,12 +9,16 @@ const describe = (node: Node) =>
 export const wrongType = (node: Node, expected: string, repair: string) =>
   faultAt(node, "wrong_type", `Expected ${expected} in ${nameOf(node)}, but YAML reads ${describe(node)} here.`, repair)
 
-const quotingRepair = (node: Node) => {
+/** The text that was meant, where an unquoted colon made a map of it. */
+export const sentenceOf = (node: Node) => {
   const [only, ...others] = entriesOf(node)
-  if (node.kind === "map" && only?.value.kind === "scalar" && others.length === 0) {
-    const sentence = `${only.key}: ${only.value.text ?? ""}`.trimEnd()
-    return `A colon before a space makes a map. Quote the text: ${JSON.stringify(sentence)}`
-  }
+  if (node.kind !== "map" || only?.value.kind !== "scalar" || others.length > 0) return undefined
+  return `${only.key}: ${only.value.text ?? ""}`.trimEnd()
+}
+
+const quotingRepair = (node: Node) => {
+  const sentence = sentenceOf(node)
+  if (sentence !== undefined) return `A colon before a space makes a map. Quote the text: ${JSON.stringify(sentence)}`
   return "Write one piece of text here, in double quotes if it holds a colon or starts with a bracket."
 }
 

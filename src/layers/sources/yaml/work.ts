@@ -4,7 +4,17 @@ import { agreed, entriesNamed, type Field } from "./fields.ts"
 import type { Item } from "./items.ts"
 import type { Ledger } from "./lists.ts"
 import { entryNamed, type Node } from "./tree.ts"
-import { membersOf, readFlag, readInteger, readRecord, readText, readTexts, readWord, wrongType } from "./values.ts"
+import {
+  membersOf,
+  readFlag,
+  readInteger,
+  readRecord,
+  readText,
+  readTexts,
+  readWord,
+  sentenceOf,
+  wrongType
+} from "./values.ts"
 
 const memberKey = (member: Node, names: ReadonlyArray<string>, example: string) => {
   const key = member.kind === "map" ? agreed(entriesNamed(member, names), readWord) : readWord(member)
@@ -23,6 +33,7 @@ const readDependencies = (ledger: Ledger, item: Item, node: Node) => {
     const keys = node.kind === "scalar" ? node.text : "KEY-1, KEY-2"
     throw wrongType(node, "a list", `Put the keys in brackets: [${keys}]`)
   }
+  if (node.kind === "scalar" && /^(?:none|n\/a|[-–—]|无)$/i.test(node.text ?? "")) return []
   return membersOf(node).flatMap((member) => {
     const written = dependencyKey(member)
     const keys = written === null ? [] : node.kind === "scalar" ? written.split(/\s*,\s*/) : [written]
@@ -56,17 +67,40 @@ export const statusEntries = (ledger: Ledger, item: Item) =>
 // `parent` is not one of the ledger's own fields, so a value of another shape is someone else's.
 const readParent = (node: Node) => (node.kind === "scalar" ? readWord(node) : null)
 
+/** To-do lists often have `done: true` in place of a status. */
+const statusFromFlag = (record: Node) => {
+  const [flag] = entriesNamed(record, ["done", "completed"])
+  const word = flag?.value.kind === "scalar" ? (flag.value.text ?? "") : ""
+  return /^(?:true|yes)$/i.test(word) ? "done" : /^(?:false|no)$/i.test(word) ? "not done" : null
+}
+
+const titleFromProse = (record: Node) =>
+  entriesNamed(record, ["text", "content", "summary", "description"])
+    .map(({ value }) => (value.kind === "scalar" ? readWord(value) : null))
+    .find((text) => text !== null)
+    ?.split("\n", 1)[0]
+    ?.replace(/^#+ /, "")
+
+const readOwners = (node: Node) => (node.kind === "list" ? readTexts(node).join(", ") || null : readText(node))
+
+const readSentences = (node: Node) => membersOf(node).flatMap((member) => sentenceOf(member) ?? readText(member) ?? [])
+
 export const readWork = (ledger: Ledger, item: Item): Omit<WorkFact, "place"> => {
   const record = item.entry.value
   const read = <A>(field: Field, as: (node: Node) => A) => agreed(ledger.find(record, field), as)
-  const raw_status = agreed(statusEntries(ledger, item), readWord) ?? item.status
+  const { foreign } = ledger
+  const raw_status =
+    agreed(statusEntries(ledger, item), readWord) ?? item.status ?? (foreign ? statusFromFlag(record) : null)
   return {
     external_key: item.id,
-    title: (item.form === "title" ? readText(record) : read("title", readText)) ?? item.id,
+    title:
+      (item.form === "title" ? readText(record) : read("title", readText)) ??
+      (foreign ? titleFromProse(record) : null) ??
+      item.id,
     status: raw_status === null ? "unknown" : ledger.statusOf(raw_status),
     raw_status,
     kind: read("kind", readText),
-    owner: read("owner", readText),
+    owner: read("owner", foreign ? readOwners : readText),
     priority: read("priority", readText),
     score: read("score", readInteger),
     milestone: read("milestone", readText) ?? item.milestone,
@@ -75,7 +109,7 @@ export const readWork = (ledger: Ledger, item: Item): Omit<WorkFact, "place"> =>
     summary: read("summary", readText),
     next_action: read("next_action", readText),
     blocker: read("blocker", readText),
-    acceptance: read("acceptance", readTexts) ?? unstatedWork.acceptance,
+    acceptance: read("acceptance", foreign ? readSentences : readTexts) ?? unstatedWork.acceptance,
     tags: read("tags", readTexts) ?? unstatedWork.tags,
     paths: read("paths", readTexts) ?? unstatedWork.paths,
     goals: read("goal", readTexts) ?? unstatedWork.goals,
