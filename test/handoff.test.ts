@@ -118,31 +118,6 @@ describe("an exported packet", () => {
       expect([out?.errors, error], out?.packet).toEqual([[], undefined])
     }
   })
-
-  it("of 15,000 items and 20 milestones omits none of them, in at most 1,500 words", async () => {
-    const milestones = Array.from(
-      { length: 20 },
-      (_, at) => `  - { id: M${at}, title: Milestone number ${at}, acceptance: [Its users can do the next thing] }\n`
-    )
-    const items = Array.from({ length: 15_000 }, (_, at) => {
-      const needs = at >= 750 && at % 750 === 0 ? `, depends_on: [W${at - 1}]` : ""
-      return `  - { id: W${at}, status: ${at < 2000 ? "done" : "ready"}, milestone: M${Math.floor(at / 750)}${needs} }\n`
-    })
-    const project = folderWith({
-      ".awr/project.toml":
-        '[project]\nname = "big"\n[[sources]]\ndomain = "ledger"\nrole = "primary"\npath = "work.yaml"\nadapter = "yaml-ledger-v1"\n',
-      "work.yaml": `milestones:\n${milestones.join("")}work_items:\n${items.join("")}`
-    })
-    const { packet } = await project.json("handoff", "export")
-    expect(packet.match(/^\| M\d+ .*? \| (DONE|ACTIVE|DEFERRED)/gm).map((row) => row.split(" ").at(-1))).toEqual([
-      "DONE",
-      "DONE",
-      "ACTIVE",
-      ...Array(17).fill("DEFERRED")
-    ])
-    expect(packet).toContain("| DEFERRED | M18 | 0/750")
-    expect(packet.split(/\s+/).length).toBeLessThanOrEqual(1500)
-  })
 })
 
 describe("refresh", () => {

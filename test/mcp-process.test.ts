@@ -1,7 +1,8 @@
 import { execFile } from "node:child_process"
+import { readdirSync, readlinkSync } from "node:fs"
 import { expect, it } from "vitest"
 import { builtMcp, connectToProcess } from "./support/mcp.ts"
-import { folderWith, projectOf } from "./support/project.ts"
+import { eventually, folderWith, projectOf } from "./support/project.ts"
 
 /** Sends the messages, closes standard input at once, and waits for the process to end. */
 const session = ({ root, env }, flags, messages = []) =>
@@ -42,23 +43,22 @@ it("refuses a wrong flag on standard error", async () => {
   expect(await session(folderWith(), ["--tools", "few"])).toEqual({ code: 2, stdout: "", stderr })
 })
 
-it("gives one winner when CLI and MCP claimers race, and the losers its name", async () => {
-  const keys = ["A", "B"]
-  const project = await projectOf(...keys.map((id) => ({ id })))
-  const servers = await Promise.all([connectToProcess(project), connectToProcess(project)])
-  for (const work of keys) {
-    const results = await Promise.all([
-      ...["ann", "bob"].map(async (name) => {
-        const { out, error } = await project.as(`${name}-${work}`).spawn("start", work, "--json")
-        return out ?? error
-      }),
-      ...servers.map(
-        async ({ call }, at) => (await call("start", { work, agent: `mcp${at}-${work}` })).structuredContent
-      )
-    ])
-    const winners = results.filter(({ ok }) => ok).map(({ session }) => session.agent_id)
-    expect(winners).toHaveLength(1)
-    const told = results.filter(({ ok }) => !ok).map(({ code, details }) => [code, details.holder])
-    expect(told).toEqual(Array(3).fill(["ClaimConflict", winners[0]]))
+it("leaves no process behind after 20 executions and a closed input", async () => {
+  const project = await projectOf({ id: "A" })
+  const { client, ok } = await connectToProcess(project)
+  await ok("start")
+  const keys = Array.from({ length: 20 }, (_, at) => `job-${at}`)
+  for (const key of keys) await project.json("execution", "run", "--key", key, "--purpose", "Nothing", "--", "true")
+  await client.close()
+  const worksHere = (pid) => {
+    try {
+      return readlinkSync(`/proc/${pid}/cwd`) === project.root
+    } catch {
+      return false
+    }
   }
+  await eventually(() => readdirSync("/proc").filter(worksHere)).toEqual([])
+  expect((await project.json("execution", "list")).executions.map(({ status }) => status)).toEqual(
+    keys.map(() => "succeeded")
+  )
 })

@@ -1,28 +1,48 @@
 // The process around a program: its streams, signals and exit code.
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
-import { isatty } from "node:tty"
+import { fstatSync, readSync, writeSync } from "node:fs"
 import { decodeText } from "../services/domain/decode.ts"
 import { InvalidInput } from "../services/domain/errors.ts"
 import { limits } from "../services/domain/limits.ts"
 import { byteSize } from "../services/domain/wording.ts"
 
-const writeTo = (stream: () => NodeJS.WriteStream) => (text: string) => {
-  // A reader that has left, as `head` does, is no failure.
-  stream()
-    .once("error", () => {})
-    .write(text)
+// Node's stream objects for these descriptors take longer to set up than most commands take to run.
+const codeOf = (cause: unknown) => (cause instanceof Error && "code" in cause ? cause.code : undefined)
+
+/** A pipe that another process made non-blocking is simply tried again. */
+const patiently = (step: () => number): number => {
+  for (;;) {
+    try {
+      return step()
+    } catch (cause) {
+      if (codeOf(cause) !== "EAGAIN") throw cause
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2)
+    }
+  }
 }
 
-const stdin = Effect.promise(async () => {
-  const chunks: Array<Buffer> = []
-  let size = 0
-  for await (const chunk of process.stdin) {
-    size += chunk.length
-    if (size > limits.inputBytes) return undefined
-    chunks.push(chunk)
+const isTerminal = (descriptor: number) =>
+  fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule("node:tty").isatty(descriptor)
+
+const writeTo = (descriptor: 1 | 2) => (text: string) => {
+  // A console may need its text converted.
+  if (isTerminal(descriptor)) return void (descriptor === 1 ? process.stdout : process.stderr).write(text)
+  const bytes = Buffer.from(text)
+  try {
+    for (let done = 0; done < bytes.length;) done += patiently(() => writeSync(descriptor, bytes, done))
+  } catch (cause) {
+    // A reader that has left, as `head` does, is no failure.
+    if (codeOf(cause) !== "EPIPE") throw cause
   }
-  return Buffer.concat(chunks)
+}
+
+const stdin = Effect.sync(() => {
+  const buffer = Buffer.allocUnsafe(limits.inputBytes + 1)
+  let size = 0
+  for (let more = 1; more > 0 && size < buffer.length; size += more)
+    more = patiently(() => readSync(0, buffer, size, buffer.length - size, null))
+  return size > limits.inputBytes ? undefined : buffer.subarray(0, size)
 }).pipe(
   Effect.filterOrFail(
     (bytes) => bytes !== undefined,
@@ -36,11 +56,11 @@ const stdin = Effect.promise(async () => {
 )
 
 export const processTerminal = () => {
-  const error = writeTo(() => process.stderr)
+  const error = writeTo(2)
   return {
     stdin,
-    terminal: { out: writeTo(() => process.stdout), error, colour: isatty(1) && isatty(2) && !process.env["NO_COLOR"] },
-    progress: isatty(2) ? (text: string) => error(`${text}\n`) : undefined
+    terminal: { out: writeTo(1), error, colour: isTerminal(1) && isTerminal(2) && !process.env["NO_COLOR"] },
+    progress: isTerminal(2) ? (text: string) => error(`${text}\n`) : undefined
   }
 }
 
@@ -59,5 +79,6 @@ export const runToExit = (program: Effect.Effect<number>) => {
       fiber.unsafeInterruptAsFork(fiber.id())
     })
   }
-  fiber.addObserver((exit) => (process.exitCode = Exit.isSuccess(exit) ? exit.value : interruptedCode))
+  // All output is written by now, and tearing the heap down in order would only take time.
+  fiber.addObserver((exit) => process.exit(Exit.isSuccess(exit) ? exit.value : interruptedCode))
 }

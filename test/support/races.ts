@@ -1,5 +1,7 @@
 // Races between real processes. `npm test` runs a few rounds of each, and `npm run test:races` many.
+import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "vitest"
+import { connectToProcess } from "./mcp.ts"
 import { projectOf, worktreeOf } from "./project.ts"
 
 const numbered = (count, prefix) => Array.from({ length: count }, (_, at) => `${prefix}-${at + 1}`)
@@ -17,6 +19,30 @@ export const describeRaces = (rounds) =>
         expect(winners).toHaveLength(1)
         const told = results.filter(({ code }) => code !== 0).map(({ error }) => [error.code, error.details.holder])
         expect(told).toEqual(Array(7).fill(["ClaimConflict", winners[0]]))
+      }
+    })
+
+    it(`8 CLI and MCP claimers give one winner, and the losers its name, ${rounds.mixed} times`, async () => {
+      const project = await projectOfSize(rounds.mixed)
+      const servers = await Promise.all(numbered(4, "server").map(() => connectToProcess(project)))
+      for (const [round, work] of numbered(rounds.mixed, "W").entries()) {
+        const byCli = numbered(4, `cli-${work}`).map((agent) =>
+          project
+            .as(agent)
+            .spawn("start", work, "--json")
+            .then(({ out, error }) => out ?? error)
+        )
+        // A running server is quicker off the mark, so it waits a varying while for the processes to catch up.
+        const byMcp = servers.map(async ({ call }, at) => {
+          await setTimeout((round % 10) * 40)
+          return (await call("start", { work, agent: `mcp-${work}-${at}` })).structuredContent
+        })
+        const results = await Promise.all([...byCli, ...byMcp])
+        const winners = results.filter(({ ok }) => ok).map(({ session }) => session.agent_id)
+        expect(winners).toHaveLength(1)
+        expect(results.filter(({ ok }) => !ok).map(({ code, details }) => [code, details.holder])).toEqual(
+          Array(7).fill(["ClaimConflict", winners[0]])
+        )
       }
     })
 

@@ -3,8 +3,9 @@ import * as Either from "effect/Either"
 import { noFacts, type Place } from "../../services/domain/facts.ts"
 import type { Project, Source } from "../../services/domain/manifest.ts"
 import { outlineGoal, outlineWork } from "../../services/domain/outline.ts"
+import { unreadState } from "../../services/domain/projection.ts"
 import { survey, withClashes } from "../../services/domain/survey.ts"
-import { bodyOf, parseSource, readState, unreadState } from "./reading.ts"
+import { bodyOf, parseSource, readState } from "./reading.ts"
 import { contentOf, loadSource } from "./source-files.ts"
 
 const readInMemory = Effect.fnUntraced(function* (project: Project, source: Source, unwritten: string | undefined) {

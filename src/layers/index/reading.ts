@@ -17,7 +17,7 @@ import {
 } from "../../services/domain/secrets/screen.ts"
 import type { Files } from "../../services/Files.ts"
 import { faultInFile, unapprovedIn } from "../../services/screening.ts"
-import type { Adapter } from "../sources/adapter.ts"
+import type { Adapter, PieceCache } from "../sources/adapter.ts"
 import { loadAdapter } from "../sources/adapters.ts"
 import { conflictMarker } from "../sources/conflict-marker.ts"
 import { isOverItemLimit } from "../sources/item-count.ts"
@@ -70,7 +70,7 @@ const spelledOut = (path: string, facts: Facts) => {
 }
 
 const parseFile = Effect.fnUntraced(
-  function* (adapter: Adapter, source: Source, { path, bytes }: Content["files"][number]) {
+  function* (adapter: Adapter, source: Source, { path, bytes }: Content["files"][number], cached?: PieceCache) {
     const { domain, options } = source
     const text = yield* Either.mapLeft(decodeText(path, bytes), ({ fault }) => fault)
     if (domain === "ledger" && isOverItemLimit(path, text)) return yield* Effect.fail(tooManyItems)
@@ -80,7 +80,7 @@ const parseFile = Effect.fnUntraced(
       return yield* Effect.fail(faultInFile(path, finding))
 
     const conflict = conflictMarker(path, text)
-    const read = yield* conflict ? Either.left(conflict) : adapter({ path, text, domain, options })
+    const read = yield* conflict ? Either.left(conflict) : adapter({ path, text, domain, options, cached })
     const facts = finding ? withheld(read, path, findings) : read
     const hidden = spelledOut(path, facts)
     if (hidden) return yield* Effect.fail(hidden)
@@ -124,10 +124,14 @@ const repeatedKey = (facts: Facts): Diagnostic | undefined => {
   return undefined
 }
 
-export const parseSource = (source: Source, content: Content): Effect.Effect<Facts, Diagnostic, Files> =>
+export const parseSource = (
+  source: Source,
+  content: Content,
+  cached?: PieceCache
+): Effect.Effect<Facts, Diagnostic, Files> =>
   Effect.gen(function* () {
     const adapter = yield* Effect.promise(loadAdapter[source.adapter])
-    const facts = joinFacts(yield* Effect.forEach(content.files, (file) => parseFile(adapter, source, file)))
+    const facts = joinFacts(yield* Effect.forEach(content.files, (file) => parseFile(adapter, source, file, cached)))
     const repeated = repeatedKey(facts)
     return repeated ? yield* Effect.fail(repeated) : facts
   })
@@ -137,22 +141,6 @@ export const bodyOf = ({ place: _place, ...fact }: { readonly place: Place }) =>
   const body = JSON.stringify(fact)
   return { body, hash: sha256(body) }
 }
-
-export const unreadState = ({ id, domain, role, adapter, path }: Source): SourceState => ({
-  id,
-  domain,
-  role,
-  adapter,
-  path,
-  locator: `project://${path}`,
-  freshness: "unavailable",
-  fingerprint: null,
-  source_revision: 0,
-  counts: {},
-  fault: null,
-  warnings: [],
-  warning_total: 0
-})
 
 export const readState = (before: SourceState, content: Content, facts: Facts): SourceState => ({
   ...before,

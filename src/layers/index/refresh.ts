@@ -3,22 +3,18 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Diagnostic } from "../../services/domain/facts.ts"
 import { hashOf } from "../../services/domain/hash.ts"
-import { KiB } from "../../services/domain/limits.ts"
 import type { Project, Source } from "../../services/domain/manifest.ts"
-import type { SourceState } from "../../services/domain/projection.ts"
+import { type SourceState, unreadState } from "../../services/domain/projection.ts"
 import { reviewsFolder } from "../../services/domain/secrets/review.ts"
 import { survey } from "../../services/domain/survey.ts"
-import { byteSize } from "../../services/domain/wording.ts"
 import { Files } from "../../services/Files.ts"
 import type { Overlay } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import type { Database } from "../sql/database.ts"
-import { parseSource, readState, unreadState } from "./reading.ts"
 import { type Content, glanceAt, loadSource } from "./source-files.ts"
 
 /** File times tick coarsely: until a file has rested this long, another edit could leave its signature the same. */
 const restMs = 2000
-const slowBytes = 256 * KiB
 
 interface SourceRow {
   readonly id: string
@@ -89,29 +85,24 @@ export const examineAll = Effect.fnUntraced(function* (database: Database, proje
   }
 })
 
-const reread = Effect.fnUntraced(function* (
+const takeIn = Effect.fnUntraced(function* (
   database: Database,
-  source: Source,
+  { source, config, change }: Required<Examination>,
   row: SourceRow | undefined,
-  change: Either.Either<Content, Diagnostic>
+  force: boolean
 ) {
   const { role, adapter } = source
   const before: SourceState = row ? { ...JSON.parse(row.state), role, adapter } : unreadState(source)
   if (Either.isLeft(change)) return { state: { ...before, freshness: "unavailable", fault: change.left }, changes: [] }
-
-  const bytes = change.right.files.reduce((sum, file) => sum + file.bytes.length, 0)
-  if (bytes > slowBytes) yield* (yield* Workspace).progress(`Indexing ${source.path} (${byteSize(bytes)})…`)
-  const facts = yield* Effect.either(parseSource(source, change.right))
-  if (Either.isLeft(facts)) return { state: { ...before, freshness: "stale", fault: facts.left }, changes: [] }
-
-  const changes = yield* (yield* writes).storeFacts(database, source.id, facts.right)
-  // On a first reading everything is new, and that says nothing about what changed in the file.
-  return { state: readState(before, change.right, facts.right), changes: before.fingerprint === null ? [] : changes }
+  const { reread } = yield* Effect.promise(() => import("./reread.ts"))
+  return yield* reread(database, source, before, change.right, !force && row?.config === config)
 })
 
 /** Call it inside a transaction. Returns the IDs of the sources that were reread or dropped. */
 export const updateSources = Effect.fnUntraced(function* (database: Database, project: Project, force: boolean) {
   const { rows, examined, removed, outdated } = yield* examineAll(database, project, force)
+  const outdateSurvey = database.query((sql) => sql`UPDATE survey SET basis = ''`)
+  if (removed.length > 0) yield* outdateSurvey
   for (const id of removed) yield* (yield* writes).dropSource(database, id)
   for (const { source, config, trusted, seen, change } of examined) {
     const { id } = source
@@ -119,11 +110,16 @@ export const updateSources = Effect.fnUntraced(function* (database: Database, pr
       yield* database.query((sql) => sql`UPDATE sources SET trusted = ${trusted} WHERE id = ${id}`)
       continue
     }
-    const { state, changes } = yield* reread(database, source, rows.get(id), change)
+    const { state, changes, ...rest } = yield* takeIn(
+      database,
+      { source, config, trusted, seen, change },
+      rows.get(id),
+      force
+    )
+    if (!("surveyed" in rest && rest.surveyed)) yield* outdateSurvey
     const row = { id, config, trusted, seen, state: JSON.stringify(state), changes: JSON.stringify(changes) }
     yield* database.query((sql) => sql`INSERT OR REPLACE INTO sources ${sql.insert(row)}`)
   }
-  if (outdated.length > 0) yield* database.query((sql) => sql`UPDATE survey SET basis = ''`)
   return outdated
 })
 

@@ -2,6 +2,9 @@ import type * as Either from "effect/Either"
 import type { Diagnostic, Facts } from "../../services/domain/facts.ts"
 import type { Domain, SourceOptions } from "../../services/domain/manifest.ts"
 
+/** Wraps a pure parser of one piece of text, whose result must be plain JSON, so that unchanged pieces are not parsed again. */
+export type PieceCache = <Piece>(parse: (text: string) => Piece) => (text: string) => Piece
+
 /** One file of a source. The BOM is gone and line endings are as saved. */
 export interface SourceText {
   /** Relative to the project root, with forward slashes. */
@@ -9,6 +12,7 @@ export interface SourceText {
   readonly text: string
   readonly domain: Domain
   readonly options: SourceOptions
+  readonly cached?: PieceCache
 }
 
 /** Text in, facts and warnings out. A fault is a left value, and then nothing of the file is believed. */

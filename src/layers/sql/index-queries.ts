@@ -61,6 +61,9 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
   )
 }
 
+/** Ranking reads every match. Past this many the words tell little apart, and the matches come in the order of indexing. */
+const mostRanked = 500
+
 type Queries = Pick<SourceIndex["Type"], "work" | "countWork" | "facts" | "search">
 
 export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Queries => ({
@@ -111,13 +114,20 @@ export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Querie
           work && sql`work.key = ${work}`
         ].filter((condition) => typeof condition === "object")
       )}`
-    const [counted] = yield* view.database.query(
-      (sql) => sql<{ total: number }>`SELECT count(*) AS total ${matches(sql)}`
+    const [counted] = yield* view.database.query((sql) =>
+      match && !kind && !status && !work
+        ? sql<{ total: number }>`SELECT count(*) AS total FROM words WHERE words MATCH ${match}`
+        : sql<{ total: number }>`SELECT count(*) AS total ${matches(sql)}`
     )
+    const order = !match
+      ? "facts.id"
+      : (counted?.total ?? 0) > mostRanked
+        ? "words.rowid"
+        : "bm25(words, 5, 1), facts.position"
     const rows = yield* view.database.query(
       (sql) => sql<Omit<FactRow, "body"> & { title: string; status: string | null }>`
         SELECT source_id, kind, facts.key, place, hash, facts.title, coalesce(work.status, facts.status) AS status
-        ${matches(sql)} ORDER BY ${sql.literal(match ? "bm25(words, 5, 1)," : "")} facts.position LIMIT ${limit}`
+        ${matches(sql)} ORDER BY ${sql.literal(order)} LIMIT ${limit}`
     )
     const hits = rows.map(({ source_id, kind, key, place, hash, title, status }) => ({
       kind,

@@ -19,12 +19,14 @@ const tables = {
     score REAL NOT NULL, position INTEGER NOT NULL, status TEXT NOT NULL, queue TEXT NOT NULL,
     executable INTEGER NOT NULL, milestone TEXT, standing TEXT NOT NULL)`,
   survey: "TABLE survey (id INTEGER PRIMARY KEY, basis TEXT NOT NULL, overview TEXT NOT NULL)",
+  texts: "TABLE texts (source_id TEXT PRIMARY KEY, bytes BLOB NOT NULL)",
+  pieces: "TABLE pieces (name TEXT PRIMARY KEY, source_id TEXT NOT NULL, parsed TEXT NOT NULL)",
   tokens: "TABLE tokens (hash TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID"
 }
 
 const indexes = [
   "facts_by_key ON facts (kind, key)",
-  "facts_by_source ON facts (source_id)",
+  "facts_by_source ON facts (source_id, kind, position)",
   "links_by_target ON links (relation, target)",
   "work_by_queue ON work (queue, rank, score DESC, position)",
   "work_executable ON work (executable, rank, score DESC, position)",

@@ -9,15 +9,15 @@ import { bodyOf, byKind } from "../index/reading.ts"
 import type { Database } from "./database.ts"
 import { spaced } from "./search-words.ts"
 
-type Row = Record<string, string | number | null>
+type Row = Record<string, string | number | Uint8Array | null>
 type Fact = ReturnType<typeof byKind>[FactKind][number]
 
-const insert = (database: Database, table: string, rows: ReadonlyArray<Row>) =>
+export const insert = (database: Database, table: string, rows: ReadonlyArray<Row>) =>
   Effect.forEach(Arr.chunksOf(rows, 500), (batch) =>
     database.query((sql) => sql`INSERT OR REPLACE INTO ${sql(table)} ${sql.insert(batch)}`)
   )
 
-const remove = (database: Database, table: string, column: string, values: ReadonlyArray<string | number>) =>
+export const remove = (database: Database, table: string, column: string, values: ReadonlyArray<string | number>) =>
   database.query(
     (sql) =>
       sql`DELETE FROM ${sql(table)} WHERE ${sql(column)} IN (SELECT value FROM json_each(${JSON.stringify(values)}))`
@@ -46,11 +46,20 @@ const linksOf = (fact: Fact) =>
 const outlineOf = (fact: Fact) =>
   "depends_on" in fact ? outlineWork(fact) : "success_criteria" in fact ? outlineGoal(fact) : null
 
-/** Returns the facts that were added, changed or removed, as `kind:key`. */
-export const storeFacts = Effect.fnUntraced(function* (database: Database, sourceId: string, facts: Facts) {
+/**
+ * Returns the facts that were added, changed or removed, as `kind:key`.
+ * With `from`, the facts are only the work from that position on, and replace just the item that stood there.
+ */
+export const storeFacts = Effect.fnUntraced(function* (
+  database: Database,
+  sourceId: string,
+  facts: Facts,
+  from?: number
+) {
   const stored = yield* database.query(
     (sql) => sql<{ id: number; name: string; hash: string; position: number; place: string }>`
-      SELECT id, kind || ':' || key AS name, hash, position, place FROM facts WHERE source_id = ${sourceId}`
+      SELECT id, kind || ':' || key AS name, hash, position, place FROM facts WHERE source_id = ${sourceId}
+        AND ${from === undefined ? sql`1` : sql`kind = 'work' AND position = ${from}`}`
   )
   const [last] = yield* database.query((sql) => sql<{ id: number | null }>`SELECT max(id) AS id FROM facts`)
   let lastId = last?.id ?? 0
@@ -61,7 +70,8 @@ export const storeFacts = Effect.fnUntraced(function* (database: Database, sourc
   const changes: Array<string> = []
   const added: Array<{ fact: Fact; row: Row & { id: number } }> = []
   for (const kind of FactKind.literals) {
-    byKind(facts)[kind].forEach((fact: Fact, position) => {
+    byKind(facts)[kind].forEach((fact: Fact, at) => {
+      const position = (from ?? 0) + at
       const name = `${kind}:${fact.external_key}`
       const { body, hash } = bodyOf(fact)
       const place = JSON.stringify(fact.place)
@@ -116,8 +126,11 @@ export const storeFacts = Effect.fnUntraced(function* (database: Database, sourc
   return [...changes, ...gone.keys()]
 })
 
-export const dropSource = (database: Database, sourceId: string) =>
-  Effect.zipRight(storeFacts(database, sourceId, noFacts), remove(database, "sources", "id", [sourceId]))
+export const dropSource = Effect.fnUntraced(function* (database: Database, sourceId: string) {
+  yield* storeFacts(database, sourceId, noFacts)
+  yield* remove(database, "sources", "id", [sourceId])
+  for (const table of ["texts", "pieces"]) yield* remove(database, table, "source_id", [sourceId])
+})
 
 /** In the order of the manifest, then of the file. `factIds` finds a work outline's row again. */
 export const loadOutlines = Effect.fnUntraced(function* (database: Database, sourceIds: ReadonlyArray<string>) {

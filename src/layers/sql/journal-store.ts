@@ -6,21 +6,26 @@ import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
 import { Storage } from "../../services/domain/errors.ts"
-import { type EventDraft, eventVersion, JournalEvent, Payload } from "../../services/domain/events.ts"
+import { type EventDraft, eventVersion, JournalEvent } from "../../services/domain/events.ts"
 import { type Put, type RecordKind, recordKinds } from "../../services/domain/records.ts"
 import { type EventFilter, type Heartbeat, Journal, type RecordFilter } from "../../services/Journal.ts"
 import type { Database } from "./database.ts"
 
 const unlimited = 2 ** 31 - 1
 
-const EventRow = Schema.Struct({ ...JournalEvent.fields, payload: Schema.parseJson(Payload) })
-
 const ReceiptRow = Schema.Struct({
   key: Schema.String,
   content: Schema.String,
-  result: Schema.parseJson(),
+  result: Schema.Unknown,
   proposal_id: Schema.NullOr(Schema.String)
 })
+
+/** Text that is no JSON stays text, and the Schema then reports it. */
+const parsed = (text: string): unknown =>
+  Either.getOrElse(
+    Either.try(() => JSON.parse(text)),
+    () => text
+  )
 
 const decodeRows = <A, I>(what: string, schema: Schema.Schema<A, I>, rows: ReadonlyArray<unknown>) =>
   Either.mapLeft(
@@ -111,8 +116,8 @@ export const makeJournal = <E extends Storage>(
       Effect.flatMap((rows) =>
         decodeRows(
           kind,
-          Schema.parseJson(recordKinds[kind].schema),
-          rows.map(({ body }) => body)
+          recordKinds[kind].schema,
+          rows.map(({ body }) => parsed(body))
         )
       )
     )
@@ -166,8 +171,14 @@ export const makeJournal = <E extends Storage>(
     get: (kind, id) => Effect.map(list(kind, { ids: [id] }), Arr.head),
 
     receipt: (key) =>
-      query((sql) => sql`SELECT * FROM receipts WHERE key = ${key}`).pipe(
-        Effect.flatMap((rows) => decodeRows("receipt", ReceiptRow, rows)),
+      query((sql) => sql<{ result: string }>`SELECT * FROM receipts WHERE key = ${key}`).pipe(
+        Effect.flatMap((rows) =>
+          decodeRows(
+            "receipt",
+            ReceiptRow,
+            rows.map((row) => ({ ...row, result: parsed(row.result) }))
+          )
+        ),
         Effect.map(Arr.head)
       ),
 
@@ -206,11 +217,19 @@ export const makeJournal = <E extends Storage>(
 
     events: (filter) =>
       query(
-        (sql) => sql`
+        (sql) => sql<{ payload: string }>`
           SELECT id, version, revision AS project_revision, type AS event_type, summary, importance, work,
             session AS session_id, nullif(branch, '') AS branch_id, payload, created_at
           FROM events WHERE ${eventsWhere(sql, filter)} ORDER BY revision DESC LIMIT ${filter.limit ?? unlimited}`
-      ).pipe(Effect.flatMap((rows) => decodeRows("event", EventRow, rows))),
+      ).pipe(
+        Effect.flatMap((rows) =>
+          decodeRows(
+            "event",
+            JournalEvent,
+            rows.map((row) => ({ ...row, payload: parsed(row.payload) }))
+          )
+        )
+      ),
 
     tally: (filter) =>
       query(

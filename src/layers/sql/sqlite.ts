@@ -1,5 +1,6 @@
 import * as Reactivity from "@effect/experimental/Reactivity"
 import * as SqliteClient from "@effect/sql-sqlite-node/SqliteClient"
+import * as Cause from "effect/Cause"
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
@@ -28,7 +29,7 @@ export const isCorruption = (error: Storage) => /^SQLITE_(CORRUPT|NOTADB)/.test(
 const storageError = (file: SqliteFile) => (failure: unknown) => {
   const cause = rootCause(failure)
   const reason = cause instanceof Error ? cause.message : String(cause)
-  if (/bindings file|NODE_MODULE_VERSION/.test(reason)) {
+  if (/better_sqlite3\.node|NODE_MODULE_VERSION/.test(reason)) {
     return new Storage({
       message: "The SQLite binding is not built for this version of Node.",
       hint: "In AWR's folder, run: npm install-scripts approve better-sqlite3 && npm rebuild better-sqlite3"
@@ -72,7 +73,14 @@ export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
     Effect.catchAllDefect((defect) => toStorage(defect))
   )
 
-  const query: Database["query"] = (statement) => Effect.mapError(statement(sql), toStorage)
+  // There is one connection, and it is synchronous. Holding it spares each statement a scope, a lock and a cache lookup.
+  const connection = yield* Effect.mapError(sql.reserve, toStorage)
+  const query: Database["query"] = (statement) =>
+    Effect.suspend(() => connection.executeUnprepared(...statement(sql).compile(), undefined)).pipe(
+      Effect.catchAllCause((cause) =>
+        Cause.isInterruptedOnly(cause) ? Effect.interrupt : toStorage(Cause.squash(cause))
+      )
+    )
   const execute = (text: string) => query(() => sql.unsafe(text))
 
   yield* execute(`PRAGMA busy_timeout = ${yield* LockPatience}`)

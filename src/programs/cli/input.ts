@@ -2,12 +2,11 @@
 import * as Args from "@effect/cli/Args"
 import * as CliConfig from "@effect/cli/CliConfig"
 import * as Options from "@effect/cli/Options"
-import * as FileSystem from "@effect/platform/FileSystem"
-import * as Path from "@effect/platform/Path"
-import * as Terminal from "@effect/platform/Terminal"
+import type { FileSystem } from "@effect/platform/FileSystem"
+import type { Path } from "@effect/platform/Path"
+import type { Terminal } from "@effect/platform/Terminal"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { resolve } from "node:path"
@@ -25,8 +24,9 @@ const valueOf = ({ type }: Parameter, marked: string) => {
   return type === "number" && /^-?\d+(\.\d+)?$/.test(word) ? Number(word) : word
 }
 
-/** @effect/cli asks for these in order to check paths and to prompt. No flag here does either. */
-const noPrompts = Layer.mergeAll(FileSystem.layerNoop({}), Path.layer, Layer.mock(Terminal.Terminal, {}))
+/** @effect/cli names these services in order to check paths and to prompt. Plain text flags never reach for them. */
+const withoutPrompts = <A>(parse: Effect.Effect<A, unknown, FileSystem | Path | Terminal>) =>
+  Effect.orDie(parse as Effect.Effect<A, unknown>)
 
 export type Stdin = Effect.Effect<string, AwrError>
 
@@ -66,10 +66,10 @@ const matchWords = Effect.fnUntraced(function* (
   )
   // Words that were prepared for these very parameters always parse. An empty list parses to nothing at all.
   const config = CliConfig.defaultConfig
-  const [, rest, named = []] = yield* Effect.orDie(Options.processCommandLine(Options.all(flags), words, config))
-  const [, placed = []] = yield* Effect.orDie(Args.validate(Args.all(slots), rest, config))
+  const [, rest, named = []] = yield* withoutPrompts(Options.processCommandLine(Options.all(flags), words, config))
+  const [, placed = []] = yield* withoutPrompts(Args.validate(Args.all(slots), rest, config))
   return Object.fromEntries([...named, ...placed].filter(([, value]) => value !== undefined))
-}, Effect.provide(noPrompts))
+})
 
 /** Replaces the paths among the given fields by what their files hold. Flags win over `--input`. */
 const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Record<string, unknown>, stdin: Stdin) {

@@ -12,7 +12,7 @@ import {
   WorkFact,
   WorkStatus
 } from "./facts.ts"
-import { AdapterName, Domain } from "./manifest.ts"
+import { AdapterName, Domain, type Source } from "./manifest.ts"
 
 export const SourceRef = Schema.Struct({
   source_id: Schema.String,
@@ -174,3 +174,19 @@ export type GroupProgress = Readonly<
   readonly name: string | null
   readonly depends_on: ReadonlyArray<string | null>
 }
+
+export const unreadState = ({ id, domain, role, adapter, path }: Source): SourceState => ({
+  id,
+  domain,
+  role,
+  adapter,
+  path,
+  locator: `project://${path}`,
+  freshness: "unavailable",
+  fingerprint: null,
+  source_revision: 0,
+  counts: {},
+  fault: null,
+  warnings: [],
+  warning_total: 0
+})

@@ -26,7 +26,11 @@ const selectable = (status: WorkStatus) => status === "planned" || status === "r
 export const isUnderWay = (status: WorkStatus) => status === "claimed" || status === "in_progress"
 
 /** The obstacles of an open item, apart from its dependencies. */
-export const ownObstacles = (work: WorkOutline, state: State, fresh: boolean): ReadonlyArray<Obstacle> => {
+export const ownObstacles = (
+  work: Pick<WorkOutline, "raw_status">,
+  state: State,
+  fresh: boolean
+): ReadonlyArray<Obstacle> => {
   const found: Array<Obstacle> = []
   if (!fresh) found.push({ code: "source_not_fresh", detail: "comes from a source that cannot be read" })
   if (state.pending === "unmerged") {

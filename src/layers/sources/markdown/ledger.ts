@@ -9,7 +9,7 @@ import { collectEntries } from "./entries.ts"
 import { applyComments, type Entry, jsonList } from "./entry.ts"
 import { oneLine, splitList, withoutCodeMarks } from "./inline.ts"
 import { assignKeys, titleOf } from "./keys.ts"
-import { linesOf, readBlocks, refusingDeepNesting } from "./pieces.ts"
+import { linesOf, parsePiece, readBlocks, refusingDeepNesting } from "./pieces.ts"
 
 const none: ReadonlyArray<string> = []
 
@@ -81,9 +81,9 @@ const workOf = (
   })
 }
 
-export const readMarkdownLedger: Adapter = refusingDeepNesting(({ text, options }) =>
+export const readMarkdownLedger: Adapter = refusingDeepNesting(({ text, options, cached }) =>
   Either.gen(function* () {
-    const collected = yield* collectEntries(readBlocks(linesOf(text)), options)
+    const collected = yield* collectEntries(readBlocks(linesOf(text), undefined, cached?.(parsePiece)), options)
     const warnings = [...collected.warnings]
     for (const entry of collected.entries) {
       if (entry.comments.length > 0) warnings.push(...(yield* applyComments(entry)))

@@ -44,7 +44,7 @@ const search = defineOperation({
     const work = output.hits.find(({ kind }) => kind === "work")
     return lines(
       plural(output.total, "match", "matches") +
-        (output.truncated ? `, the best ${output.hits.length} shown (--limit shows more)` : ""),
+        (output.truncated ? `, ${output.hits.length} shown (--limit shows more)` : ""),
       table(
         output.hits.map((hit) => [
           hit.kind,

@@ -23,6 +23,16 @@ const folded = (text: string) =>
       odd > "\uFF00" ? String.fromCharCode(odd.charCodeAt(0) - 0xfee0) : ""
     )
 
+/** Every detector needs one of these. Most text has none, and is then passed after one scan. */
+const mayHoldSecret = new RegExp(
+  [
+    "sk-|k_live_|gh[pousr]_|github_pat_|glpat-|npm_|xox[baprs]-|AKIA|ASIA|AIza|eyJ|PRIVATE|://[^\\s/@]{0,513}@",
+    "basic |bearer |key|secret|token|passw|passphrase|authorization|prompt|密码|口令|令牌|密钥|提示"
+  ].join("|"),
+  "i"
+)
+const mayHoldVariable = /[A-Z0-9_]{2}(=|: )/
+
 const matchesOf = (text: string, { pattern, confirm }: Detector) =>
   [...text.matchAll(pattern)].filter((match) => confirm?.(match.at(-1) ?? "", match) ?? true)
 
@@ -31,6 +41,7 @@ const find = (
   groups: Partial<Record<SecretCategory, ReadonlyArray<Detector>>>
 ): ReadonlyArray<Finding> => {
   const text = folded(original)
+  if (!mayHoldSecret.test(text) && !(groups.environment_dump && mayHoldVariable.test(text))) return []
   const hits = (Object.keys(groups) as Array<SecretCategory>).flatMap((category) =>
     (groups[category] ?? []).flatMap((detector) =>
       matchesOf(text, detector).map(({ index }) => ({

@@ -1,0 +1,42 @@
+// Asks Backlog.md and Task Master for ready work, on the same project in their own formats.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { ratio, timed } from "./measure.mjs"
+
+const peers = [
+  { name: "backlog.md", format: "backlog", bin: "backlog", args: ["task", "list", "--ready", "--plain"] },
+  { name: "task-master-ai", format: "taskmaster", bin: "task-master", args: ["list", "--ready", "--json"] }
+]
+
+const quiet = { DO_NOT_TRACK: "1", TASKMASTER_SKIP_AUTO_UPDATE: "1", CI: "1" }
+
+const readyIn = ({ format }, stdout) =>
+  format === "backlog"
+    ? [...stdout.matchAll(/TASK-(\d+) /g)].map(([, id]) => Number(id))
+    : JSON.parse(stdout.slice(stdout.indexOf("{"), stdout.lastIndexOf("}") + 1)).tasks.map(({ id }) => Number(id))
+
+export const measurePeers = async (scratch, sizes, generate, report) => {
+  const folder = join(scratch, "peers")
+  mkdirSync(folder)
+  writeFileSync(join(folder, "package.json"), "{}")
+  timed(["npm", "install", "--ignore-scripts", ...peers.map(({ name }) => name)], { cwd: folder, env: process.env })
+  for (const peer of peers) {
+    const { version } = JSON.parse(readFileSync(join(folder, "node_modules", peer.name, "package.json"), "utf8"))
+    for (const size of sizes.filter((size) => size <= 15_000)) {
+      const { place, expected } = generate(peer.format, size)
+      timed(["git", "init", "-q"], place)
+      const ask = () =>
+        timed([join(folder, "node_modules/.bin", peer.bin), ...peer.args], {
+          ...place,
+          env: { ...place.env, ...quiet }
+        })
+      const right = String(readyIn(peer, ask().stdout).sort((a, b) => a - b)) === String(expected.ready)
+      const times = await ratio(place, size < 15_000 ? 3 : 1, () => ask().ms)
+      report(
+        `Ready work, ${peer.name} ${version}`,
+        `peer ${size}`,
+        `${times.toFixed(0)}×${right ? "" : " (another answer)"}`
+      )
+    }
+  }
+}

@@ -1,0 +1,46 @@
+// Bundles an entry point into one CommonJS file of ASCII text. Modules that it imports dynamically start only then.
+import { build } from "esbuild"
+import { readFile, writeFile } from "node:fs/promises"
+import { join } from "node:path"
+
+/** Work that two dependencies do on loading, and that takes longer than a query. */
+const quickStart = {
+  name: "quick-start",
+  setup(build) {
+    // better-sqlite3 finds its native binding by trying a dozen paths. Here it is told the one that npm builds it at.
+    build.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "binding" }))
+    build.onLoad({ filter: /./, namespace: "binding" }, () => ({
+      contents: 'module.exports = () => require("better-sqlite3/build/Release/better_sqlite3.node")'
+    }))
+    // Effect's logger, which AWR does not use, sets up Node's stdout stream to ask whether it is a terminal.
+    build.onLoad({ filter: /effect[\\/]dist[\\/]esm[\\/]internal[\\/]logger\.js$/ }, async ({ path }) => ({
+      contents: (await readFile(path, "utf8")).replaceAll("process.stdout", "undefined")
+    }))
+  }
+}
+
+// esbuild escapes strings, but not regular expressions.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
+
+export const bundle = async (root, name) => {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: [`src/main/${name}.ts`],
+    bundle: true,
+    platform: "node",
+    target: "node20",
+    format: "cjs",
+    minify: !process.env.AWR_READABLE_BUILD,
+    write: false,
+    loader: { ".md": "text" },
+    // A script that is run from a code cache has no module loader, so import() must become require().
+    supported: { "dynamic-import": false },
+    // It is only given to createRequire, which takes a path as well.
+    define: { "import.meta.url": "__filename" },
+    // The first is native code; the second is megabytes of data that few commands need.
+    external: ["*.node", "gpt-tokenizer"],
+    plugins: [quickStart],
+    logLevel: "warning"
+  })
+  await writeFile(join(root, `dist/${name}.cjs`), outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped))
+}

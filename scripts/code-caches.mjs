@@ -1,0 +1,34 @@
+// Runs the everyday commands on a copy of the example, so that each leaves a code cache of what it used.
+import { spawnSync } from "node:child_process"
+import { cpSync, mkdtempSync, rmSync } from "node:fs"
+import { tmpdir } from "node:os"
+import { join } from "node:path"
+
+export const fillCodeCaches = (root) => {
+  const cwd = mkdtempSync(join(tmpdir(), "awr-build-"))
+  const awr = (cache, words, input) => {
+    const env = { PATH: process.env.PATH, CODEX_THREAD_ID: "build", ...(cache && { AWR_WRITE_CODE_CACHE: cache }) }
+    spawnSync(process.execPath, [join(root, "bin/awr.cjs"), ...words.split(" ")], { cwd, env, input })
+  }
+  const hook = (hook_event_name) => JSON.stringify({ session_id: "build", cwd, hook_event_name })
+  try {
+    cpSync(join(root, "examples/orchard"), cwd, { recursive: true })
+    // Only this one holds the parsers, which would weigh the others down.
+    awr("other", "init --accept")
+    awr("other", "start")
+    for (const words of [
+      "status",
+      "ready",
+      "search tax",
+      "work show CART-2",
+      "save --next x --did y",
+      "start",
+      "context compile"
+    ]) {
+      awr(words.split(" ")[0], words)
+    }
+    for (const event of ["SessionStart", "Stop"]) awr("hook", "client hook", hook(event))
+  } finally {
+    rmSync(cwd, { recursive: true, force: true })
+  }
+}

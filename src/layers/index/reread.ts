@@ -1,0 +1,92 @@
+// Stores a changed source again, doing as little as is certain to give the same index as a fresh reading.
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import { sha256 } from "../../services/domain/hash.ts"
+import { KiB } from "../../services/domain/limits.ts"
+import type { Source } from "../../services/domain/manifest.ts"
+import type { SourceState } from "../../services/domain/projection.ts"
+import { receiptPath } from "../../services/domain/secrets/review.ts"
+import { byteSize } from "../../services/domain/wording.ts"
+import { Files } from "../../services/Files.ts"
+import { Workspace } from "../../services/Workspace.ts"
+import type { PieceCache } from "../sources/adapter.ts"
+import type { Database } from "../sql/database.ts"
+import { insert, remove, storeFacts } from "../sql/index-writes.ts"
+import { parseSource, readState } from "./reading.ts"
+import type { Content } from "./source-files.ts"
+
+const slowBytes = 256 * KiB
+
+/** Keeps the parsed pieces that the last reading used, by the hash of their text. */
+const pieceCache = Effect.fnUntraced(function* (database: Database, sourceId: string) {
+  const rows = yield* database.query(
+    (sql) => sql<{ name: string; parsed: string }>`SELECT name, parsed FROM pieces WHERE source_id = ${sourceId}`
+  )
+  const stored = new Map(rows.map(({ name, parsed }) => [name, parsed]))
+  const used = new Map<string, string>()
+  const cached: PieceCache = (parse) => (text) => {
+    const name = sourceId + sha256(text)
+    const parsed = stored.get(name) ?? JSON.stringify(parse(text))
+    used.set(name, parsed)
+    return JSON.parse(parsed)
+  }
+  const keep = Effect.suspend(() =>
+    Effect.zipRight(
+      remove(
+        database,
+        "pieces",
+        "name",
+        [...stored.keys()].filter((name) => !used.has(name))
+      ),
+      insert(
+        database,
+        "pieces",
+        [...used].flatMap(([name, parsed]) => (stored.has(name) ? [] : { name, source_id: sourceId, parsed }))
+      )
+    )
+  )
+  return { cached, keep }
+})
+
+const readWhole = Effect.fnUntraced(function* (
+  database: Database,
+  source: Source,
+  before: SourceState,
+  content: Content
+) {
+  const bytes = content.files.reduce((sum, file) => sum + file.bytes.length, 0)
+  if (bytes > slowBytes) yield* (yield* Workspace).progress(`Indexing ${source.path} (${byteSize(bytes)})…`)
+  const pieces = yield* pieceCache(database, source.id)
+  const facts = yield* Effect.either(parseSource(source, content, pieces.cached))
+  if (Either.isLeft(facts)) return { state: { ...before, freshness: "stale" as const, fault: facts.left }, changes: [] }
+
+  yield* pieces.keep
+  const changes = yield* storeFacts(database, source.id, facts.right)
+  // On a first reading everything is new, and that says nothing about what changed in the file.
+  return { state: readState(before, content, facts.right), changes: before.fingerprint === null ? [] : changes }
+})
+
+/** `sameSettings` says that nothing but the file's content has changed since it was last read. */
+export const reread = Effect.fnUntraced(function* (
+  database: Database,
+  source: Source,
+  before: SourceState,
+  content: Content,
+  sameSettings: boolean
+) {
+  if (source.adapter !== "yaml-ledger-v1") return yield* readWhole(database, source, before, content)
+  const { applyLocalEdit } = yield* Effect.promise(() => import("./local-edit.ts"))
+  const result =
+    (sameSettings ? yield* applyLocalEdit(database, source, before, content) : undefined) ??
+    (yield* readWhole(database, source, before, content))
+
+  // The text is kept to compare the next edit with, but not one under a review, which any edit voids.
+  const reviewed = yield* Effect.isSuccess(
+    (yield* Files).readText(receiptPath(source.path, content.fingerprint.replace("sha256:", "")), Infinity)
+  )
+  const bytes = result.state.freshness === "fresh" && !reviewed ? content.files[0]?.bytes : undefined
+  yield* bytes
+    ? insert(database, "texts", [{ source_id: source.id, bytes }])
+    : remove(database, "texts", "source_id", [source.id])
+  return result
+})
