@@ -126,7 +126,9 @@ export const SourceIndexLive = Layer.effect(
 
       // What the body indexed stays indexed when the body fails: the journal may have been told of it.
       exclusively: (body) =>
-        Effect.flatMap(open, ({ database }) => Effect.flatten(database.transact(Effect.exit(body)))),
+        Effect.flatMap(open, ({ database }) =>
+          Effect.flatten(database.transact(Effect.zipRight(forgetView, Effect.exit(body))))
+        ),
 
       // A transaction that fails is rolled back, so the body's outcome travels as the failure.
       withoutKeeping: (body) =>

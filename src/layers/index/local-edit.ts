@@ -9,7 +9,7 @@ import type { SourceState } from "../../services/domain/projection.ts"
 import { findCredentials, findSecrets } from "../../services/domain/secrets/screen.ts"
 import { rereadItem } from "../sources/yaml/one-item.ts"
 import type { Database } from "../sql/database.ts"
-import { restateSurvey } from "../sql/index-restate.ts"
+import { keptText } from "../sql/index-texts.ts"
 import { storeFacts } from "../sql/index-writes.ts"
 import type { Content } from "./source-files.ts"
 
@@ -36,7 +36,6 @@ interface ItemRow {
   readonly key: string
   readonly position: number
   readonly place: string
-  readonly outline: string
 }
 
 /** The last item to start on or before `line`, and the one after it. */
@@ -45,7 +44,7 @@ const itemsAround = Effect.fnUntraced(function* (database: Database, sourceId: s
     database
       .query(
         (sql) => sql<ItemRow>`
-        SELECT key, position, place, outline FROM facts WHERE source_id = ${sourceId} AND kind = 'work' AND position = ${position}`
+        SELECT key, position, place FROM facts WHERE source_id = ${sourceId} AND kind = 'work' AND position = ${position}`
       )
       .pipe(Effect.map(([row]) => row && { ...row, place: JSON.parse(row.place) as Place }))
   let [low, high] = [-1, total - 1]
@@ -57,7 +56,7 @@ const itemsAround = Effect.fnUntraced(function* (database: Database, sourceId: s
   return [yield* at(low), yield* at(low + 1)] as const
 })
 
-/** Gives the new state, the changed facts and whether the survey still holds, or nothing if the edit is not of that kind. */
+/** Gives the new state and what was stored, or nothing if the edit is not of that kind. */
 export const applyLocalEdit = Effect.fnUntraced(function* (
   database: Database,
   source: Source,
@@ -65,12 +64,10 @@ export const applyLocalEdit = Effect.fnUntraced(function* (
   content: Content
 ) {
   const [file] = content.files
-  const [kept] = yield* database.query(
-    (sql) => sql<{ bytes: Buffer }>`SELECT bytes FROM texts WHERE source_id = ${source.id}`
-  )
+  const old = yield* keptText(database, source.id)
   // Warnings are given once for the whole file, and carry line numbers.
-  if (!file || !kept || state.freshness !== "fresh" || state.warning_total > 0) return undefined
-  const [old, now] = [kept.bytes, Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length)]
+  if (!file || !old || state.freshness !== "fresh" || state.warning_total > 0) return undefined
+  const now = Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length)
   const shorter = Math.min(old.length, now.length)
   const head = longest(shorter, (length) => old.compare(now, 0, length, 0, length) === 0)
 
@@ -128,12 +125,9 @@ export const applyLocalEdit = Effect.fnUntraced(function* (
       end_line: fact.place.end_line + line
     }
   }))
-  const changes = yield* storeFacts(database, source.id, { ...noFacts, work }, first.position)
-  const surveyed =
-    work.length === 1 && work[0] !== undefined && (yield* restateSurvey(database, first.outline, work[0]))
   return {
-    surveyed,
-    state: { ...state, fingerprint: content.fingerprint, counts: { ...state.counts, work: total + read.length - 1 } },
-    changes
+    ...(yield* storeFacts(database, source.id, { ...noFacts, work }, first.position)),
+    splice: { start: from, removed: to - from, bytes: now.subarray(from, to + growth) },
+    state: { ...state, fingerprint: content.fingerprint, counts: { ...state.counts, work: total + read.length - 1 } }
   }
 })

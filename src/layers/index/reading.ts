@@ -23,6 +23,15 @@ import { conflictMarker } from "../sources/conflict-marker.ts"
 import { isOverItemLimit } from "../sources/item-count.ts"
 import type { Content } from "./source-files.ts"
 
+const bodies = new WeakMap<object, string>()
+
+/** A fact without its place, so that moving it is no change. Screening and storing both need it, and share it. */
+const jsonOf = (fact: { readonly place: Place }) => {
+  const body = bodies.get(fact) ?? JSON.stringify({ ...fact, place: undefined })
+  bodies.set(fact, body)
+  return body
+}
+
 const joinFacts = (parts: ReadonlyArray<Facts>): Facts => ({
   work: parts.flatMap(({ work }) => work),
   goals: parts.flatMap(({ goals }) => goals),
@@ -57,7 +66,9 @@ const withheld = (facts: Facts, path: string, findings: ReadonlyArray<Finding>):
 const spelledOut = (path: string, facts: Facts) => {
   const all = Object.values(byKind(facts)).flat()
   for (const batch of Arr.chunksOf([...all, ...facts.warnings], 2000)) {
-    const [finding] = findCredentials(batch.map((fact) => JSON.stringify(fact)).join("\n"))
+    const [finding] = findCredentials(
+      batch.map((fact) => ("place" in fact ? jsonOf(fact) : JSON.stringify(fact))).join("\n")
+    )
     const fact = finding && batch[finding.line - 1]
     if (fact)
       return faultInFile(path, {
@@ -136,11 +147,7 @@ export const parseSource = (
     return repeated ? yield* Effect.fail(repeated) : facts
   })
 
-/** A fact's hash leaves out its place, so moving it is no change. */
-export const bodyOf = ({ place: _place, ...fact }: { readonly place: Place }) => {
-  const body = JSON.stringify(fact)
-  return { body, hash: sha256(body) }
-}
+export const bodyOf = (fact: { readonly place: Place }) => ({ body: jsonOf(fact), hash: sha256(jsonOf(fact)) })
 
 export const readState = (before: SourceState, content: Content, facts: Facts): SourceState => ({
   ...before,

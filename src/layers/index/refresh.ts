@@ -93,7 +93,8 @@ const takeIn = Effect.fnUntraced(function* (
 ) {
   const { role, adapter } = source
   const before: SourceState = row ? { ...JSON.parse(row.state), role, adapter } : unreadState(source)
-  if (Either.isLeft(change)) return { state: { ...before, freshness: "unavailable", fault: change.left }, changes: [] }
+  if (Either.isLeft(change))
+    return { state: { ...before, freshness: "unavailable", fault: change.left }, changes: [], surveyed: false }
   const { reread } = yield* Effect.promise(() => import("./reread.ts"))
   return yield* reread(database, source, before, change.right, !force && row?.config === config)
 })
@@ -110,13 +111,13 @@ export const updateSources = Effect.fnUntraced(function* (database: Database, pr
       yield* database.query((sql) => sql`UPDATE sources SET trusted = ${trusted} WHERE id = ${id}`)
       continue
     }
-    const { state, changes, ...rest } = yield* takeIn(
+    const { state, changes, surveyed } = yield* takeIn(
       database,
       { source, config, trusted, seen, change },
       rows.get(id),
       force
     )
-    if (!("surveyed" in rest && rest.surveyed)) yield* outdateSurvey
+    if (!surveyed) yield* outdateSurvey
     const row = { id, config, trusted, seen, state: JSON.stringify(state), changes: JSON.stringify(changes) }
     yield* database.query((sql) => sql`INSERT OR REPLACE INTO sources ${sql.insert(row)}`)
   }

@@ -1,6 +1,7 @@
 // Stores a changed source again, doing as little as is certain to give the same index as a fresh reading.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Option from "effect/Option"
 import { sha256 } from "../../services/domain/hash.ts"
 import { KiB } from "../../services/domain/limits.ts"
 import type { Source } from "../../services/domain/manifest.ts"
@@ -11,6 +12,8 @@ import { Files } from "../../services/Files.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import type { PieceCache } from "../sources/adapter.ts"
 import type { Database } from "../sql/database.ts"
+import { restateSurvey } from "../sql/index-restate.ts"
+import { forgetText, keepText } from "../sql/index-texts.ts"
 import { insert, remove, storeFacts } from "../sql/index-writes.ts"
 import { parseSource, readState } from "./reading.ts"
 import type { Content } from "./source-files.ts"
@@ -58,15 +61,41 @@ const readWhole = Effect.fnUntraced(function* (
   if (bytes > slowBytes) yield* (yield* Workspace).progress(`Indexing ${source.path} (${byteSize(bytes)})…`)
   const pieces = yield* pieceCache(database, source.id)
   const facts = yield* Effect.either(parseSource(source, content, pieces.cached))
-  if (Either.isLeft(facts)) return { state: { ...before, freshness: "stale" as const, fault: facts.left }, changes: [] }
+  if (Either.isLeft(facts))
+    return { state: { ...before, freshness: "stale" as const, fault: facts.left }, changes: [], loneEdit: undefined }
 
   yield* pieces.keep
-  const changes = yield* storeFacts(database, source.id, facts.right)
+  const { changes, loneEdit } = yield* storeFacts(database, source.id, facts.right)
   // On a first reading everything is new, and that says nothing about what changed in the file.
-  return { state: readState(before, content, facts.right), changes: before.fingerprint === null ? [] : changes }
+  return {
+    state: readState(before, content, facts.right),
+    changes: before.fingerprint === null ? [] : changes,
+    loneEdit
+  }
 })
 
-/** `sameSettings` says that nothing but the file's content has changed since it was last read. */
+const readYaml = Effect.fnUntraced(function* (
+  database: Database,
+  source: Source,
+  before: SourceState,
+  content: Content,
+  sameSettings: boolean
+) {
+  const { applyLocalEdit } = yield* Effect.promise(() => import("./local-edit.ts"))
+  const local = sameSettings ? yield* applyLocalEdit(database, source, before, content) : undefined
+  const result = local ?? (yield* readWhole(database, source, before, content))
+
+  // A text that is read under a review is not kept: any edit voids the review, so the next must be screened whole.
+  const review = yield* Effect.option(
+    (yield* Files).stat(receiptPath(source.path, content.fingerprint.replace("sha256:", "")))
+  )
+  const bytes =
+    result.state.freshness === "fresh" && Option.exists(review, Option.isNone) ? content.files[0]?.bytes : undefined
+  yield* bytes ? keepText(database, source.id, bytes, local?.splice) : forgetText(database, source.id)
+  return result
+})
+
+/** `sameSettings` says that only the content has changed since the last reading. `surveyed` says that the survey still holds. */
 export const reread = Effect.fnUntraced(function* (
   database: Database,
   source: Source,
@@ -74,19 +103,13 @@ export const reread = Effect.fnUntraced(function* (
   content: Content,
   sameSettings: boolean
 ) {
-  if (source.adapter !== "yaml-ledger-v1") return yield* readWhole(database, source, before, content)
-  const { applyLocalEdit } = yield* Effect.promise(() => import("./local-edit.ts"))
-  const result =
-    (sameSettings ? yield* applyLocalEdit(database, source, before, content) : undefined) ??
-    (yield* readWhole(database, source, before, content))
-
-  // The text is kept to compare the next edit with, but not one under a review, which any edit voids.
-  const reviewed = yield* Effect.isSuccess(
-    (yield* Files).readText(receiptPath(source.path, content.fingerprint.replace("sha256:", "")), Infinity)
-  )
-  const bytes = result.state.freshness === "fresh" && !reviewed ? content.files[0]?.bytes : undefined
-  yield* bytes
-    ? insert(database, "texts", [{ source_id: source.id, bytes }])
-    : remove(database, "texts", "source_id", [source.id])
-  return result
+  const { state, changes, loneEdit } = yield* source.adapter === "yaml-ledger-v1"
+    ? readYaml(database, source, before, content, sameSettings)
+    : readWhole(database, source, before, content)
+  const mayRestate = loneEdit && sameSettings && before.freshness === "fresh"
+  return {
+    state,
+    changes,
+    surveyed: mayRestate ? yield* restateSurvey(database, loneEdit.outlineBefore, loneEdit.fact) : false
+  }
 })

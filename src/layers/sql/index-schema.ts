@@ -3,7 +3,7 @@ import { Files } from "../../services/Files.ts"
 import { isCorruption, openSqlite, type Sqlite } from "./sqlite.ts"
 
 /** Raise this when a table, an adapter's reading or the survey changes: an index of another format is rebuilt. */
-const format = 1
+const format = 2
 
 const tables = {
   // `trusted` is the stat signature that may stand in for a hash; `seen` is the fingerprint last tried.
@@ -19,7 +19,8 @@ const tables = {
     score REAL NOT NULL, position INTEGER NOT NULL, status TEXT NOT NULL, queue TEXT NOT NULL,
     executable INTEGER NOT NULL, milestone TEXT, standing TEXT NOT NULL)`,
   survey: "TABLE survey (id INTEGER PRIMARY KEY, basis TEXT NOT NULL, overview TEXT NOT NULL)",
-  texts: "TABLE texts (source_id TEXT PRIMARY KEY, bytes BLOB NOT NULL)",
+  texts: `TABLE texts (id INTEGER PRIMARY KEY, source_id TEXT NOT NULL, start INTEGER NOT NULL,
+    removed INTEGER NOT NULL, bytes BLOB NOT NULL)`,
   pieces: "TABLE pieces (name TEXT PRIMARY KEY, source_id TEXT NOT NULL, parsed TEXT NOT NULL)",
   tokens: "TABLE tokens (hash TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID"
 }

@@ -1,7 +1,7 @@
 // Brings the index's tables in line with new facts, touching only the rows that differ.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { type Facts, noFacts } from "../../services/domain/facts.ts"
+import { type Facts, noFacts, type WorkFact } from "../../services/domain/facts.ts"
 import { outlineGoal, type Outlines, outlineWork } from "../../services/domain/outline.ts"
 import { FactKind } from "../../services/domain/projection.ts"
 import type { Overview, Surveyed } from "../../services/domain/survey.ts"
@@ -47,7 +47,7 @@ const outlineOf = (fact: Fact) =>
   "depends_on" in fact ? outlineWork(fact) : "success_criteria" in fact ? outlineGoal(fact) : null
 
 /**
- * Returns the facts that were added, changed or removed, as `kind:key`.
+ * `changes` names the facts that were added, changed or removed, as `kind:key`.
  * With `from`, the facts are only the work from that position on, and replace just the item that stood there.
  */
 export const storeFacts = Effect.fnUntraced(function* (
@@ -103,6 +103,17 @@ export const storeFacts = Effect.fnUntraced(function* (
     })
   }
 
+  // One item rewritten where it stood may leave the survey nearly as it is.
+  const [only] = added.length === 1 && rewritten.length === 1 && gone.size + moved.length === 0 ? added : []
+  const [before] = only
+    ? yield* database.query(
+        (sql) => sql<{ outline: string; place: string }>`SELECT outline, place FROM facts WHERE id = ${only.row.id}`
+      )
+    : []
+  const inPlace =
+    only && before && "depends_on" in only.fact && JSON.parse(before.place).pointer === only.fact.place.pointer
+  const loneEdit = inPlace ? { outlineBefore: before.outline, fact: only.fact as WorkFact } : undefined
+
   const outdated = [...rewritten, ...[...gone.values()].map(({ id }) => id)]
   yield* remove(database, "facts", "id", outdated)
   yield* remove(database, "links", "fact", outdated)
@@ -123,7 +134,7 @@ export const storeFacts = Effect.fnUntraced(function* (
       UPDATE facts SET position = moved.value ->> 1, place = moved.value ->> 2
       FROM json_each(${JSON.stringify(moved)}) AS moved WHERE facts.id = moved.value ->> 0`
   )
-  return [...changes, ...gone.keys()]
+  return { changes: [...changes, ...gone.keys()], loneEdit }
 })
 
 export const dropSource = Effect.fnUntraced(function* (database: Database, sourceId: string) {

@@ -30,8 +30,8 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
     // Writers hold this lock from intent to outcome, so whatever is still pending under it has lost its writer.
     yield* index.exclusively(
       Effect.gen(function* () {
-        yield* Effect.forEach(yield* pendingProposals, settleByHash)
-        yield* index.refresh(overlay)
+        const settled = yield* Effect.forEach(yield* pendingProposals, settleByHash)
+        if (settled.length > 0) yield* index.refresh(overlay)
         yield* markSources
       })
     )

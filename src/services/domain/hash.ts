@@ -1,6 +1,6 @@
-import { createHash } from "node:crypto"
+import { hash } from "node:crypto"
 
-export const sha256 = (content: string | Uint8Array) => createHash("sha256").update(content).digest("hex")
+export const sha256 = (content: string | Uint8Array) => hash("sha256", content)
 
 export const fingerprint = (content: string | Uint8Array) => `sha256:${sha256(content)}`
 
@@ -18,6 +18,6 @@ const crockford = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 /** A ULID-shaped ID that follows from its parts, so that rebuilding the index changes no ID. */
 export const derivedId = (...parts: ReadonlyArray<string>) => {
-  const digest = createHash("sha256").update(parts.join("\0")).digest()
+  const digest = hash("sha256", parts.join("\0"), "buffer")
   return Array.from(digest.subarray(0, 26), (byte, at) => crockford.charAt(byte % (at === 0 ? 8 : 32))).join("")
 }

@@ -8,7 +8,7 @@ import type { Profile } from "./manifest.ts"
 import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
 import { isClosed, type SourceState, type Standing } from "./projection.ts"
 import type { Outcome } from "./records.ts"
-import { ownObstacles, queueOf, stateOf } from "./standing.ts"
+import { ownObstacles, queueOf, type State, stateOf } from "./standing.ts"
 
 type Counts = Readonly<Partial<Record<string, number>>>
 
@@ -89,6 +89,15 @@ const surveyGoals = (all: ReadonlyArray<GoalOutline>, sources: Setting["sources"
   return { goals, open, doubtful, resolve: linkResolver(goals.map(({ key }) => key)) }
 }
 
+/** Spelled out, because V8 is slow to add fields to a spread object and this runs for every item. */
+const standingOf = (
+  { status, blocker, pending, completion }: State,
+  queue: Standing["queue"],
+  executable: boolean,
+  obstacles: Standing["obstacles"],
+  goal_keys: Standing["goal_keys"]
+): Standing => ({ status, blocker, pending, completion, queue, executable, obstacles, goal_keys })
+
 export const survey = (outlines: Outlines, { sources, profile, outcomes, checkout }: Setting) => {
   const { items, clashes } = distinctWork(outlines.work, sources)
   const fresh = new Set(
@@ -120,7 +129,7 @@ export const survey = (outlines: Outlines, { sources, profile, outcomes, checkou
         if (work.claims_confirmation) gap("work", "ordinary_confirmation_unresolved", "has no journalled confirmation")
         else gap("evidence", "completion_not_checked", "is declared complete, with no checked evidence")
       }
-      return { work, standing: { ...state, queue: "closed", executable: false, obstacles: [], goal_keys } }
+      return { work, standing: standingOf(state, "closed", false, [], goal_keys) }
     }
 
     const obstacles = [...ownObstacles(work, state, fresh.has(work.origin.source_id)), ...obstaclesOf(work.key)]
@@ -152,7 +161,7 @@ export const survey = (outlines: Outlines, { sources, profile, outcomes, checkou
 
     const queue = queueOf(state.status, obstacles)
     const executable = sound && (queue === "ready" || queue === "current")
-    return { work, standing: { ...state, queue, executable, obstacles, goal_keys } }
+    return { work, standing: standingOf(state, queue, executable, obstacles, goal_keys) }
   })
 
   const linked = new Set(surveyed.flatMap(({ standing }) => standing.goal_keys))

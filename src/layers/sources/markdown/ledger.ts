@@ -53,7 +53,12 @@ const workOf = (
     const { fields, line } = entry
     const raw = rawStatusOf(entry)
     return {
-      ...unstatedWork,
+      // Spelled out, because V8 is slow to add fields to a spread object and this runs for every row.
+      score: null,
+      archived: false,
+      evidence: unstatedWork.evidence,
+      evidence_level: null,
+      ordinary_completion: null,
       external_key: keys.get(entry) ?? "",
       title: titleOf(entry),
       place: { pointer: `/lines/${line}`, start_line: line, end_line: entry.endLine },

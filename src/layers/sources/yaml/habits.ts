@@ -19,12 +19,14 @@ const narrowerWords = new RegExp(
 const lettersOf = (word: string) => word.toLowerCase().replace(/[ _-]/g, "")
 
 const wordInUse = (ledger: Ledger, status: WorkStatus, bare: boolean) => {
-  const isPlainWord = (word: string) => {
+  const judge = (word: string) => {
     if (!/^(\p{L}+([ _-]\p{L}+){0,2}|\p{Extended_Pictographic}\ufe0f?)$/u.test(word)) return false
     const [first = word, ...rest] = word.split(" ")
     const decorated = rest.length > 0 && ledger.statusOf(first) === status
     return ledger.statusOf(word) === status && !decorated && !narrowerWords.test(word)
   }
+  const verdicts = new Map<string, boolean>()
+  const isPlainWord = (word: string) => verdicts.get(word) ?? verdicts.set(word, judge(word)).get(word)
   const names = bare ? "" : ledger.namesOf("status").map(escapeRegExp).join("|")
   const stated = new RegExp(`(?:${names})["']?:[ \\t]+["']?([^\\r\\n"'#,}]{1,40})`, "g")
   const mayUseOne = (text: string) => [...text.matchAll(stated)].some(([, word = ""]) => isPlainWord(word.trim()))

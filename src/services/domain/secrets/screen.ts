@@ -19,19 +19,19 @@ const folded = (text: string) =>
     .replace(/\\(?:u([0-9a-fA-F]{4})|[nrt])/g, (_, hex?: string) =>
       hex ? String.fromCharCode(Math.max(32, Number.parseInt(hex, 16))) : "  "
     )
-    .replace(/[\u00AD\u034F\u180E\u200B-\u200F\u202A-\u202E\u2060-\u206F\uFE00-\uFE0F\uFEFF\uFF01-\uFF5E]/g, (odd) =>
-      odd > "\uFF00" ? String.fromCharCode(odd.charCodeAt(0) - 0xfee0) : ""
+    .replace(
+      /[\u00AD\u180E\u200B-\u200F\u202A-\u202E\u2060-\u206F\uFEFF\uFF01-\uFF5E]|\u034F|[\uFE00-\uFE0F]/g,
+      (odd) => (odd > "\uFF00" ? String.fromCharCode(odd.charCodeAt(0) - 0xfee0) : "")
     )
 
-/** Every detector needs one of these. Most text has none, and is then passed after one scan. */
-const mayHoldSecret = new RegExp(
-  [
-    "sk-|k_live_|gh[pousr]_|github_pat_|glpat-|npm_|xox[baprs]-|AKIA|ASIA|AIza|eyJ|PRIVATE|://[^\\s/@]{0,513}@",
-    "basic |bearer |key|secret|token|passw|passphrase|authorization|prompt|密码|口令|令牌|密钥|提示"
-  ].join("|"),
-  "i"
-)
-const mayHoldVariable = /[A-Z0-9_]{2}(=|: )/
+/** What every detector of a category needs. Most text has none of it, and is then passed after one scan. */
+const signs: Record<SecretCategory, RegExp> = {
+  credential:
+    /sk-|k_live_|gh[pousr]_|github_pat_|glpat-|npm_|xox[baprs]-|AKIA|ASIA|AIza|eyJ|-----BEGIN|:\/\/[^\s/@]{0,513}@|basic |bearer /i,
+  environment_dump: /[A-Z0-9_]{2}(=|: )/,
+  labelled_value: /key|secret|token|pass[wp]|authorization|密码|口令|令牌|密钥/i,
+  private_prompt: /prompt|提示/i
+}
 
 const matchesOf = (text: string, { pattern, confirm }: Detector) =>
   [...text.matchAll(pattern)].filter((match) => confirm?.(match.at(-1) ?? "", match) ?? true)
@@ -41,18 +41,19 @@ const find = (
   groups: Partial<Record<SecretCategory, ReadonlyArray<Detector>>>
 ): ReadonlyArray<Finding> => {
   const text = folded(original)
-  if (!mayHoldSecret.test(text) && !(groups.environment_dump && mayHoldVariable.test(text))) return []
-  const hits = (Object.keys(groups) as Array<SecretCategory>).flatMap((category) =>
-    (groups[category] ?? []).flatMap((detector) =>
-      matchesOf(text, detector).map(({ index }) => ({
-        category,
-        signature: detector.signature,
-        index,
-        line: 0,
-        column: 0
-      }))
+  const hits = (Object.keys(groups) as Array<SecretCategory>)
+    .filter((category) => signs[category].test(text))
+    .flatMap((category) =>
+      (groups[category] ?? []).flatMap((detector) =>
+        matchesOf(text, detector).map(({ index }) => ({
+          category,
+          signature: detector.signature,
+          index,
+          line: 0,
+          column: 0
+        }))
+      )
     )
-  )
   let [line, lineStart, lineEnd] = [1, 0, text.indexOf("\n")]
   for (const hit of hits.toSorted((a, b) => a.index - b.index)) {
     for (; lineEnd !== -1 && lineEnd < hit.index; lineEnd = text.indexOf("\n", lineStart))
