@@ -27,6 +27,9 @@ const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
 const emptyOverview = ({ profile }: Project) =>
   survey({ work: [], goals: [], planKeys: [] }, { sources: [], profile, outcomes: [], checkout: "" }).overview
 
+/** The last one decoded. It outlives the Layer, which a server builds anew for each call. */
+let manifest: { readonly root: string; readonly text: string; readonly project: Project } | undefined
+
 export const SourceIndexLive = Layer.effect(
   SourceIndex,
   Effect.gen(function* () {
@@ -35,11 +38,10 @@ export const SourceIndexLive = Layer.effect(
     const { root } = yield* Workspace
     const indexFile = yield* IndexFile
 
-    let manifest: { readonly text: string; readonly project: Project } | undefined
     const project = Effect.gen(function* () {
       const text = yield* files.readText(manifestPath, limits.manifestBytes)
-      if (manifest?.text !== text) {
-        manifest = { text, project: yield* projectOf(root, yield* decodeManifest(manifestPath, text)) }
+      if (manifest?.text !== text || manifest.root !== root) {
+        manifest = { root, text, project: yield* projectOf(root, yield* decodeManifest(manifestPath, text)) }
       }
       return manifest.project
     }).pipe(Effect.catchTag("NotFound", () => new NotInitialized({ root })))
@@ -79,7 +81,7 @@ export const SourceIndexLive = Layer.effect(
       const seen = yield* examineAll(database, project, force)
       if (seen.outdated.length === 0 && seen.settled && !(yield* newSurveyBasis(database, project, overlay))) return []
       return yield* database.transact(
-        Effect.tap(updateSources(database, project, force), () => updateSurvey(database, project, overlay))
+        Effect.tap(updateSources(database, project, seen, force), () => updateSurvey(database, project, overlay))
       )
     })
 

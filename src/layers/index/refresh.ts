@@ -99,9 +99,20 @@ const takeIn = Effect.fnUntraced(function* (
   return yield* reread(database, source, before, change.right, !force && row?.config === config)
 })
 
-/** Call it inside a transaction. Returns the IDs of the sources that were reread or dropped. */
-export const updateSources = Effect.fnUntraced(function* (database: Database, project: Project, force: boolean) {
-  const { rows, examined, removed, outdated } = yield* examineAll(database, project, force)
+type Examined = Effect.Effect.Success<ReturnType<typeof examineAll>>
+
+/**
+ * Call it inside a transaction, with the look that was taken just before. That look stands unless another process has
+ * indexed meanwhile. Returns the IDs of the sources that were reread or dropped.
+ */
+export const updateSources = Effect.fnUntraced(function* (
+  database: Database,
+  project: Project,
+  look: Examined,
+  force: boolean
+) {
+  const stands = hashOf([...look.rows]) === hashOf([...(yield* sourceRows(database))])
+  const { rows, examined, removed, outdated } = stands ? look : yield* examineAll(database, project, force)
   const outdateSurvey = database.query((sql) => sql`UPDATE survey SET basis = ''`)
   if (removed.length > 0) yield* outdateSurvey
   for (const id of removed) yield* (yield* writes).dropSource(database, id)
@@ -141,7 +152,7 @@ export const updateSurvey = Effect.fnUntraced(function* <E>(database: Database, 
   const basis = yield* newSurveyBasis(database, project, overlay)
   if (basis === undefined) return
   const { loadOutlines, storeSurvey } = yield* writes
-  const { outlines, factIds } = yield* loadOutlines(
+  const outlines = yield* loadOutlines(
     database,
     project.sources.map(({ id }) => id)
   )
@@ -151,5 +162,5 @@ export const updateSurvey = Effect.fnUntraced(function* <E>(database: Database, 
     outcomes: yield* overlay.outcomes,
     checkout: (yield* Workspace).checkout
   })
-  yield* storeSurvey(database, result, factIds, basis)
+  yield* storeSurvey(database, result, basis)
 })

@@ -2,7 +2,13 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { type Facts, noFacts, type WorkFact } from "../../services/domain/facts.ts"
-import { outlineGoal, type Outlines, outlineWork } from "../../services/domain/outline.ts"
+import {
+  type GoalOutline,
+  outlineGoal,
+  type Outlines,
+  outlineWork,
+  type WorkOutline
+} from "../../services/domain/outline.ts"
 import { FactKind } from "../../services/domain/projection.ts"
 import type { Overview, Surveyed } from "../../services/domain/survey.ts"
 import { bodyOf, byKind } from "../index/reading.ts"
@@ -143,62 +149,50 @@ export const dropSource = Effect.fnUntraced(function* (database: Database, sourc
   for (const table of ["texts", "pieces"]) yield* remove(database, table, "source_id", [sourceId])
 })
 
-/** In the order of the manifest, then of the file. `factIds` finds a work outline's row again. */
+/** In the order of the manifest, then of the file. SQLite joins them into one text, which parses faster than many. */
 export const loadOutlines = Effect.fnUntraced(function* (database: Database, sourceIds: ReadonlyArray<string>) {
-  type Stored = { id: number; source_id: string; kind: FactKind; key: string } & Record<
-    "place" | "hash" | "outline",
-    string
-  >
-  const rows = (yield* Effect.forEach(sourceIds, (sourceId) =>
-    database.query(
-      (sql) => sql<Stored>`
-        SELECT id, source_id, kind, key, place, hash, outline FROM facts
-        WHERE source_id = ${sourceId} AND kind IN ('work', 'goal', 'plan') ORDER BY position`
+  const load = <Outline>(kind: FactKind) =>
+    Effect.forEach(sourceIds, (sourceId) =>
+      database.query(
+        (sql) => sql<{ all: string | null }>`
+          SELECT group_concat(outline) AS "all" FROM (
+            SELECT '{"origin":{"source_id":"' || source_id || '","place":' || place || ',"hash":"' || hash || '"},'
+              || '"fact":' || id || ',' || substr(coalesce(outline, json_object('key', key)), 2) AS outline
+            FROM facts WHERE source_id = ${sourceId} AND kind = ${kind} ORDER BY position)`
+      )
+    ).pipe(
+      Effect.map((rows) =>
+        rows.flatMap(([row]): Array<Outline & { fact: number }> => JSON.parse(`[${row?.all ?? ""}]`))
+      )
     )
-  )).flat()
-  const factIds = new Map<object, number>()
-  const outlinesOf = <Outline extends object>(kind: FactKind) =>
-    rows
-      .filter((row) => row.kind === kind)
-      .map(({ id, source_id, place, hash, outline }) => {
-        const parsed: Outline = Object.assign(JSON.parse(outline), {
-          origin: { source_id, place: JSON.parse(place), hash }
-        })
-        factIds.set(parsed, id)
-        return parsed
-      })
-  const outlines: Outlines = {
-    work: outlinesOf("work"),
-    goals: outlinesOf("goal"),
-    planKeys: rows.filter(({ kind }) => kind === "plan").map(({ key }) => key)
-  }
-  return { outlines, factIds }
+  return {
+    work: yield* load<WorkOutline>("work"),
+    goals: (yield* load<GoalOutline>("goal")).map(({ fact, ...goal }) => goal),
+    planKeys: (yield* load<{ key: string }>("plan")).map(({ key }) => key)
+  } satisfies Outlines
 })
 
 export const storeSurvey = Effect.fnUntraced(function* (
   database: Database,
-  result: { readonly surveyed: ReadonlyArray<Surveyed>; readonly overview: Overview },
-  factIds: ReadonlyMap<object, number>,
+  result: { readonly surveyed: ReadonlyArray<Surveyed<WorkOutline & { fact: number }>>; readonly overview: Overview },
   basis: string
 ) {
-  const stored = yield* database.query((sql) => sql<Row & { key: string }>`SELECT * FROM work`)
-  const gone = new Map(stored.map((row) => [row.key, row]))
-  const changed = result.surveyed.flatMap(({ work, standing }, position) => {
-    const row: Row = {
-      key: work.key,
-      fact: factIds.get(work) ?? null,
-      rank: work.rank,
-      score: work.score ?? 0,
-      position,
-      status: standing.status,
-      queue: standing.queue,
-      executable: Number(standing.executable),
-      milestone: work.milestone,
-      standing: JSON.stringify(standing)
-    }
-    const old = gone.get(work.key)
-    gone.delete(work.key)
-    return old && Object.keys(row).every((column) => row[column] === old[column]) ? [] : [row]
+  const [stored] = yield* database.query(
+    (sql) => sql<{ rows: string }>`
+      SELECT json_group_array(json_array(key, fact, rank, score, position, milestone, standing)) AS rows FROM work`
+  )
+  const rows: ReadonlyArray<readonly [string, ...Array<unknown>]> = JSON.parse(stored?.rows ?? "[]")
+  const gone = new Map(rows.map((row) => [row[0], row]))
+  const changed = result.surveyed.flatMap(({ work, standing: whole }, position) => {
+    const { status, queue, executable } = whole
+    const { key, fact, rank, milestone } = work
+    const [score, standing] = [work.score ?? 0, JSON.stringify(whole)]
+    const old = gone.get(key)
+    gone.delete(key)
+    const same = [key, fact, rank, score, position, milestone, standing].every((value, at) => value === old?.[at])
+    return same
+      ? []
+      : { key, fact, rank, score, position, milestone, standing, status, queue, executable: Number(executable) }
   })
   yield* remove(database, "work", "key", [...gone.keys()])
   yield* insert(database, "work", changed)

@@ -17,6 +17,7 @@ const modules = new Map<string, Load>([
   ["ready", () => import("./status/ready.ts")],
   ["search", () => import("./search/index.ts")],
   ["work", () => import("./work/index.ts")],
+  ["work show", () => import("./work/show.ts")],
   ["session", () => import("./session/index.ts")],
   ["context", () => import("./context/index.ts")],
   ["decision", () => import("./decision/index.ts")],

@@ -30,8 +30,8 @@ export interface Overview {
   readonly clashes: Readonly<Record<string, Diagnostic>>
 }
 
-export interface Surveyed {
-  readonly work: WorkOutline
+export interface Surveyed<Work extends WorkOutline> {
+  readonly work: Work
   readonly standing: Standing
 }
 
@@ -48,8 +48,8 @@ export const withClashes = <State extends SourceState>(sources: ReadonlyArray<St
     return fault && source.freshness === "fresh" ? { ...source, freshness: "stale", fault } : source
   })
 
-const distinctWork = (all: ReadonlyArray<WorkOutline>, sources: Setting["sources"]) => {
-  const byKey = new Map<string, WorkOutline>()
+const distinctWork = <Work extends WorkOutline>(all: ReadonlyArray<Work>, sources: Setting["sources"]) => {
+  const byKey = new Map<string, Work>()
   const clashes: Record<string, Diagnostic> = {}
   for (const work of all) {
     const { source_id, place } = work.origin
@@ -98,8 +98,11 @@ const standingOf = (
   goal_keys: Standing["goal_keys"]
 ): Standing => ({ status, blocker, pending, completion, queue, executable, obstacles, goal_keys })
 
-export const survey = (outlines: Outlines, { sources, profile, outcomes, checkout }: Setting) => {
-  const { items, clashes } = distinctWork(outlines.work, sources)
+export const survey = <Work extends WorkOutline>(
+  outlines: Outlines & { readonly work: ReadonlyArray<Work> },
+  { sources, profile, outcomes, checkout }: Setting
+) => {
+  const { items, clashes } = distinctWork<Work>(outlines.work, sources)
   const fresh = new Set(
     sources.filter(({ id, freshness }) => freshness === "fresh" && !clashes[id]).map(({ id }) => id)
   )
@@ -119,7 +122,7 @@ export const survey = (outlines: Outlines, { sources, profile, outcomes, checkou
   const gaps: Array<FoundGap> = []
   const waits: Array<FoundGap> = []
   let wellFormed = 0
-  const surveyed = states.map(({ work, state }): Surveyed => {
+  const surveyed = states.map(({ work, state }): Surveyed<Work> => {
     const gap = (action: FoundGap["action"], code: string, detail: string, into = gaps) =>
       into.push({ action, code, target: work.key, detail, origin: work.origin })
     const goal_keys = work.goals.flatMap((link) => resolve(link) ?? [])

@@ -1,39 +1,15 @@
 // Ties a host's conversation to a session.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { InvalidTransition } from "../../../services/domain/errors.ts"
-import { hashOf } from "../../../services/domain/hash.ts"
-import { type Client, type Conversation, newConversation } from "../../../services/domain/hosts/conversations.ts"
+import { type Conversation } from "../../../services/domain/hosts/conversations.ts"
 import { shortKey, type Work } from "../../../services/domain/projection.ts"
-import { put } from "../../../services/domain/records.ts"
 import { questionRefusal } from "../../../services/domain/transitions.ts"
-import { Journal } from "../../../services/Journal.ts"
-import { Workspace } from "../../../services/Workspace.ts"
 import { findBranch } from "../branches.ts"
 import { actingSession, findSession, identify } from "../caller.ts"
 import { holdingsOn } from "../holdings.ts"
 import { openQuestions } from "../questions.ts"
 import { claimWork, openSession, succeed } from "../sessions.ts"
-
-export const conversationOf = Effect.fnUntraced(function* (id: string, client: Client) {
-  const { checkout } = yield* Workspace
-  return Option.getOrElse(yield* (yield* Journal).get("conversation", id), () => newConversation(id, client, checkout))
-})
-
-/** Records a conversation's new state, if it has one. */
-export const keepConversation = Effect.fnUntraced(function* (before: Conversation, after: Conversation, why: string) {
-  if (hashOf(before) === hashOf(after)) return
-  yield* (yield* Journal).record({
-    event_type: "client.observed",
-    summary: `${after.client}: ${why}`,
-    importance: "low",
-    puts: [put("conversation", after)]
-  })
-})
-
-/** The conversation's caller is the one that its shell would be, so a named agent still comes first. */
-export const callerIn = (conversation: string) =>
-  Effect.flatMap(Workspace, ({ identity }) => identify(identity.agent ? {} : { conversation }))
+import { keepConversation } from "./conversation.ts"
 
 interface Binding {
   readonly session?: string

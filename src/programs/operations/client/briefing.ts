@@ -16,7 +16,6 @@ import { observationLines } from "../execution/view.ts"
 import { holdingsOn } from "../holdings.ts"
 import type { Services } from "../operation.ts"
 import type { Snapshot } from "../snapshot.ts"
-import { openQueues } from "../status/queues.ts"
 import { lines } from "../text.ts"
 
 const shown = 3
@@ -30,6 +29,7 @@ const overview = Effect.fnUntraced(function* (snapshot: Snapshot) {
   const { id: branch } = yield* findBranch()
   const holdings = yield* holdingsOn(branch)
   const held = yield* (yield* SourceIndex).work({ keys: [...holdings.keys()] }, { limit: shown })
+  const { openQueues } = yield* Effect.promise(() => import("../status/queues.ts"))
   const queues = yield* openQueues(snapshot, branch)
   const ready = yield* queues.page("ready", { limit: shown })
   const faults = snapshot.sources.flatMap(({ path, fault }) => (fault ? [placeOf(path, fault)] : []))

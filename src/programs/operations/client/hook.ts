@@ -16,7 +16,7 @@ import { between, optional, required, text } from "../fields.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation, refuseSecrets } from "../operation.ts"
 import { takeSnapshot } from "../snapshot.ts"
-import { bind, callerIn, conversationOf, keepConversation } from "./binding.ts"
+import { callerIn, conversationOf, keepConversation } from "./conversation.ts"
 import { keepPlace } from "./keep-place.ts"
 import { BindingView, bindingView, clientField } from "./view.ts"
 
@@ -30,6 +30,7 @@ const Input = Schema.Struct({
 })
 type Input = typeof Input.Type
 
+const bindingModule = Effect.promise(() => import("./binding.ts"))
 const briefingModule = Effect.promise(() => import("./briefing.ts"))
 const compactionModule = Effect.promise(() => import("../session/compaction.ts"))
 
@@ -41,7 +42,7 @@ const snapshotInTime = (fresh: boolean) =>
 const bindByDefault = Effect.fnUntraced(function* (conversation: Conversation, name: string, { model }: HookEvent) {
   if ((yield* callerIn(conversation.id)).latest) return
   const work = yield* Effect.catchTag(findWork(name), "NotFound", () => Effect.succeed(undefined))
-  if (work && work.queue !== "closed") yield* bind(conversation, work, { model })
+  if (work && work.queue !== "closed") yield* (yield* bindingModule).bind(conversation, work, { model })
 })
 
 const takeNote = Effect.fnUntraced(function* ({ client = "codex", work, part = 1 }: Input, event: HookEvent) {

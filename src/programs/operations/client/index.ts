@@ -20,7 +20,8 @@ import { lastCheckpoint, saveCheckpoint } from "../sessions.ts"
 import { operations as setup } from "../setup/index.ts"
 import { takeSnapshot } from "../snapshot.ts"
 import { details, lines, next, section, table } from "../text.ts"
-import { bind, conversationOf } from "./binding.ts"
+import { bind } from "./binding.ts"
+import { conversationOf } from "./conversation.ts"
 import { BindingView, bindingView, clientField } from "./view.ts"
 
 const Named = Schema.Struct({

@@ -5,12 +5,10 @@ import { operations as planning } from "../plan/index.ts"
 import { claimOperations } from "./claims.ts"
 import { workGraph } from "./graph.ts"
 import { workList } from "./list.ts"
-import { workShow } from "./show.ts"
 import { transitionOperations } from "./transitions.ts"
 
 export const operations = [
   workList,
-  workShow,
   workGraph,
   workHistory,
   ...planning,

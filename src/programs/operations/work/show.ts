@@ -21,7 +21,7 @@ import { WorkRow, workRow, workTable } from "./rows.ts"
 
 const relatives = { limit: 20, inFileOrder: true } as const
 
-export const workShow = defineOperation({
+const workShow = defineOperation({
   name: "work show",
   description: "Show one work item with its dependencies, holder and last checkpoint",
   cli: { positionals: ["work"], example: "awr work show CART-2" },
@@ -109,3 +109,5 @@ export const workShow = defineOperation({
     ),
   failure: unreadableSource
 })
+
+export const operations = [workShow]
