@@ -88,11 +88,11 @@ export const SourceIndexLive = Layer.effect(
     const verify = Effect.fnUntraced(function* <E>(overlay: Overlay<E>) {
       const behind = yield* outdated
       if (behind.length > 0) return yield* staleSources(yield* project, behind)
-      const { database } = yield* open
-      if (yield* newSurveyBasis(database, yield* project, overlay)) {
+      const { project: current, database } = yield* open
+      if (yield* newSurveyBasis(database, current, overlay)) {
         // Another checkout has moved the journal on. This transaction is never committed: closing the file drops it.
         yield* database.execute("BEGIN IMMEDIATE")
-        yield* updateSurvey(database, yield* project, overlay)
+        yield* updateSurvey(database, current, overlay)
       }
       return []
     })
