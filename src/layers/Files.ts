@@ -187,6 +187,21 @@ export const FilesLive = Layer.effect(
           catch: ioError("write", path)
         }),
 
+      copy: (from, to) =>
+        Effect.try({
+          try: () => {
+            if (!fs.lstatSync(at(from)).isFile()) throw new Error(`${from} is not a regular file`)
+            fs.mkdirSync(dirname(at(to)), { recursive: true, mode: 0o700 })
+            staged(at(to), "", (temporary) => {
+              fs.copyFileSync(at(from), temporary)
+              fs.chmodSync(temporary, 0o600)
+              fs.appendFileSync(temporary, "", { flush: true })
+              fs.renameSync(temporary, at(to))
+            })
+          },
+          catch: ioError("write", to)
+        }),
+
       hash: (path) =>
         Effect.catchTag(
           reading(path, () => hashOfFile(at(path))),

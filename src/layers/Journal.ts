@@ -5,8 +5,9 @@ import { monotonicFactory } from "ulid"
 import { Journal } from "../services/Journal.ts"
 import { Workspace } from "../services/Workspace.ts"
 import { onFirstUse } from "./sql/database.ts"
-import { openJournalFile } from "./sql/journal-schema.ts"
-import { makeJournal } from "./sql/journal-store.ts"
+import { openJournalFile } from "./journal/sqlite-file.ts"
+import { makeJournal } from "./journal/store.ts"
+import { upkeepOf } from "./journal/upkeep.ts"
 
 export const JournalLive = Layer.scoped(
   Journal,
@@ -17,7 +18,7 @@ export const JournalLive = Layer.scoped(
     return makeJournal(open, {
       now: Clock.currentTimeMillis,
       newId: Effect.map(Clock.currentTimeMillis, ulid),
-      backup: (path) => Effect.flatMap(open, (database) => database.copyTo(path))
+      upkeep: upkeepOf(open, workspace.journal)
     })
   })
 )

@@ -38,6 +38,8 @@ export class Files extends Context.Tag("awr/Files")<
     readonly replace: (path: string, content: string, expected: string) => Effect.Effect<void, SourceConflict | Io>
     /** Writes one of AWR's own files whole or not at all, whether or not it exists. */
     readonly overwrite: (path: string, content: string) => Effect.Effect<void, Io>
+    /** Copies a regular file of any size to one of AWR's own, whole or not at all, with its folders. */
+    readonly copy: (from: string, to: string) => Effect.Effect<void, Io>
     /** The SHA-256 of a file of any size, or of where a symlink points. None for anything else. */
     readonly hash: (path: string) => Effect.Effect<Option.Option<string>, Io>
     /** Removes a file, if it is there. */

@@ -44,6 +44,32 @@ export const heartbeatKeys = {
   client: (client: string, checkout: string) => `client/${client}/${checkout}`
 }
 
+export interface JournalFault {
+  /** Records follow from the events, so they alone can be rebuilt. */
+  readonly part: "storage" | "events" | "records"
+  readonly detail: string
+}
+
+export interface Examination {
+  /** Oldest first. Empty when the storage is broken. */
+  readonly event_ids: ReadonlyArray<string>
+  readonly faults: ReadonlyArray<JournalFault>
+}
+
+/** The journal as a whole. A copy is one file, at an absolute path. Call none of these inside a transaction. */
+export interface Upkeep {
+  /** Reads every event and record, of the journal or of a copy. */
+  readonly examine: (copy?: string) => Effect.Effect<Examination, Storage>
+  /** Writes a consistent copy to a new file, while others go on writing. */
+  readonly backup: (path: string) => Effect.Effect<void, Storage>
+  /**
+   * Makes the journal what the copy is, whole or not at all, and keeps what it was at `keepAt`.
+   * `check` runs under the write lock, unless the storage is broken.
+   */
+  readonly restore: <E>(copy: string, keepAt: string, check: Effect.Effect<void, E>) => Effect.Effect<void, E | Storage>
+  readonly rebuildRecords: Effect.Effect<void, Storage>
+}
+
 /**
  * The only copy of what agents did: immutable events, and the records that they put.
  * Nothing here assumes a local database or this machine's clock.
@@ -88,7 +114,6 @@ export class Journal extends Context.Tag("awr/Journal")<
     /** Notes a sign of life, replacing the last. That is no event either, so every prompt does not outdate a script's revision. */
     readonly beat: (key: string, name: string) => Effect.Effect<void, Storage>
     readonly lastBeat: (key: string) => Effect.Effect<Option.Option<Heartbeat>, Storage>
-    /** Writes a consistent copy to a new file, while others go on writing. */
-    readonly backup: (path: string) => Effect.Effect<void, Storage>
+    readonly upkeep: Upkeep
   }
 >() {}

@@ -34,6 +34,8 @@ const modules = new Map<string, Load>([
   ["event", () => import("./event/index.ts")],
   ["proposal", () => import("./proposal/index.ts")],
   ["branch", () => import("./branch/index.ts")],
+  ["doctor", () => import("./doctor/index.ts")],
+  ["runtime", () => import("./runtime/index.ts")],
   ["capabilities", () => import("./capabilities/index.ts")]
 ])
 

@@ -46,7 +46,7 @@ const backUp = Effect.fnUntraced(function* (folder: string, withJournal: boolean
   const files = yield* Files
   yield* files.overwrite(`${folder}/.gitignore`, ignoreAll)
   yield* files.create(`${folder}/project.toml`, yield* files.readText(manifestPath, limits.manifestBytes))
-  if (withJournal) yield* (yield* Journal).backup(join((yield* Workspace).root, folder, "journal.db"))
+  if (withJournal) yield* (yield* Journal).upkeep.backup(join((yield* Workspace).root, folder, "journal.db"))
 })
 
 const freeBackupFolder = Effect.gen(function* () {

@@ -9,7 +9,7 @@ import { Storage } from "../../services/domain/errors.ts"
 import { type EventDraft, eventVersion, JournalEvent } from "../../services/domain/events.ts"
 import { type Put, type RecordKind, recordKinds } from "../../services/domain/records.ts"
 import { type EventFilter, type Heartbeat, Journal, type RecordFilter } from "../../services/Journal.ts"
-import type { Database } from "./database.ts"
+import type { Database } from "../sql/database.ts"
 
 const unlimited = 2 ** 31 - 1
 
@@ -33,7 +33,7 @@ const decodeRows = <A, I>(what: string, schema: Schema.Schema<A, I>, rows: Reado
     (mismatch) =>
       new Storage({
         message: `The journal holds a damaged ${what}: ${describeMismatch(mismatch)}.`,
-        hint: "Restore the journal from a backup."
+        hint: "Find the repair: awr doctor"
       })
   )
 
@@ -97,7 +97,7 @@ export const storeRecords = (database: Database, puts: ReadonlyArray<Put>, revis
 
 export const makeJournal = <E extends Storage>(
   open: Effect.Effect<Database, E>,
-  { now, newId, backup }: Pick<Journal["Type"], "now" | "newId" | "backup">
+  { now, newId, upkeep }: Pick<Journal["Type"], "now" | "newId" | "upkeep">
 ) => {
   const query: Database["query"] = (statement) => Effect.flatMap(open, (database) => database.query(statement))
   const transact: Database["transact"] = (body) => Effect.flatMap(open, (database) => database.transact(body))
@@ -164,7 +164,7 @@ export const makeJournal = <E extends Storage>(
     revision,
     now,
     newId,
-    backup,
+    upkeep,
     transact,
     record,
     list,

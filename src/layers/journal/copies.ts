@@ -1,0 +1,91 @@
+// A copy of a journal is a SQLite file, whatever engine the journal is on.
+import * as Effect from "effect/Effect"
+import * as fs from "node:fs"
+import { tmpdir } from "node:os"
+import { dirname, join } from "node:path"
+import { Storage } from "../../services/domain/errors.ts"
+import type { Examination } from "../../services/Journal.ts"
+import type { Database } from "../sql/database.ts"
+import { isCorruption } from "../sql/sqlite.ts"
+import type { JournalDatabase } from "./engine.ts"
+import { examine } from "./examine.ts"
+import { copyRows } from "./rows.ts"
+import { openJournalFile } from "./sqlite-file.ts"
+
+export { rebuildRecords } from "./rows.ts"
+
+const onDisk = <A>(path: string, step: () => A) =>
+  Effect.try({
+    try: step,
+    catch: (cause) =>
+      new Storage({
+        message: `Cannot copy the journal by way of ${path}: ${cause instanceof Error ? cause.message.split(",")[0] : ""}.`,
+        hint: "Check the path, its permissions and the free space there.",
+        details: { path }
+      })
+  })
+
+const scratchFile = (parent: string) =>
+  Effect.acquireRelease(
+    onDisk(parent, () => {
+      fs.mkdirSync(parent, { recursive: true, mode: 0o700 })
+      return fs.mkdtempSync(join(parent, ".awr-copy-"))
+    }),
+    (folder) => Effect.sync(() => fs.rmSync(folder, { recursive: true, force: true }))
+  ).pipe(Effect.map((folder) => join(folder, "journal.db")))
+
+/** A file that was copied while in use has its latest writes in the second one. */
+const copyWithLog = (from: string, to: string) =>
+  onDisk(from, () => {
+    for (const suffix of ["", ...(fs.existsSync(`${from}-wal`) ? ["-wal"] : [])]) {
+      fs.copyFileSync(from + suffix, to + suffix)
+      fs.chmodSync(to + suffix, 0o600)
+    }
+  })
+
+/** The file appears whole or not at all. */
+const writeFile = Effect.fnUntraced(function* (from: Database, path: string, beforeRename = () => {}) {
+  const staged = yield* scratchFile(dirname(path))
+  yield* Effect.scoped(Effect.flatMap(openJournalFile(staged), (to) => to.transact(copyRows(from, to))))
+  yield* onDisk(path, () => {
+    beforeRename()
+    fs.renameSync(staged, path)
+  })
+}, Effect.scoped)
+
+export const backUp = (live: JournalDatabase, path: string) => live.snapshot(writeFile(live, path))
+
+/** Opens a scratch copy, so that the file itself is not migrated or touched in any other way. */
+const openCopy = Effect.fnUntraced(function* (path: string) {
+  const scratch = yield* scratchFile(tmpdir())
+  yield* copyWithLog(path, scratch)
+  return yield* openJournalFile(scratch, { copyOf: path })
+})
+
+export const examineOpened = <R>(open: Effect.Effect<JournalDatabase, Storage, R>) =>
+  Effect.catchIf(Effect.flatMap(open, examine), isCorruption, ({ message }) =>
+    Effect.succeed<Examination>({
+      event_ids: [],
+      faults: [{ part: "storage", detail: message.replace(/^.*: |\.$/g, "") }]
+    })
+  )
+
+export const examineCopy = (path: string) => Effect.scoped(examineOpened(openCopy(path)))
+
+/** Rows are replaced in one transaction, so other processes may keep the journal open throughout. */
+export const restoreRows = <E>(live: JournalDatabase, path: string, keepAt: string, check: Effect.Effect<void, E>) =>
+  Effect.scoped(
+    Effect.flatMap(openCopy(path), (copy) =>
+      live.transact(Effect.all([check, writeFile(live, keepAt), live.clear, copyRows(copy, live)], { discard: true }))
+    )
+  )
+
+/** A file with broken pages cannot be written through SQLite. Its bytes are kept, and a new file takes its place. */
+export const replaceFile = Effect.fnUntraced(function* (journal: string, path: string, keepAt: string) {
+  const copy = yield* openCopy(path)
+  yield* onDisk(keepAt, () => fs.mkdirSync(dirname(keepAt), { recursive: true, mode: 0o700 }))
+  yield* copyWithLog(journal, keepAt)
+  yield* writeFile(copy, journal, () => {
+    for (const suffix of ["-wal", "-shm"]) fs.rmSync(journal + suffix, { force: true })
+  })
+}, Effect.scoped)

@@ -1,0 +1,69 @@
+import * as Effect from "effect/Effect"
+import { plural, shellWord, someOf } from "../../../services/domain/wording.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { checkBackup, localBackups } from "../runtime/check.ts"
+import { type Finding, orFinding } from "./findings.ts"
+
+const newestWholeBackup = Effect.flatMap(localBackups, (backups) =>
+  Effect.findFirst(backups, ({ path }) =>
+    Effect.flatMap(Workspace, ({ root }) => checkBackup(`${root}/${path}`)).pipe(
+      Effect.match({ onSuccess: ({ problems }) => problems.length === 0, onFailure: () => false })
+    )
+  )
+).pipe(
+  Effect.flatten,
+  Effect.orElseSucceed(() => undefined)
+)
+
+const restoreCommand = (path: string) =>
+  Effect.map(Workspace, ({ root, cwd }) => `awr runtime restore ${shellWord(cwd === root ? path : `${root}/${path}`)}`)
+
+/** A deleted journal comes back empty without a word. Only a backup can tell that it was not always so. */
+const lostHistory = Effect.gen(function* () {
+  const journal = yield* Journal
+  const backup = (yield* journal.count("session")) === 0 ? yield* newestWholeBackup : undefined
+  if (!backup || backup.project_revision <= (yield* journal.revision)) return []
+  const message = `The journal has had no session, but ${backup.path} holds ${plural(backup.project_revision, "event")}.`
+  const repair = yield* restoreCommand(backup.path)
+  return [
+    { area: "journal", severity: "warning", code: "journal_behind_backup", message, repair }
+  ] satisfies Array<Finding>
+})
+
+export const checkJournal = orFinding(
+  Effect.gen(function* () {
+    const { faults } = yield* (yield* Journal).upkeep.examine()
+    if (faults.length === 0) return yield* lostHistory
+    const message = `The journal is damaged: ${someOf(
+      faults.map(({ detail }) => detail),
+      3
+    )}.`
+    const finding = (code: string, repair: string): Array<Finding> => [
+      { area: "journal", severity: "damage", code, message, repair }
+    ]
+    if (faults.every(({ part }) => part === "records"))
+      return finding("records_damaged", "awr doctor repair rebuild-records")
+    const backup = yield* newestWholeBackup
+    return finding(
+      "journal_damaged",
+      backup
+        ? yield* restoreCommand(backup.path)
+        : `awr runtime restore BACKUP, if you have one. Otherwise move ${(yield* Workspace).journal} aside, and an empty journal begins`
+    )
+  }),
+  { area: "journal", severity: "damage", code: "journal_unusable" }
+)
+
+export const checkIndex = orFinding(
+  Effect.gen(function* () {
+    const broken = yield* (yield* SourceIndex).brokenPages
+    const message = `The index is damaged: ${someOf(broken, 1)}. It holds nothing that the sources do not.`
+    const repair = "awr source reindex --force"
+    return broken.length === 0
+      ? []
+      : [{ area: "index", severity: "damage", code: "index_damaged", message, repair } as const]
+  }),
+  { area: "index", severity: "damage", code: "index_unusable" }
+)

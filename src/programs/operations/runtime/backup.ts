@@ -1,0 +1,79 @@
+import { join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { SourceConflict } from "../../../services/domain/errors.ts"
+import { ignoreAll } from "../../../services/domain/manifest.ts"
+import { Files } from "../../../services/Files.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { version } from "../../version.ts"
+import { refuseDamaged } from "./check.ts"
+import { backupsFolder, filesToKeep, hashOrNull, journalName, type Listing, listingName } from "./folder.ts"
+
+export const Backup = Schema.Struct({
+  path: Schema.String,
+  project_revision: Schema.Number,
+  created_at: Schema.Number,
+  file_count: Schema.Number
+})
+export type Backup = typeof Backup.Type
+
+/** A folder that no other backup has, named so that the newest sorts last. */
+export const newBackupFolder = Effect.fnUntraced(function* (reason: string) {
+  const time = new Date(yield* Effect.clockWith((clock) => clock.currentTimeMillis)).toISOString()
+  const unique = (yield* (yield* Journal).newId).slice(-4)
+  const { root } = yield* Workspace
+  yield* (yield* Files).overwrite(`${backupsFolder}/.gitignore`, ignoreAll)
+  return join(root, backupsFolder, [time.replace(/[-:]|\.\d+/g, ""), unique, reason.replace(/\W+/g, "-")].join("-"))
+})
+
+/** Adds the other files to a folder that has its journal. The listing comes last, and marks the backup as finished. */
+export const finishBackup = Effect.fnUntraced(function* (folder: string, reason: string, project_revision: number) {
+  const files = yield* Files
+  const { id, name, sources } = yield* (yield* SourceIndex).project
+  const paths = yield* filesToKeep(".awr")
+  for (const path of paths) yield* files.copy(`.awr/${path}`, join(folder, path))
+  const listing: Listing = {
+    version: 1,
+    awr_version: version,
+    created_at: yield* Effect.clockWith((clock) => clock.currentTimeMillis),
+    reason,
+    project: { id, name },
+    project_revision,
+    sources: yield* Effect.forEach(sources, ({ path }) => Effect.map(hashOrNull(path), (sha256) => ({ path, sha256 }))),
+    files: yield* Effect.forEach([journalName, ...paths], (path) =>
+      Effect.map(hashOrNull(join(folder, path)), (sha256) => ({ path, sha256: sha256 ?? "" }))
+    )
+  }
+  yield* files.overwrite(join(folder, listingName), `${JSON.stringify(listing, null, 2)}\n`)
+  return { path: folder, project_revision, created_at: listing.created_at, file_count: listing.files.length }
+})
+
+const emptyFolder = Effect.fnUntraced(function* (given: string) {
+  const files = yield* Files
+  const folder = resolve((yield* Workspace).cwd, given)
+  const found = Option.getOrUndefined(yield* files.stat(folder))
+  if (!found || (found.kind === "directory" && (yield* files.list(folder)).length === 0)) return folder
+  return yield* new SourceConflict({
+    message: `${given} is already there, and a backup overwrites nothing.`,
+    hint: "Name a new or empty folder."
+  })
+})
+
+/** The journal goes first: every file that it names exists by then. The copy is read back before it counts. */
+export const takeBackup = Effect.fnUntraced(function* ({ to, reason }: { to?: string; reason: string }) {
+  yield* (yield* SourceIndex).project
+  const { upkeep } = yield* Journal
+  const folder = yield* to === undefined ? newBackupFolder(reason) : emptyFolder(to)
+  yield* upkeep.backup(join(folder, journalName))
+  const { event_ids, faults } = yield* upkeep.examine(join(folder, journalName))
+  yield* refuseDamaged(
+    "The journal is damaged, so its copy is no backup",
+    faults.map(({ detail }) => detail),
+    "Find the repair: awr doctor"
+  )
+  const backup: Backup = yield* finishBackup(folder, reason, event_ids.length)
+  return backup
+})

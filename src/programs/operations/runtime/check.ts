@@ -1,0 +1,82 @@
+import { basename, dirname, join, resolve } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Option from "effect/Option"
+import { decodeInput, describeMismatch, parseJson } from "../../../services/domain/decode.ts"
+import { InvalidInput, NotFound, SourceFault, Storage } from "../../../services/domain/errors.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { shellWord, someOf } from "../../../services/domain/wording.ts"
+import { Files } from "../../../services/Files.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { backupsFolder, hashOrNull, journalName, Listing, listingName } from "./folder.ts"
+
+export const damaged = (what: string, problems: ReadonlyArray<string>, hint: string) =>
+  problems.length === 0 ? undefined : new Storage({ message: `${what}: ${someOf(problems, 3)}.`, hint })
+
+export const refuseDamaged = (...args: Parameters<typeof damaged>) => damaged(...args) ?? Effect.void
+
+const readListing = Effect.fnUntraced(function* (folder: string) {
+  const path = join(folder, listingName)
+  const json = yield* parseJson(path, yield* (yield* Files).readText(path, limits.sourceBytes))
+  return yield* Either.mapLeft(decodeInput(Listing, json, "ignore"), (mismatch) => {
+    const repair = "Use another backup, or upgrade AWR if a newer one wrote this."
+    return new SourceFault({
+      path,
+      fault: { rule: "backup_invalid", message: `${describeMismatch(mismatch)}.`, repair }
+    })
+  })
+})
+
+/** The finished backups in the usual place, newest first. */
+export const localBackups = Effect.gen(function* () {
+  const entries = yield* Effect.orElseSucceed((yield* Files).list(backupsFolder), () => [])
+  const found = yield* Effect.allSuccesses(
+    entries.map(({ name }) =>
+      Effect.map(readListing(`${backupsFolder}/${name}`), (listing) => ({
+        ...listing,
+        path: `${backupsFolder}/${name}`
+      }))
+    )
+  )
+  return found.toSorted((a, b) => b.created_at - a.created_at || b.project_revision - a.project_revision)
+})
+
+/** A backup is a folder with its listing, or a journal's file alone. */
+const locate = Effect.fnUntraced(function* (given: string) {
+  const files = yield* Files
+  const { cwd, journal } = yield* Workspace
+  const path = resolve(cwd, given)
+  const stat = Option.getOrUndefined(yield* files.stat(path))
+  if (!stat) return yield* new NotFound({ message: `${given} does not exist.`, hint: `Look in ${backupsFolder}.` })
+  if (stat.kind !== "directory" && basename(path) !== listingName) {
+    // Closing a second handle on that file would drop this process's locks on it.
+    if (Option.contains(yield* files.realPath(path), journal)) {
+      return yield* new InvalidInput({ message: `${given} is the journal in use.`, hint: "Check that: awr doctor" })
+    }
+    return { path, journal: path, listing: null }
+  }
+  const folder = stat.kind === "directory" ? path : dirname(path)
+  const listing = yield* Effect.catchTag(
+    readListing(folder),
+    "NotFound",
+    () =>
+      new NotFound({
+        message: `${given} has no ${listingName}, so it is not a finished backup.`,
+        hint: `To use a journal without its other files, name the file itself: ${shellWord(join(given, journalName))}`
+      })
+  )
+  return { path: folder, journal: join(folder, journalName), listing }
+})
+
+export const checkBackup = Effect.fnUntraced(function* (given: string) {
+  const backup = yield* locate(given)
+  const problems: Array<string> = []
+  for (const { path, sha256 } of backup.listing?.files ?? []) {
+    const found = yield* hashOrNull(join(backup.path, path))
+    if (found !== sha256) problems.push(`${path} ${found === null ? "is missing" : "has changed"}`)
+  }
+  if (problems.includes(`${journalName} is missing`)) return { ...backup, problems, event_ids: [] }
+  const { event_ids, faults } = yield* (yield* Journal).upkeep.examine(backup.journal)
+  return { ...backup, event_ids, problems: [...problems, ...faults.map(({ detail }) => detail)] }
+})

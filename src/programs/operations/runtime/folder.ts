@@ -1,0 +1,56 @@
+// What a backup's folder holds: the journal, copies of the other files in .awr, and a list of them all.
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
+import { Files } from "../../../services/Files.ts"
+import type { Io, NotFound } from "../../../services/domain/errors.ts"
+
+export const backupsFolder = ".awr/backups"
+export const journalName = "journal.db"
+export const listingName = "backup.json"
+
+/** AWR alone writes these, so a restore replaces them. */
+const runtimeFolders = ["executions", "artifacts", "workflows", "handoffs", "clients"]
+/** These are the user's, and usually in Git, so a restore only brings back those that are missing. */
+const settings = ["project.toml", ".gitignore", "intake", "content-reviews"]
+
+export const isRuntimeFile = (path: string) => runtimeFolders.includes(path.split("/")[0] ?? "")
+
+const BackedUpPath = Schema.String.pipe(
+  Schema.filter((path) => {
+    const parts = path.split(/[\\/]/)
+    const isKnown = [journalName, ...runtimeFolders, ...settings].includes(parts[0] ?? "")
+    return (isKnown && !parts.includes("..")) || "is not a file that a backup holds"
+  })
+)
+
+export const Listing = Schema.Struct({
+  version: Schema.Literal(1),
+  awr_version: Schema.String,
+  created_at: Schema.Number,
+  reason: Schema.String,
+  project: Schema.Struct({ id: Schema.String, name: Schema.String }),
+  project_revision: Schema.Number,
+  /** The sources stay in the project. Their hashes tell whether they have moved on since. */
+  sources: Schema.Array(Schema.Struct({ path: Schema.String, sha256: Schema.NullOr(Schema.String) })),
+  files: Schema.Array(Schema.Struct({ path: BackedUpPath, sha256: Schema.String }))
+})
+export type Listing = typeof Listing.Type
+
+export const hashOrNull = (path: string) =>
+  Effect.flatMap(Files, (files) => Effect.map(files.hash(path), Option.getOrNull))
+
+/** The regular files below `folder` that a backup holds, by their paths from it. */
+export const filesToKeep = (folder: string, below = ""): Effect.Effect<ReadonlyArray<string>, Io | NotFound, Files> =>
+  Effect.gen(function* () {
+    const entries = yield* (yield* Files).list(`${folder}/${below}`)
+    const wanted = entries.filter(({ name }) =>
+      below === "" ? [...runtimeFolders, ...settings].includes(name) : !name.endsWith(".awr-tmp")
+    )
+    const found = yield* Effect.forEach(wanted, ({ name, kind }) =>
+      kind === "directory"
+        ? filesToKeep(folder, `${below}${name}/`)
+        : Effect.succeed(kind === "file" ? [below + name] : [])
+    )
+    return found.flat()
+  })

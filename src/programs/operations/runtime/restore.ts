@@ -1,0 +1,108 @@
+import { join } from "node:path"
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { InvalidTransition, MutationConflict, SourceConflict } from "../../../services/domain/errors.ts"
+import { Texts } from "../../../services/domain/facts.ts"
+import { hashOf } from "../../../services/domain/hash.ts"
+import { shellWord, someOf } from "../../../services/domain/wording.ts"
+import { Files } from "../../../services/Files.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Supervisor } from "../../../services/Supervisor.ts"
+import { finishBackup, newBackupFolder } from "./backup.ts"
+import { checkBackup, refuseDamaged } from "./check.ts"
+import { hashOrNull, isRuntimeFile, journalName } from "./folder.ts"
+
+export const RestorePreview = Schema.Struct({
+  fingerprint: Schema.String,
+  path: Schema.String,
+  backup_revision: Schema.Number,
+  /** Null when the journal cannot be read, as is the count below. */
+  current_revision: Schema.NullOr(Schema.Number),
+  /** The journal's events that the backup lacks. */
+  events_set_aside: Schema.NullOr(Schema.Number),
+  /** Keys that the restored journal will not know, and would therefore run again. */
+  executions_set_aside: Texts,
+  files_restored: Texts,
+  sources_changed: Texts
+})
+export type RestorePreview = typeof RestorePreview.Type
+
+const sharedLength = (ours: ReadonlyArray<string>, theirs: ReadonlyArray<string>) => {
+  const differing = ours.findIndex((id, at) => id !== theirs[at])
+  return differing === -1 ? ours.length : differing
+}
+
+export const planRestore = Effect.fnUntraced(function* (given: string) {
+  const journal = yield* Journal
+  const project = yield* (yield* SourceIndex).project
+  const backup = yield* checkBackup(given)
+  yield* refuseDamaged("That backup is damaged", backup.problems, "Use another one. Nothing was changed.")
+  if (backup.listing && backup.listing.project.id !== project.id) {
+    return yield* new SourceConflict({
+      message: `That is a backup of another project, ${backup.listing.project.name}. Nothing was changed.`,
+      hint: `If this is that project under a new key, name the journal itself: ${shellWord(backup.journal)}`
+    })
+  }
+
+  const current = yield* journal.upkeep.examine()
+  const readable = current.faults.every(({ part }) => part !== "storage")
+  const shared = sharedLength(current.event_ids, backup.event_ids)
+  const runs = current.faults.length > 0 ? [] : yield* journal.list("execution", { changedAfter: shared })
+  const known = runs.length > 0 ? yield* journal.list("execution", { changedAfter: shared, before: shared + 1 }) : []
+  const files = yield* Effect.filter(backup.listing?.files ?? [], ({ path, sha256 }) =>
+    path === journalName
+      ? Effect.succeed(false)
+      : Effect.map(hashOrNull(`.awr/${path}`), (found) => found === null || (found !== sha256 && isRuntimeFile(path)))
+  )
+  const sources = yield* Effect.filter(
+    (backup.listing?.sources ?? []).filter(({ path }) => project.sources.some((source) => source.path === path)),
+    ({ path, sha256 }) => Effect.map(hashOrNull(path), (found) => found !== sha256)
+  )
+  const preview: RestorePreview = {
+    fingerprint: `sha256:${hashOf([backup.event_ids.at(-1), current.event_ids.at(-1), files])}`,
+    path: backup.path,
+    backup_revision: backup.event_ids.length,
+    current_revision: readable ? current.event_ids.length : null,
+    events_set_aside: readable ? current.event_ids.length - shared : null,
+    executions_set_aside: runs.filter(({ id }) => !known.some((run) => run.id === id)).map(({ key }) => key),
+    files_restored: files.map(({ path }) => path),
+    sources_changed: sources.map(({ path }) => path)
+  }
+  return { preview, copy: backup.journal, isSound: current.faults.length === 0 }
+})
+
+/** A supervisor would go on writing to a journal that has forgotten its run. */
+const refuseRunning = Effect.gen(function* () {
+  const open = yield* (yield* Journal).list("execution", { open: true })
+  const running = (yield* (yield* Supervisor).inspect(open)).filter(({ status }) => status === "running")
+  if (!running[0]) return
+  return yield* new InvalidTransition({
+    message: `Still running: ${someOf(running.map(({ key }) => key))}. Nothing was changed.`,
+    hint: `Wait for the end, then restore: awr execution inspect ${shellWord(running[0].key)}`
+  })
+})
+
+export const restore = Effect.fnUntraced(function* (given: string, expected: string | undefined) {
+  const journal = yield* Journal
+  const files = yield* Files
+  const { preview, copy, isSound } = yield* planRestore(given)
+  const outdated = new MutationConflict({
+    message: "The journal or the backup has changed since that preview. Nothing was changed.",
+    hint: `Preview it again: awr runtime restore-preview ${shellWord(given)}`
+  })
+  if (expected !== undefined && expected !== preview.fingerprint) return yield* outdated
+  if (isSound) yield* refuseRunning
+
+  const reason = "before restore"
+  const folder = yield* newBackupFolder(reason)
+  let replacedRevision = 0
+  const underLock = Effect.gen(function* () {
+    replacedRevision = yield* journal.revision
+    if (expected !== undefined && isSound && replacedRevision !== preview.current_revision) yield* outdated
+  })
+  yield* journal.upkeep.restore(copy, join(folder, journalName), underLock)
+  const kept = yield* finishBackup(folder, reason, replacedRevision)
+  for (const path of preview.files_restored) yield* files.copy(join(preview.path, path), `.awr/${path}`)
+  return { preview, kept }
+})
