@@ -32,7 +32,7 @@ export const bundle = async (root, name) => {
     format: "cjs",
     minify: !process.env.AWR_READABLE_BUILD,
     write: false,
-    loader: { ".md": "text" },
+    loader: { ".md": "text", ".yaml": "text" },
     // A script that is run from a code cache has no module loader, so import() must become require().
     supported: { "dynamic-import": false },
     // It is only given to createRequire, which takes a path as well.

@@ -3,7 +3,7 @@ import { explain, type Failure, internalFailure, InvalidInput, Unsupported } fro
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import { commandWords, everydayCommands, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
-import type { ServicesFor } from "../operations/operation.ts"
+import { OtherProjects, type ServicesFor } from "../operations/operation.ts"
 import { version } from "../version.ts"
 import { glance, prepare } from "./argv.ts"
 import { parametersOf } from "./flags.ts"
@@ -78,6 +78,7 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
       Effect.bind("input", () => readInput(operation, parameters, words, invocation.stdin)),
       Effect.bind("output", ({ input }) => operation.handler(input)),
       Effect.provide(servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })),
+      Effect.provideService(OtherProjects, servicesFor),
       Effect.provideService(ReportsTokenCounts, json),
       Effect.provideService(LockPatience, advisory ? hookPatienceMs : yield* LockPatience)
     )

@@ -28,6 +28,7 @@ const modules = new Map<string, Load>([
   ["workflow", () => import("./workflow/index.ts")],
   ["client", () => import("./client/index.ts")],
   ["client hook", () => import("./client/hook.ts")],
+  ["migrate", () => import("./migrate/index.ts")],
   ["handoff", () => import("./handoff/index.ts")],
   ["uninstall", () => import("./setup/uninstall.ts")],
   ["evidence", () => import("./evidence/index.ts")],

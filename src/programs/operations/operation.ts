@@ -1,3 +1,4 @@
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
 import type * as Schema from "effect/Schema"
@@ -74,3 +75,8 @@ export const defineOperation = <Input, Output>(definition: Definition<Input, Out
 
 /** How a program gets its services: an entry point passes the live Layer, a test the test Layer. */
 export type ServicesFor = (launch: Launch) => Layer.Layer<Services, AwrError>
+
+/** The same, for an operation that opens a project other than its own. */
+export class OtherProjects extends Context.Reference<OtherProjects>()("awr/OtherProjects", {
+  defaultValue: (): ServicesFor | undefined => undefined
+}) {}

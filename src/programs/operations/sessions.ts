@@ -19,7 +19,7 @@ import { holdingsOn } from "./holdings.ts"
 type Opening = Pick<Session, "agent_id" | "caller" | "branch_id"> &
   Partial<Pick<Session, "provider" | "model" | "predecessor_id">>
 
-const boundTo = ({ external_key, title, source_ref }: Work) => ({
+export const boundTo = ({ external_key, title, source_ref }: Work) => ({
   work: external_key,
   anchor: { title, path: source_ref.path, line: source_ref.start_line }
 })
@@ -46,6 +46,18 @@ export const openSession = Effect.fnUntraced(function* (opening: Opening, work: 
   return session
 })
 
+/** A new claim releases the lapsed ones on its work, and takes it out of parking. */
+export const endedByClaim = Effect.fnUntraced(function* (claim: Claim) {
+  const journal = yield* Journal
+  const now = yield* journal.now
+  const unclosed = { work: claim.work, branch: claim.branch_id, open: true }
+  const lapsed = (yield* journal.list("claim", unclosed)).filter(({ id }) => id !== claim.id)
+  return [
+    ...lapsed.map((old) => put("claim", { ...old, released_at: old.expires_at ?? now })),
+    ...(yield* journal.list("parking", unclosed)).map((parking) => put("parking", { ...parking, taken_up: true }))
+  ]
+})
+
 /** Gives the session's claim on the work, acquiring it if nobody has one. A lease given anew replaces the old. */
 export const claimWork = Effect.fnUntraced(function* (session: Session, item: Work, ttlMs?: number) {
   const journal = yield* Journal
@@ -65,11 +77,8 @@ export const claimWork = Effect.fnUntraced(function* (session: Session, item: Wo
     }),
     expires_at: ttlMs === undefined ? null : now + ttlMs
   }
-  const unclosed = { work, branch: session.branch_id, open: true }
-  const lapsed = (yield* journal.list("claim", unclosed)).filter(({ id }) => id !== claim.id)
   const also = [
-    ...lapsed.map((old) => put("claim", { ...old, released_at: old.expires_at ?? now })),
-    ...(yield* journal.list("parking", unclosed)).map((parking) => put("parking", { ...parking, taken_up: true })),
+    ...(yield* endedByClaim(claim)),
     ...(session.work === null ? [put("session", { ...session, ...boundTo(item) })] : [])
   ]
   yield* journal.record(claimAcquired(claim, session, also))

@@ -41,7 +41,7 @@ export const bySession = (session: Session) => ({
 
 /** AWR's own bookkeeping, which tells the next agent nothing that the context does not. */
 export const isRoutine = (type: string) =>
-  /^(session|claim|context|checkpoint|proposal|source|client|wait|management|execution)\./.test(type)
+  /^(session|claim|context|checkpoint|proposal|source|client|wait|management|migration|execution)\./.test(type)
 
 const workLifecycle =
   /^work\.(progressed|blocked|unblocked|cancelled|reopened|completed|created|edited|activated|handed_off|carried_over)$/

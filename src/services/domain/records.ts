@@ -4,6 +4,7 @@ import { Execution, isSettled } from "./executions.ts"
 import { EvidenceLevel, Text, Texts } from "./facts.ts"
 import { Compaction } from "./hosts/compaction.ts"
 import { Conversation } from "./hosts/conversations.ts"
+import { Actor, ImportMark } from "./migration/records.ts"
 
 export const Time = Schema.Number
 export const MaybeTime = Schema.NullOr(Time)
@@ -241,6 +242,8 @@ const kinds = {
     key: observation.compaction_id
   })),
   assessment: kind(Assessment, bound),
+  actor: kind(Actor, () => ({})),
+  import_mark: kind(ImportMark, () => ({})),
   reservation: kind(Reservation, () => ({})),
   outcome: kind(Outcome, ({ id, state }) => ({ work: id, open: state !== "withdrawn" })),
   source: kind(SourceMark, ({ checkout }) => ({ key: checkout })),

@@ -1,0 +1,37 @@
+// The project as an import finds it.
+import type { Holding } from "../claims.ts"
+import type { Work } from "../projection.ts"
+import type { Checkpoint, Evidence } from "../records.ts"
+import type { ProofFile } from "./classify.ts"
+import type { PastEvidence, PastSession } from "./history.ts"
+import type { Actor, ImportMark } from "./records.ts"
+
+export interface Present {
+  readonly now: number
+  /** The items that the history names, by the name that it uses. */
+  readonly work: ReadonlyMap<string, Work>
+  /** By work key, as `checkpoints` is: the latest of each item. */
+  readonly holdings: ReadonlyMap<string, Holding>
+  readonly checkpoints: ReadonlyMap<string, Checkpoint>
+  /** The names that have an active session. */
+  readonly busy: ReadonlySet<string>
+  readonly actors: ReadonlyMap<string, Actor>
+  readonly marks: ReadonlyMap<string, ImportMark>
+  readonly evidence: ReadonlyMap<string, Evidence>
+  readonly proofs: ReadonlyMap<string, ProofFile>
+}
+
+export const kindOf = (kind: string): Actor["kind"] => (kind === "person" || kind === "agent" ? kind : "unrecognized")
+
+export const holdsNow = ({ status, claim }: PastSession, now: number) =>
+  status === "active" && claim !== null && (claim.expires_at ?? Infinity) > now
+
+export const workKeyOf = (name: string | null, { work }: Present) => name && (work.get(name)?.external_key ?? name)
+
+/** No report comes with it: whatever relies on it must find the file and pass the gates. */
+export const evidenceContent = (evidence: PastEvidence, present: Present): Omit<Evidence, "id" | "created_at"> => ({
+  ...evidence,
+  work: workKeyOf(evidence.work, present),
+  branch_id: null,
+  report: null
+})
