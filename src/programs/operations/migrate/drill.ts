@@ -34,10 +34,14 @@ const observe = Effect.gen(function* () {
     goals: (yield* index.facts("goal")).map(({ external_key }) => external_key),
     "unfinished work": work.filter(({ queue }) => queue !== "closed").map(({ external_key }) => external_key),
     "live sessions": Object.fromEntries(live),
-    "release evidence": Object.fromEntries(evidence.map(({ external_key, work, level }) => [external_key, { work, level }])),
+    "release evidence": Object.fromEntries(
+      evidence.map(({ external_key, work, level }) => [external_key, { work, level }])
+    ),
     "verified work": work.filter(({ completion }) => completion === "verified").map(({ external_key }) => external_key),
     ledger: yield* (yield* Files).hash(ledgerFile),
-    records: yield* Effect.forEach(["session", "claim", "checkpoint", "import_mark"] as const, (kind) => journal.list(kind))
+    records: yield* Effect.forEach(["session", "claim", "checkpoint", "import_mark"] as const, (kind) =>
+      journal.list(kind)
+    )
   }
 })
 
@@ -135,8 +139,8 @@ export const runDrill = Effect.gen(function* () {
 
   const restored = yield* checked(
     "restore",
-    query(Previewed, "runtime", "restore-preview", backup.path).pipe(
-      Effect.flatMap(({ fingerprint }) => run("runtime", "restore", backup.path, "--expected-preview", fingerprint)),
+    query(Schema.Struct({ preview: Previewed }), "runtime", "restore-preview", backup.path).pipe(
+      Effect.flatMap(({ preview }) => run("runtime", "restore", backup.path, "--expected-preview", preview.fingerprint)),
       Effect.zipRight(leaving(earlier))
     )
   )

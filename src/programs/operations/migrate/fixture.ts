@@ -25,7 +25,10 @@ const contents = { [ledgerFile]: ledger, [historyFile]: JSON.stringify(history),
 export const openFixture = Effect.gen(function* () {
   const servicesFor = yield* OtherProjects
   if (!servicesFor) {
-    return yield* new Unsupported({ message: "This program cannot open a second project.", hint: "Run: awr migrate drill" })
+    return yield* new Unsupported({
+      message: "This program cannot open a second project.",
+      hint: "Run: awr migrate drill"
+    })
   }
   const files = yield* Files
   const { program, searchPath } = yield* Workspace

@@ -7,7 +7,9 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { version } from "../../version.ts"
 
 /** Set only by the drill, around the commands that it runs on its fixture. */
-export class OnFixture extends Context.Reference<OnFixture>()("awr/OnFixture", { defaultValue: (): boolean => false }) {}
+export class OnFixture extends Context.Reference<OnFixture>()("awr/OnFixture", {
+  defaultValue: (): boolean => false
+}) {}
 
 const type = "migration.fixture_drill_ok"
 

@@ -13,7 +13,10 @@ const rules = {
   actor_changed: [MutationConflict, "An imported actor keeps its kind. If this is someone else, use another ID."],
   session_changed: [MutationConflict, "An imported session is never changed. Leave it out, or give it another ID."],
   evidence_key_taken: [MutationConflict, "Evidence is never changed. Give this record another key."],
-  work_held: [ClaimConflict, "One item has one holder. End one of the two sessions, or remove the claim from the file."],
+  work_held: [
+    ClaimConflict,
+    "One item has one holder. End one of the two sessions, or remove the claim from the file."
+  ],
   work_closed: [ClaimConflict, "Reopen the work, or end the session in the file."],
   actor_busy: [ClaimConflict, "End one of the two sessions, so that the actor's next command has one meaning."]
 } as const
@@ -62,7 +65,8 @@ export const findConflicts = (history: History, present: Present): ReadonlyArray
 
   const ofSession = (session: PastSession): Found => {
     const mark = present.marks.get(session.id)
-    if (mark) return mark.content === hashOf(session) ? undefined : ["session_changed", "was imported with other content"]
+    if (mark)
+      return mark.content === hashOf(session) ? undefined : ["session_changed", "was imported with other content"]
     const busy = session.status === "active" && present.busy.has(session.actor)
     return (
       unknownWork(session.work) ??

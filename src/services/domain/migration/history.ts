@@ -9,7 +9,8 @@ const upTo = (bytes: number) =>
     Schema.filter((text) => Buffer.byteLength(text) <= bytes || `takes at most ${bytes} bytes`)
   )
 
-const orNull = <A, I>(schema: Schema.Schema<A, I>) => Schema.optionalWith(Schema.NullOr(schema), { default: () => null })
+const orNull = <A, I>(schema: Schema.Schema<A, I>) =>
+  Schema.optionalWith(Schema.NullOr(schema), { default: () => null })
 
 const listOf = <A, I>(schema: Schema.Schema<A, I>) =>
   Schema.optionalWith(Schema.Array(schema), { nullable: true, default: () => [] })
