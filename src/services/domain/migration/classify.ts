@@ -23,10 +23,13 @@ export interface Witnesses {
 
 const reservedForPeople: ReadonlyArray<Role> = ["owner", "independent_approver"]
 
+/** Scripts without letter case, such as Chinese, often put no space around a name. */
+const partOfWord = "[\\p{Cased_Letter}\\d_]"
+
 /** As a whole name: neither `builder-2` nor `builder.old` names `builder`. */
 const mentions = (text: string, name: string) => {
   const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-  return new RegExp(`(?<!\\w[-.]?)${literal}(?![-.]?\\w)`).test(text)
+  return new RegExp(`(?<!${partOfWord}[-.]?)${literal}(?![-.]?${partOfWord})`, "u").test(text)
 }
 
 const flawOf = ({ person, agent, proof }: Delegation, { persons, proofs }: Witnesses) => {
