@@ -116,7 +116,7 @@ describe("the drill", () => {
     const project = await projectOf({ id: "A" })
     const event_type = "migration.fixture_drill_ok"
     const refusal = await scripted(project).refusal("event", "append", "--type", event_type, "--summary", "Passed")
-    expect(refusal.message).toContain(event_type)
+    expect(refusal.message).toContain("only AWR records")
     const old = { event_type, summary: "Passed", payload: { fixture_drill_ok: true, awr_version: "0.0.1" } }
     await project.use(Effect.flatMap(Journal, (journal) => journal.record(old)))
     expect((await project.refusal("migrate", "preview", "any.json")).details.fixture_drill_ok).toBe(false)
@@ -231,7 +231,8 @@ describe("an import", () => {
   it("names every conflict and imports nothing", async () => {
     const project = await takeover()
     await project.json("start", "EVO-2", "--agent", "night-runner")
-    const flags = "--external-key release-1.0 --evidence-type note --level designed --summary Other --locator x --scope x"
+    const flags =
+      "--external-key release-1.0 --evidence-type note --level designed --summary Other --locator x --scope x"
     await scripted(project).json("evidence", "add", ...flags.split(" "))
     const file = altered(project, ({ actors, sessions }) => {
       const live = { ...sessions[1], actor: "other" }

@@ -140,7 +140,9 @@ export const runDrill = Effect.gen(function* () {
   const restored = yield* checked(
     "restore",
     query(Schema.Struct({ preview: Previewed }), "runtime", "restore-preview", backup.path).pipe(
-      Effect.flatMap(({ preview }) => run("runtime", "restore", backup.path, "--expected-preview", preview.fingerprint)),
+      Effect.flatMap(({ preview }) =>
+        run("runtime", "restore", backup.path, "--expected-preview", preview.fingerprint)
+      ),
       Effect.zipRight(leaving(earlier))
     )
   )
