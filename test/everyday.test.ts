@@ -41,6 +41,31 @@ describe("switching and stopping", () => {
     })
   })
 
+  it("holds closed work to its dependencies, and a refused --redo leaves the ledger alone", async () => {
+    const project = await projectOf(
+      { id: "A" },
+      { id: "B", status: "completed", depends_on: ["A"] },
+      { id: "C", status: "cancelled", depends_on: ["B"] }
+    )
+    const before = project.read("work-ledger.yaml")
+    for (const key of ["B", "C"]) {
+      expect(await project.refusal("start", key, "--redo")).toMatchObject({
+        code: "DependencyBlocked",
+        message: `${key} waits for A.`
+      })
+    }
+    expect(project.read("work-ledger.yaml")).toBe(before)
+  })
+
+  it("refuses done for work that was ticked by hand while a dependency is open again", async () => {
+    const project = await projectOf({ id: "A", status: "completed" }, { id: "B", depends_on: ["A"] })
+    await started(project)
+    await project.json("verify", "--", process.execPath, "-e", "0")
+    project.edit("work-ledger.yaml", "status: completed", "status: ready")
+    project.edit("work-ledger.yaml", "status: in_progress", "status: completed")
+    expect((await project.refusal("done", "--check", "1=Seen")).code).toBe("DependencyBlocked")
+  })
+
   it("keeps a block in the journal for a read-only ledger", async () => {
     const project = await projectWith({ "TODO.md": todo })
     await started(project)

@@ -63,7 +63,7 @@ export const nextOperation = (dice, state, { agent, text, keyed, detach }) => {
     note: () => ({ ...script, key: `key-${text}` }),
     retry: () => {
       const earlier = keyed.length > 0 ? pick(keyed.slice(-8)) : { kind: "note" }
-      return state.receipts[earlier.key] && percent(25) ? { ...earlier, text } : earlier
+      return state.receipts[earlier.key] && percent(25) ? { kind: "note", key: earlier.key } : earlier
     }
   }
   const provable = own && state.lastVerify[own]?.passed && state.lastVerify[own].source === state.source

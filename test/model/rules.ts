@@ -161,7 +161,7 @@ const rules = {
     const item = itemOf(s, work)
     const { from, to, needs } = moves[action]
     if (needs.includes("claim")) acting(s, agent, work)
-    else refuse("ClaimConflict", heldByOther(s, work, agent))
+    else refuse("ClaimConflict", heldByOther(s, work, agent) && activeSession(s, agent)?.work !== work)
     refuse("InvalidTransition", !from.includes(item.status))
     refuse("ClaimConflict", needs.includes("claim") && holderOf(s, work) !== agent)
     refuse("DependencyBlocked", needs.includes("ready") && waits(s, item))

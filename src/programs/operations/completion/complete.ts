@@ -18,6 +18,7 @@ import { decideTransition } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { type Change, planChange, situationOf } from "../change-work.ts"
 import { evidenceNamed } from "../evidence/record.ts"
+import { asIfOpen } from "../open-again.ts"
 import { pass, vetEvidence } from "./reports.ts"
 
 export interface Closing extends Pick<Change, "reason" | "orJournalAlone"> {
@@ -30,7 +31,7 @@ export interface Closing extends Pick<Change, "reason" | "orJournalAlone"> {
 /** Gate 1. For `done`, the claim is what makes work in progress: the ledger may lag, or have been ticked a step early. */
 export const stateGate = Effect.fnUntraced(function* ({ work, session, orJournalAlone }: Closing) {
   const started = orJournalAlone && ["planned", "ready", "claimed", "completed"].includes(work.status)
-  const situation = yield* situationOf(started ? { ...work, status: "in_progress" } : work, session, session.branch_id)
+  const situation = yield* situationOf(started ? { ...(yield* asIfOpen(work)), status: "in_progress" } : work, session, session.branch_id)
   return yield* decideTransition("complete", situation)
 })
 

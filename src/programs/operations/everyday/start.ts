@@ -20,6 +20,7 @@ import { budget, callerFields, flag, optional, text, upTo, writtenFields } from 
 import { holdingsOn } from "../holdings.ts"
 import { writableLedger } from "../ledger-write.ts"
 import { findWork } from "../lookup.ts"
+import { asIfOpen } from "../open-again.ts"
 import { defineOperation } from "../operation.ts"
 import { lines, next } from "../text.ts"
 import { takeWork } from "./take.ts"
@@ -58,7 +59,7 @@ const revive = (name: string, input: Input) =>
       const who = yield* identify(input)
       const holding = (yield* holdingsOn((yield* findBranch()).id)).get(work.external_key)
       if (holding && holding.session.id !== who.session?.id && !input.take_over) return yield* claimConflict(holding)
-      yield* dependencyRefusal(work) ?? Effect.void
+      yield* dependencyRefusal(yield* asIfOpen(work)) ?? Effect.void
       const { write, unwritten } = yield* planChange(project, {
         action: stalled ? "unblock" : "reopen",
         work,
