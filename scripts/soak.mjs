@@ -22,7 +22,9 @@ const folder = realpathSync(mkdtempSync(join(tmpdir(), "awr-soak-")))
 const [driver, worker] = await Promise.all(["soak", "worker"].map((name) => bundled(name, folder)))
 const { soak } = createRequire(import.meta.url)(driver.script)
 const onProject = (number, projects, { operations, kills = 0 }) =>
-  console.log(`Project ${number} of ${projects}: ${operations} operations, ${kills} kills, ${Math.round(process.uptime())} s`)
+  console.log(
+    `Project ${number} of ${projects}: ${operations} operations, ${kills} kills, ${Math.round(process.uptime())} s`
+  )
 
 try {
   const counts = await soak({ ...options, detach: true, folder, worker, onProject })

@@ -28,7 +28,9 @@ export const explain = (states, calls, seen, mayConflict) => {
   const answered = states.flatMap((state) => [...endings(state, calls, mayConflict)])
   const predicted = () => calls.map(({ operation }) => predict(states[0], operation).answer).join(", ")
   if (answered.length === 0)
-    assert.fail(`Wrong answer: ${calls.map(({ answer }) => answer ?? "killed").join(", ")}. Alone, each would get: ${predicted()}`)
+    assert.fail(
+      `Wrong answer: ${calls.map(({ answer }) => answer ?? "killed").join(", ")}. Alone, each would get: ${predicted()}`
+    )
   const fitting = answered.filter((state) => isDeepStrictEqual(visible(state), seen))
   if (fitting.length === 0) assert.deepEqual(seen, visible(answered.at(-1)))
   return fitting

@@ -91,7 +91,15 @@ export const argumentsOf = (operation, { revision, marks }) => {
     edit: [["work", "edit", work], { [it.field === "next" ? "next-action" : "acceptance"]: text, accept: true }],
     create: [
       ["work", "create"],
-      { id: work, title: work, goal: "G", acceptance: text, "next-action": text, "depends-on": it.needs?.[0], accept: true }
+      {
+        id: work,
+        title: work,
+        goal: "G",
+        acceptance: text,
+        "next-action": text,
+        "depends-on": it.needs?.[0],
+        accept: true
+      }
     ],
     run: [
       ["execution", "run"],

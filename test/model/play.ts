@@ -52,13 +52,19 @@ export const play = async ({ folder, dice, operations, kills, detach, workers, v
   const chooseRound = () => {
     const offset = below(agents.length)
     const make = (at) =>
-      nextOperation(dice, states[0], { agent: agents[(offset + at) % agents.length], text: `t${++serial}`, keyed, detach })
+      nextOperation(dice, states[0], {
+        agent: agents[(offset + at) % agents.length],
+        text: `t${++serial}`,
+        keyed,
+        detach
+      })
     const first = retry ?? make(0)
     retry = undefined
     if (!percent(12)) return [first]
     const rivals = workers.slice(1).map((_, at) => make(at + 1))
     if (first.key || first.kind === "run") return [first, first]
-    if (first.kind === "start") return [first, ...rivals.map(({ agent }) => ({ ...first, agent }))].filter(isAgentsFirst)
+    if (first.kind === "start")
+      return [first, ...rivals.map(({ agent }) => ({ ...first, agent }))].filter(isAgentsFirst)
     return [first, ...rivals].filter(isAgentsFirst)
   }
   const isAgentsFirst = ({ agent }, at, all) => all.findIndex((other) => other.agent === agent) === at
@@ -76,7 +82,12 @@ export const play = async ({ folder, dice, operations, kills, detach, workers, v
     const args = argumentsOf(operation, { revision, marks: world.marks })
     const reply = await send(kill ? victim : workers[at], args, { agent: operation.agent, kill })
     const answer = reply.out || reply.error ? answerOf(operation, reply) : undefined
-    log(`${operation.agent}: awr ${args.join(" ")} →`, answer ?? "no answer", reply.error?.message ?? "", reply.killed ? kill : "")
+    log(
+      `${operation.agent}: awr ${args.join(" ")} →`,
+      answer ?? "no answer",
+      reply.error?.message ?? "",
+      reply.killed ? kill : ""
+    )
     count("operations")
     count(`${operation.kind}: ${answer?.split(" ")[0] ?? "killed"}`)
     if (operation.key) keyed.push(operation)

@@ -8,7 +8,11 @@ export const workerOf = ({ script, modules }) => {
   let child, closed
   const start = () => {
     const env = { PATH: process.env.PATH, NODE_PATH: modules }
-    const started = fork(script, { env, execArgv: ["--min-semi-space-size=32"], stdio: ["ignore", "pipe", "inherit", "ipc"] })
+    const started = fork(script, {
+      env,
+      execArgv: ["--min-semi-space-size=32"],
+      stdio: ["ignore", "pipe", "inherit", "ipc"]
+    })
     started.stdout.on("data", () => started.kill("SIGKILL"))
     closed = once(started, "close").finally(() => (child = undefined))
     child = started

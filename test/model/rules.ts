@@ -21,11 +21,7 @@ export const initialState = (items) => ({
   moved: false
 })
 
-class Refusal {
-  constructor(code) {
-    this.code = code
-  }
-}
+class Refusal extends Error {}
 const refuse = (code, when = true) => {
   if (when) throw new Refusal(code)
 }
@@ -227,7 +223,7 @@ export const predict = (state, operation) => {
     if (key) s.receipts[key] = { text, answer }
     return { answer, states: [...states, s] }
   } catch (refusal) {
-    if (refusal instanceof Refusal) return { answer: refusal.code, states }
+    if (refusal instanceof Refusal) return { answer: refusal.message, states }
     throw refusal
   }
 }

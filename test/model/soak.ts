@@ -21,13 +21,23 @@ export const soak = async ({ seed, operations, kills, only, racers = 3, detach, 
       const trail = []
       const log = (...words) => trail.push(format(...words))
       const size = { operations: share(operations), kills: share(kills) }
-      await play({ ...size, folder: place, dice: diceOf(`${seed}/${number}`), detach, workers, victim, count, log }).catch(
-        (cause) => {
-          writeFileSync(join(place, "trail.txt"), `${trail.join("\n")}\n`)
-          const replay = `npm run soak -- --seed ${seed} --operations ${operations} --kills ${kills} --only ${number}`
-          throw new Error([...trail.slice(-12), "", cause.message, "", `Kept in ${place}`, `Replay: ${replay}`].join("\n"), { cause })
-        }
-      )
+      await play({
+        ...size,
+        folder: place,
+        dice: diceOf(`${seed}/${number}`),
+        detach,
+        workers,
+        victim,
+        count,
+        log
+      }).catch((cause) => {
+        writeFileSync(join(place, "trail.txt"), `${trail.join("\n")}\n`)
+        const replay = `npm run soak -- --seed ${seed} --operations ${operations} --kills ${kills} --only ${number}`
+        throw new Error(
+          [...trail.slice(-12), "", cause.message, "", `Kept in ${place}`, `Replay: ${replay}`].join("\n"),
+          { cause }
+        )
+      })
       rmSync(place, { recursive: true })
       onProject?.(number, projects, counts)
     }

@@ -38,7 +38,8 @@ const serve = async ({ args, cwd, agent, now, kill }) => {
   const env = { PATH: process.env.PATH, NODE_PATH: process.env.NODE_PATH, HOME: cwd, USER: "tester", AWR_AGENT: agent }
   const invocation = { args: ["--json", ...args], cwd, env, program: process.argv.slice(0, 2), terminal }
   // Loading the tokenizer only to report a count would take longer than all else that a restart costs.
-  const servicesFor = (launch) => Layer.provideMerge(Test(launch, { clock: fakeClock(now).clock }), Layer.succeed(ReportsTokenCounts, false))
+  const servicesFor = (launch) =>
+    Layer.provideMerge(Test(launch, { clock: fakeClock(now).clock }), Layer.succeed(ReportsTokenCounts, false))
   doom = kill
   await Effect.runPromise(
     Effect.withTracerEnabled(runCli({ ...invocation, stdin: Effect.succeed("") }, servicesFor), false)

@@ -10,7 +10,9 @@ const goals = [{ id: "G", title: "Ship it", status: "active", success_criteria: 
 /** The part of a model's state that the files can show. */
 export const visible = (state) => ({
   items: state.items,
-  sessions: Object.fromEntries(Object.entries(state.sessions).map(([agent, { work, status }]) => [agent, { work, status }])),
+  sessions: Object.fromEntries(
+    Object.entries(state.sessions).map(([agent, { work, status }]) => [agent, { work, status }])
+  ),
   claims: Object.entries(state.claims)
     .map(([work, { agent, expires }]) => `${work} ${agent} ${expires}`)
     .sort(),
@@ -99,7 +101,8 @@ export const createWorld = (folder, items) => {
     integrity: () => inJournal(({ column }) => column("PRAGMA integrity_check").join()),
     dispatches: () => readFileSync(marks, "utf8").split("\n").slice(0, -1),
     editSource: (text) => writeFileSync(join(root, "source.txt"), text),
-    deleteIndex: () => ["", "-wal", "-shm"].forEach((end) => rmSync(join(root, `.awr/index.db${end}`), { force: true })),
+    deleteIndex: () =>
+      ["", "-wal", "-shm"].forEach((end) => rmSync(join(root, `.awr/index.db${end}`), { force: true })),
     editItem: (at, fields) => {
       const document = parseDocument(readFileSync(ledger, "utf8"))
       for (const [name, value] of Object.entries(fields)) document.setIn(["work_items", at, name], value)

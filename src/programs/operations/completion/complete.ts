@@ -31,7 +31,11 @@ export interface Closing extends Pick<Change, "reason" | "orJournalAlone"> {
 /** Gate 1. For `done`, the claim is what makes work in progress: the ledger may lag, or have been ticked a step early. */
 export const stateGate = Effect.fnUntraced(function* ({ work, session, orJournalAlone }: Closing) {
   const started = orJournalAlone && ["planned", "ready", "claimed", "completed"].includes(work.status)
-  const situation = yield* situationOf(started ? { ...(yield* asIfOpen(work)), status: "in_progress" } : work, session, session.branch_id)
+  const situation = yield* situationOf(
+    started ? { ...(yield* asIfOpen(work)), status: "in_progress" } : work,
+    session,
+    session.branch_id
+  )
   return yield* decideTransition("complete", situation)
 })
 
