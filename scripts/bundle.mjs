@@ -22,6 +22,9 @@ const quickStart = {
 // esbuild escapes strings, but not regular expressions.
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
 
+/** Files that are imported as their text. */
+export const loader = { ".md": "text", ".yaml": "text" }
+
 export const bundle = async (root, name) => {
   const { outputFiles } = await build({
     absWorkingDir: root,
@@ -32,7 +35,7 @@ export const bundle = async (root, name) => {
     format: "cjs",
     minify: !process.env.AWR_READABLE_BUILD,
     write: false,
-    loader: { ".md": "text", ".yaml": "text" },
+    loader,
     // A script that is run from a code cache has no module loader, so import() must become require().
     supported: { "dynamic-import": false },
     // It is only given to createRequire, which takes a path as well.

@@ -1,6 +1,7 @@
 import { build } from "esbuild"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
+import { loader } from "../../scripts/bundle.mjs"
 
 const here = fileURLToPath(new URL(".", import.meta.url))
 const modules = join(here, "../../node_modules")
@@ -15,7 +16,7 @@ export const bundled = async (name, folder) => {
     platform: "node",
     minifyWhitespace: true,
     supported: { "dynamic-import": false },
-    loader: { ".md": "text" },
+    loader,
     define: { "import.meta.url": "__filename" },
     // Native code finds its binding from where it is installed.
     alias: { "better-sqlite3": join(modules, "better-sqlite3") },
