@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import { createHash } from "node:crypto"
 import * as fs from "node:fs"
-import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import { decodeText } from "../services/domain/decode.ts"
 import { Io, NotFound, RuleViolation, SourceConflict, SourceFault } from "../services/domain/errors.ts"
 import { fingerprint, sha256 } from "../services/domain/hash.ts"
@@ -12,16 +12,20 @@ import { MiB } from "../services/domain/limits.ts"
 import { byteSize } from "../services/domain/wording.ts"
 import { type FileKind, Files } from "../services/Files.ts"
 import { Workspace } from "../services/Workspace.ts"
+import { isInside, makeRoomFor, RefusedLink, refuseLinks } from "./own-files.ts"
 
 const codeOf = (cause: unknown) => (cause instanceof Error && "code" in cause ? cause.code : undefined)
 const isMissing = (cause: unknown) => codeOf(cause) === "ENOENT" || codeOf(cause) === "ENOTDIR"
 
 const ioError = (verb: string, path: string) => (cause: unknown) =>
-  new Io({
-    message: `Cannot ${verb} ${path}: ${cause instanceof Error ? cause.message.split(",")[0] : String(cause)}.`,
-    hint: codeOf(cause) === "ENOSPC" ? "Free some disk space and try again." : "Check the path and its permissions.",
-    details: { path }
-  })
+  cause instanceof RefusedLink
+    ? new Io({ message: `${cause.message}.`, hint: cause.hint, details: { path } })
+    : new Io({
+        message: `Cannot ${verb} ${path}: ${cause instanceof Error ? cause.message.split(",")[0] : String(cause)}.`,
+        hint:
+          codeOf(cause) === "ENOSPC" ? "Free some disk space and try again." : "Check the path and its permissions.",
+        details: { path }
+      })
 
 const reading = <A>(path: string, read: () => A) =>
   Effect.try({
@@ -35,11 +39,6 @@ const reading = <A>(path: string, read: () => A) =>
 const kindOf = (entry: fs.Dirent | fs.BigIntStats): FileKind =>
   entry.isFile() ? "file" : entry.isDirectory() ? "directory" : entry.isSymbolicLink() ? "symlink" : "other"
 
-const isInside = (folder: string, path: string) => {
-  const way = relative(folder, path)
-  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way)
-}
-
 const syncFolder = (folder: string) => {
   // Windows cannot open a folder, and makes a rename durable by itself.
   if (process.platform === "win32") return
@@ -52,10 +51,12 @@ const syncFolder = (folder: string) => {
 }
 
 /** Writes `content` durably beside `target`, and lets `publish` put it in place. */
-const staged = <A>(target: string, content: string, publish: (temporary: string) => A) => {
+const staged = <A>(target: string, content: string, mode: number, publish: (temporary: string) => A) => {
   const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.awr-tmp`)
   try {
-    fs.writeFileSync(temporary, content, { flush: true })
+    // The name can be guessed, so whatever has it is removed rather than written through.
+    fs.rmSync(temporary, { force: true })
+    fs.writeFileSync(temporary, content, { flag: "wx", mode, flush: true })
     const result = publish(temporary)
     syncFolder(dirname(target))
     return result
@@ -83,11 +84,14 @@ export const FilesLive = Layer.effect(
   Files,
   Effect.map(Workspace, ({ root }) => {
     const at = (path: string) => resolve(root, path)
+    const guarded = (path: string) => refuseLinks(at(path), root)
+    /** For the steps that act on a link itself, and so can be led astray only by its folders. */
+    const entryAt = (path: string) => join(guarded(dirname(at(path))), basename(at(path)))
 
     const read = Effect.fnUntraced(function* (path: string, maxBytes: number) {
       const refuse = (rule: string, message: string, repair: string) =>
         new SourceFault({ path, fault: { rule, message, repair } })
-      const stats = yield* reading(path, () => fs.statSync(at(path)))
+      const stats = yield* reading(path, () => fs.statSync(guarded(path)))
       if (!stats.isFile()) return yield* refuse("not_a_file", "This is not a regular file.", "Name a file instead.")
       if (stats.size > maxBytes) {
         const message = `The file takes ${byteSize(stats.size)}, over its size limit of ${byteSize(maxBytes)}.`
@@ -115,7 +119,7 @@ export const FilesLive = Layer.effect(
       list: (path) =>
         reading(path, () =>
           fs
-            .readdirSync(at(path), { withFileTypes: true })
+            .readdirSync(guarded(path), { withFileTypes: true })
             .map((entry) => ({ name: entry.name, kind: kindOf(entry) }))
             .sort((a, b) => (a.name < b.name ? -1 : 1))
         ),
@@ -139,9 +143,9 @@ export const FilesLive = Layer.effect(
       create: (path, content) =>
         Effect.try({
           try: () => {
-            fs.mkdirSync(dirname(at(path)), { recursive: true })
+            const mode = makeRoomFor(at(path), root)
             // Unlike a rename, a link fails when its target exists.
-            staged(at(path), content, (temporary) => fs.linkSync(temporary, at(path)))
+            staged(at(path), content, mode, (temporary) => fs.linkSync(temporary, at(path)))
           },
           catch: (cause) =>
             codeOf(cause) === "EEXIST" && fs.existsSync(at(path))
@@ -155,10 +159,10 @@ export const FilesLive = Layer.effect(
       replace: (path, content, expected) =>
         Effect.try({
           try: () => {
-            const target = fs.realpathSync(at(path))
+            const target = fs.realpathSync(guarded(path))
             // A rename would get around a file that its owner made read-only.
             fs.accessSync(target, fs.constants.W_OK)
-            return staged(target, content, (temporary) => {
+            return staged(target, content, 0o600, (temporary) => {
               fs.chmodSync(temporary, fs.statSync(target).mode)
               const unchanged = fingerprint(fs.readFileSync(target)) === expected
               if (unchanged) fs.renameSync(temporary, target)
@@ -181,8 +185,8 @@ export const FilesLive = Layer.effect(
       overwrite: (path, content) =>
         Effect.try({
           try: () => {
-            fs.mkdirSync(dirname(at(path)), { recursive: true, mode: 0o700 })
-            staged(at(path), content, (temporary) => fs.renameSync(temporary, at(path)))
+            const mode = makeRoomFor(at(path), root)
+            staged(at(path), content, mode, (temporary) => fs.renameSync(temporary, at(path)))
           },
           catch: ioError("write", path)
         }),
@@ -204,18 +208,19 @@ export const FilesLive = Layer.effect(
 
       hash: (path) =>
         Effect.catchTag(
-          reading(path, () => hashOfFile(at(path))),
+          reading(path, () => hashOfFile(entryAt(path))),
           "NotFound",
           () => Effect.succeedNone
         ),
 
-      remove: (path) => Effect.try({ try: () => fs.rmSync(at(path), { force: true }), catch: ioError("remove", path) }),
+      remove: (path) =>
+        Effect.try({ try: () => fs.rmSync(entryAt(path), { force: true }), catch: ioError("remove", path) }),
 
       removeFolder: (path, options) =>
         Effect.try({
           try: () => {
-            if (options?.contents) return fs.rmSync(at(path), { recursive: true, force: true })
-            const isFolder = fs.lstatSync(at(path), { throwIfNoEntry: false })?.isDirectory()
+            if (options?.contents) return fs.rmSync(entryAt(path), { recursive: true, force: true })
+            const isFolder = fs.lstatSync(entryAt(path), { throwIfNoEntry: false })?.isDirectory()
             if (isFolder && fs.readdirSync(at(path)).length === 0) fs.rmdirSync(at(path))
           },
           catch: ioError("remove", path)

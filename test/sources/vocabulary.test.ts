@@ -56,13 +56,13 @@ describe("unmappedStatus", () => {
   it("shows both ways to map the word", () => {
     const warning = unmappedStatus("Simmering", 7)
     expect(warning).toMatchObject({ rule: "work_status_unmapped", line: 7 })
-    expect(warning.repair).toContain('--status-map "Simmering=planned"')
+    expect(warning.repair).toContain("--status-map Simmering=planned")
     expect(warning.repair).toContain('status_map = { "Simmering" = "planned" }')
   })
 
   it("suggests a mapping that covers a long cell", () => {
     const cell = "FOLDED (in spring): see the notes of the other plan"
-    expect(unmappedStatus(cell, 1).repair).toContain('"folded=planned"')
+    expect(unmappedStatus(cell, 1).repair).toContain("--status-map folded=planned,")
     expect(readStatus(cell, { folded: "planned" })).toBe("planned")
   })
 })

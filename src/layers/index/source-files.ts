@@ -89,7 +89,12 @@ export const loadSource = (project: Project, source: Source): Effect.Effect<Cont
     yield* files.confine(source.path, project.authorizedRoots)
     // The files of a folder share one source's allowance.
     let allowance: number = limits.sourceBytes
-    const loaded = yield* Effect.forEach(yield* pathsOf(source), (path) =>
+    const paths = yield* pathsOf(source)
+    // No file that was listed is a link, but a folder that the format names may be one.
+    for (const folder of new Set(paths.filter((path) => path !== source.path).map(posix.dirname))) {
+      yield* files.confine(folder, project.authorizedRoots)
+    }
+    const loaded = yield* Effect.forEach(paths, (path) =>
       Effect.map(files.read(path, allowance), (bytes) => {
         allowance -= bytes.length
         return { path, bytes }

@@ -5,10 +5,11 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
-import { closeSync, existsSync, mkdirSync, openSync, writeFileSync } from "node:fs"
+import { closeSync, existsSync, openSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { Storage } from "../../services/domain/errors.ts"
 import { LockPatience } from "../../services/Workspace.ts"
+import { makeRoomFor, RefusedLink, refuseLinks } from "../own-files.ts"
 import type { Database } from "./database.ts"
 
 const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to commit.
@@ -40,7 +41,9 @@ const storageError = (file: SqliteFile) => (failure: unknown) => {
     ? "Another process is holding it. Try again."
     : code === "SQLITE_FULL" || code === "ENOSPC"
       ? "Free some disk space and try again."
-      : file.hint
+      : cause instanceof RefusedLink
+        ? cause.hint
+        : file.hint
   return new Storage({
     message: `Cannot use the ${file.name} at ${file.path}: ${reason}.`,
     hint,
@@ -49,11 +52,11 @@ const storageError = (file: SqliteFile) => (failure: unknown) => {
 }
 
 const createPrivately = (path: string) => {
-  if (existsSync(path)) return
+  if (existsSync(refuseLinks(path))) return
   const folder = dirname(path)
-  mkdirSync(folder, { recursive: true })
+  makeRoomFor(path)
   const ignore = join(folder, ".gitignore")
-  if (basename(folder) === ".awr" && !existsSync(ignore)) writeFileSync(ignore, runtimeFiles)
+  if (basename(folder) === ".awr" && !existsSync(ignore)) writeFileSync(refuseLinks(ignore), runtimeFiles)
   closeSync(openSync(path, "a", 0o600))
 }
 

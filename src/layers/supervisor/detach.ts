@@ -4,16 +4,22 @@ import { existsSync, readFileSync } from "node:fs"
 import { Io, Unsupported } from "../../services/domain/errors.ts"
 import type { Execution } from "../../services/domain/executions.ts"
 import { type Launch, superviseWord, Workspace } from "../../services/Workspace.ts"
-import { serveIdentity } from "./probe.ts"
+import { hear, serveIdentity } from "./probe.ts"
 
 /** Such a sandbox is the first process of its own PID namespace, and takes every other down when the command returns. */
 const killsDetached = () => existsSync("/proc/1/comm") && /^(bwrap|codex)/.test(readFileSync("/proc/1/comm", "utf8"))
 
+/** Listening proves nothing: it succeeds even where the interface is down. Slowness is no denial. */
+const deniesLoopback = serveIdentity(() => null).pipe(
+  Effect.flatMap((port) => (port === null ? Effect.succeed("") : hear(port))),
+  Effect.timeoutTo({ duration: "2 seconds", onSuccess: (heard) => heard === "", onTimeout: () => false }),
+  Effect.scoped
+)
+
 export const canDetach = Effect.gen(function* () {
-  const port = yield* Effect.scoped(serveIdentity(() => null))
   const obstacle = killsDetached()
     ? "kills background processes when a command returns"
-    : port === null && "denies loopback connections"
+    : (yield* deniesLoopback) && "denies loopback connections"
   if (!obstacle) return
   return yield* new Unsupported({
     message: `This sandbox ${obstacle}, so a detached run could not be followed. Nothing was run, and the key is unused.`,

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
-import { closeSync, mkdirSync, openSync, writeSync } from "node:fs"
-import { dirname } from "node:path"
+import { closeSync, openSync, writeSync } from "node:fs"
 import { Io } from "../../services/domain/errors.ts"
 import { KiB } from "../../services/domain/limits.ts"
 import { byteSize } from "../../services/domain/wording.ts"
+import { makeRoomFor, RefusedLink } from "../own-files.ts"
 
 const tailBytes = 16 * KiB
 
@@ -13,12 +13,12 @@ export const keepTail = (kept: Buffer, chunk: Buffer) => Buffer.concat([kept, ch
 export const openLog = (path: string, cap: number) =>
   Effect.acquireRelease(
     Effect.try({
-      try: () => {
-        mkdirSync(dirname(path), { recursive: true, mode: 0o700 })
-        return openSync(path, "wx", 0o600)
-      },
+      try: () => openSync(path, "wx", makeRoomFor(path)),
       catch: (cause) =>
-        new Io({ message: `Cannot create ${path}: ${String(cause)}.`, hint: "Make the .awr folder writable." })
+        new Io({
+          message: `Cannot create ${path}: ${String(cause)}.`,
+          hint: cause instanceof RefusedLink ? cause.hint : "Make the .awr folder writable."
+        })
     }),
     (descriptor) => Effect.sync(() => closeSync(descriptor))
   ).pipe(

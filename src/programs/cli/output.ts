@@ -7,10 +7,16 @@ export interface Terminal {
 }
 
 // eslint-disable-next-line no-control-regex -- these are the characters by which a user's text could drive the terminal
-const controls = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u202a-\u202e\u2066-\u2069]/g
+const controls = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069]/g
+
+export const harmless = (text: string) => text.replaceAll("\r\n", "\n").replace(controls, "\uFFFD")
+
+/** JSON.stringify escapes only the first 32 of them. The value stays the same. */
+const jsonLine = (value: unknown) =>
+  `${JSON.stringify(value).replace(controls, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`
 
 const printable = (text: string, colour: boolean) => {
-  const safe = `${text.trimEnd().replaceAll("\r\n", "\n").replace(controls, "\uFFFD")}\n`
+  const safe = `${harmless(text.trimEnd())}\n`
   return colour ? safe.replace(/^(#+ .*|Next:|error:)/gm, "\u001b[1m$1\u001b[0m") : safe
 }
 
@@ -18,12 +24,12 @@ export const printText = (terminal: Terminal, text: string) => {
   if (text !== "") terminal.out(printable(text, terminal.colour))
 }
 
-export const printJson = (terminal: Terminal, value: unknown) => terminal.out(`${JSON.stringify(value)}\n`)
+export const printJson = (terminal: Terminal, value: unknown) => terminal.out(jsonLine(value))
 
 export const printFailure = (terminal: Terminal, failure: Failure, json: boolean) =>
   terminal.error(
     json
-      ? `${JSON.stringify(failure)}\n`
+      ? jsonLine(failure)
       : printable(`error: ${failure.message} [${failure.code}]\n${failure.hint}`, terminal.colour)
   )
 

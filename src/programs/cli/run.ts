@@ -9,7 +9,7 @@ import { glance, prepare } from "./argv.ts"
 import { parametersOf } from "./flags.ts"
 import { commandHelp, listHelp } from "./help.ts"
 import { readInput, type Stdin } from "./input.ts"
-import { exitCodeOf, printFailure, printJson, printText, type Terminal } from "./output.ts"
+import { exitCodeOf, harmless, printFailure, printJson, printText, type Terminal } from "./output.ts"
 import { didYouMean } from "./suggest.ts"
 
 export interface Invocation {
@@ -52,7 +52,8 @@ const choose = Effect.fnUntraced(function* (words: ReadonlyArray<string>, help: 
 
 /** Runs one command line and gives its exit code. Every failure is reported here, once. */
 export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
-  const { terminal, cwd, env, program, progress } = invocation
+  const { terminal, cwd, env, program } = invocation
+  const progress = (text: string) => invocation.progress?.(harmless(text))
   const args = invocation.args[0] === "help" ? [...invocation.args.slice(1), "--help"] : invocation.args
   const first = glance(args)
   let json = first.json

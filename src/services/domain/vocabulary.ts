@@ -1,6 +1,7 @@
 // The words people use for status and priority, in every ledger format.
 import type { Diagnostic, WorkStatus } from "./facts.ts"
 import type { SourceOptions } from "./manifest.ts"
+import { shellWord } from "./wording.ts"
 
 const statusWords: Record<Exclude<WorkStatus, "unknown">, string> = {
   draft: "draft,drafted,proposed,idea,triage,needs triage,icebox,someday,草稿,草案,提议,待评估",
@@ -128,7 +129,7 @@ export const unmappedStatus = (raw: string, line: number): Diagnostic => {
     rule: "work_status_unmapped",
     message: `The status "${word}" has no known meaning, so its work is not offered.`,
     repair:
-      `Say what it means, for example: awr init --status-map ${JSON.stringify(`${word}=planned`)}, ` +
+      `Say what it means, for example: awr init --status-map ${shellWord(`${word}=planned`)}, ` +
       `or status_map = { ${JSON.stringify(word)} = "planned" } in this source's options in .awr/project.toml.`,
     line
   }

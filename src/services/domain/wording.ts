@@ -2,7 +2,7 @@ export const plural = (count: number, noun: string, nouns = `${noun}s`) => `${co
 
 /** Makes a user's text one word of a command that is printed for them to run. */
 export const shellWord = (word: string) =>
-  /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
+  /^(?!=)[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`
 
 /** The first few of a list, and how many more there are. */
 export const someOf = (names: ReadonlyArray<string>, most = 5) =>

@@ -21,7 +21,7 @@ export const parseBacklogFile = (text: string): Either.Either<BacklogFile, { pro
     try: () => {
       // Read as numbers, the IDs 1.1 and 1.10 would be the same.
       const yaml = lines.slice(1, end).map(quoteHandles).join("\n")
-      const document = parseDocument(yaml, { schema: "failsafe", customTags: ["null"] })
+      const document = parseDocument(yaml, { schema: "failsafe", customTags: ["null"], logLevel: "error" })
       const [error] = document.errors
       if (error) return Either.left(invalid((error.linePos?.[0].line ?? 0) + 1))
       const fields: unknown = document.toJS()

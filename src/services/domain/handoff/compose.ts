@@ -215,7 +215,7 @@ export const composePacket = (facts: HandoffFacts, language: Language): Draft =>
             [
               inline(validation.purpose, 60),
               "CONFIRMED",
-              `awr execution show ${validation.key}`,
+              `awr execution show ${shellWord(validation.key)}`,
               timeOf(validation.finished_at)
             ]
           ]
