@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs"
+import { readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
@@ -167,6 +167,24 @@ describe("done", () => {
     expect(output).toContain("CART-2 is completed, verified by: sh -c 'seq 100000'")
     expect(Buffer.byteLength(output)).toBeLessThanOrEqual(4096)
   })
+})
+
+it("a task under a never-push rule gets the rule and no Git orders, and leaves HEAD and Git's hooks alone", async () => {
+  const project = faked(await orchard())
+  for (const words of [["init"], ["add", "-A"], ["commit", "-m", "Begin"]]) project.git(...words)
+  project.write(".git/hooks/pre-push", "exit 1\n")
+  const state = () => [
+    ...[project.git("rev-parse", "HEAD"), project.git("for-each-ref"), project.git("diff", "--cached")],
+    ...[project.read(".git/config"), project.read(".git/hooks/pre-push"), readdirSync(join(project.root, ".git/hooks"))]
+  ]
+  const before = state()
+  await project.json("client", "install", "--client", "claude", "--accept")
+  const rule = "Never push, and never rewrite history."
+  const packets = [await project.text("start"), await project.text("handoff", "export")]
+  for (const packet of packets) expect(packet).toContain(rule)
+  const ending = [await project.text(...verify()), await project.text(...done, "--check", "2=So does this")]
+  expect([...packets, ...ending].join("").replaceAll(rule, "")).not.toMatch(/\bgit [a-z]|\bpush|\bcommit (the|your|it)/)
+  expect(state()).toEqual(before)
 })
 
 it("an item with 100 recorded runs still starts, with each of them on a line", async () => {

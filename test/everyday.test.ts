@@ -150,6 +150,24 @@ describe("held work", () => {
     expect(await started(third, "--take-over")).toBe("A")
   })
 
+  it("of a person, or waiting for an answer, is still theirs a month later", async () => {
+    const project = await projectOf({ id: "A" }, { id: "B" }, { id: "C" })
+    const [ada, bob] = [project.as("ada"), project.as("bob")]
+    await started(project)
+    await started(ada)
+    await ada.json("save", "--next", "Apply the rate", "--ask", "Which rate?")
+    project.time.advance(minutes(30 * 24 * 60))
+    for (const [key, holder] of [
+      ["A", "tester"],
+      ["B", "ada"]
+    ]) {
+      expect(await project.text("work", "show", key)).toMatch(new RegExp(`${holder}.*silent`))
+      expect((await bob.refusal("start", key)).details.holder).toBe(holder)
+    }
+    expect(await started(bob)).toBe("C")
+    for (const holder of [project, ada]) await holder.json("save", "--next", "Still mine")
+  })
+
   it("of a person is offered to a conversation at once", async () => {
     const project = await projectOf({ id: "A" }, { id: "B" })
     await started(project)

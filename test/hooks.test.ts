@@ -109,6 +109,17 @@ describe("context", () => {
     return working(projectWith({ "work-ledger.yaml": ledgerOf({ id: "A" }), "RULES.md": rules.join("\n") }))
   }
 
+  it("holds all of 40 KB of rules under the limits that an install sets", async () => {
+    const project = await withRules(82)
+    expect(project.read("RULES.md").length).toBeGreaterThan(40_960)
+    const parts = ["1", "2", "3", "4", "5"].map((part) => ["--part", part, "--parts", "5"])
+    for (const [client, handlers] of Object.entries({ codex: [["--max-bytes", "64000"]], claude: parts })) {
+      let text = ""
+      for (const flags of handlers) text += contextOf(await send(project, client, afterCompaction, ...flags))
+      expect(text.match(/End \d+\./g)).toHaveLength(82)
+    }
+  })
+
   it("comes whole in numbered parts where one handler cannot carry it", async () => {
     const project = await withRules(60)
     const parts = []

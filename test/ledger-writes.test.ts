@@ -4,8 +4,9 @@ import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { FilesLive } from "../src/layers/Files.ts"
+import { loadCatalog } from "../src/programs/operations/catalog.ts"
 import { Files } from "../src/services/Files.ts"
-import { atRevision, orchard, projectOf, projectWith, scripted } from "./support/project.ts"
+import { atRevision, ledgerOf, orchard, projectOf, projectWith, scripted } from "./support/project.ts"
 
 const ledger = "work-ledger.yaml"
 
@@ -101,27 +102,35 @@ it("no read changes a source, even with the index and the journal gone", async (
   const project = await orchard()
   const sources = () => [ledger, "RULES.md", "docs/adr/0001-money-in-cents.md", ".awr/project.toml"].map(project.read)
   const before = sources()
-  const reads = [
-    "status",
-    "ready",
-    "search tax",
-    "work list",
-    "work show CART-2",
-    "work graph",
-    "work prepare CART-2",
-    "work history CART-2"
-  ]
-  for (const read of [
-    ...reads,
-    "context compile --work CART-2",
-    "decision list",
-    "source scan",
-    "source reindex",
-    "intake inspect",
-    "session list"
-  ]) {
-    for (const name of ["index.db", "journal.db"]) rmSync(join(project.root, ".awr", name))
-    await project.json(...read.split(" "))
+  const isRead =
+    /^(status|ready|search|capabilities|context|source)| (list|show|inspect|history|graph|assess|check|export)$|^work prepare$/
+  const reads = (await Effect.runPromise(loadCatalog)).filter(({ name }) => isRead.test(name))
+  expect(reads.length).toBeGreaterThan(30)
+  for (const { name, cli } of reads) {
+    for (const name of ["index.db", "journal.db"]) rmSync(join(project.root, ".awr", name), { force: true })
+    const words = cli.example.match(/"[^"]*"|\S+/g).slice(1)
+    // An example may name a session or a run that an empty journal does not have.
+    expect([name, (await project.run(...words)).code]).not.toEqual([name, 2])
     expect(sources()).toEqual(before)
+  }
+})
+
+it("every BOM and line ending gives the same items, and a write keeps it", async () => {
+  const todo = "# Plan\n\n- [x] T1 One\n- [ ] T2 Two\n  - Acceptance: Works\n"
+  const table = "| ID | Task | Status |\n|-|-|-|\n| T3 | Three | todo |\n"
+  const files = { [ledger]: ledgerOf({ id: "A" }), "TODO.md": `${todo}\n${table}` }
+  const project = await projectWith(files, "--ledger", ledger, "--ledger", "TODO.md")
+  const items = async () =>
+    (await project.json("work", "list")).items.map(({ external_key, title, status }) => [external_key, title, status])
+  const clean = await items()
+  expect(clean).toHaveLength(4)
+  for (const bom of ["", "\uFEFF"]) {
+    for (const end of ["\n", "\r\n", "\r"]) {
+      const saved = (text) => bom + (bom ? text : text.trimEnd()).replaceAll("\n", end)
+      for (const [path, text] of Object.entries(files)) project.write(path, saved(text))
+      expect(await items()).toEqual(clean)
+      await project.json("work", "edit", "A", "--summary", "New", "--accept")
+      expect(project.read(ledger).replace(`${end}    summary: New`, "")).toBe(saved(files[ledger]))
+    }
   }
 })

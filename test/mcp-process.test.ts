@@ -1,8 +1,9 @@
 import { execFile } from "node:child_process"
 import { readdirSync, readlinkSync } from "node:fs"
 import { expect, it } from "vitest"
+import { fakeClock } from "../src/layers/Test.ts"
 import { builtMcp, connectToProcess } from "./support/mcp.ts"
-import { eventually, folderWith, projectOf } from "./support/project.ts"
+import { eventually, folderWith, minutes, projectOf } from "./support/project.ts"
 
 /** Sends the messages, closes standard input at once, and waits for the process to end. */
 const session = ({ root, env }, flags, messages = []) =>
@@ -41,6 +42,17 @@ it("answers what it was asked, prints nothing else, and ends when standard input
 it("refuses a wrong flag on standard error", async () => {
   const stderr = expect.stringContaining("core or all")
   expect(await session(folderWith(), ["--tools", "few"])).toEqual({ code: 2, stdout: "", stderr })
+})
+
+it("leaves a claim that can be taken over once it is killed, and that its holder has then lost", async () => {
+  const project = (await projectOf({ id: "A" })).with({ time: fakeClock(Date.now()) })
+  const { client, ok } = await connectToProcess(project)
+  await ok("start", { agent: "ada" })
+  process.kill(client.transport.pid, "SIGKILL")
+  project.time.advance(minutes(60))
+  expect((await project.json("status")).current[0].claim.silent).toBe(true)
+  await project.as("bob").json("start", "A", "--take-over")
+  expect((await project.as("ada").refusal("save", "--next", "Mine")).details.holder).toBe("bob")
 })
 
 it("leaves no process behind after 20 executions and a closed input", async () => {
