@@ -194,9 +194,9 @@ export const FilesLive = Layer.effect(
       copy: (from, to) =>
         Effect.try({
           try: () => {
-            if (!fs.lstatSync(at(from)).isFile()) throw new Error(`${from} is not a regular file`)
-            fs.mkdirSync(dirname(at(to)), { recursive: true, mode: 0o700 })
-            staged(at(to), "", (temporary) => {
+            if (!fs.lstatSync(entryAt(from)).isFile()) throw new Error(`${from} is not a regular file`)
+            fs.mkdirSync(dirname(guarded(to)), { recursive: true, mode: 0o700 })
+            staged(at(to), "", 0o600, (temporary) => {
               fs.copyFileSync(at(from), temporary)
               fs.chmodSync(temporary, 0o600)
               fs.appendFileSync(temporary, "", { flush: true })
