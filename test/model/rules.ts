@@ -133,9 +133,11 @@ const rules = {
     end(s, agent, "ended")
   },
   verify(s, { agent, passes }, durable) {
-    const run = (s.lastVerify[ownItem(s, agent).id] = { passed: null, source: s.source })
+    const run = (s.lastVerify[ownItem(s, agent).id] = { passed: null, source: null })
     durable()
     run.passed = passes
+    durable()
+    run.source = s.source
     durable()
     refuse("RunFailed", !passes)
   },
@@ -147,7 +149,7 @@ const rules = {
     refuse("DependencyBlocked", waits(s, item))
     refuse("InvalidTransition", openQuestion(s, item.id) !== undefined)
     refuse("SourceConflict", s.sessions[agent].read !== item.criterion)
-    refuse("EvidenceMissing", !s.lastVerify[item.id]?.passed)
+    refuse("EvidenceMissing", !s.lastVerify[item.id]?.passed || s.lastVerify[item.id].source === null)
     refuse("SourceConflict", s.lastVerify[item.id].source !== s.source)
     refuse("EvidenceMissing", !checked)
     mark(s, item, "completed")
