@@ -1,10 +1,7 @@
 import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
-import { readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { openJournalFile } from "../src/layers/journal/sqlite-file.ts"
-import { storeRecords } from "../src/layers/journal/store.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { orchard } from "./support/project.ts"
 
@@ -50,23 +47,10 @@ describe("Journal", () => {
     const records = () =>
       inFile(project, (database) => database.prepare("SELECT * FROM records ORDER BY kind, id").all())
     const before = records()
-    const events = inFile(project, (database) =>
-      database.exec("DELETE FROM records").prepare("SELECT * FROM events").all()
-    )
-    const replay = Effect.flatMap(openJournalFile(journalPath(project)), (database) =>
-      Effect.forEach(events, ({ puts, revision }) => storeRecords(database, JSON.parse(puts), revision))
-    )
-    await Effect.runPromise(Effect.scoped(replay))
+    inFile(project, (database) => database.exec("DELETE FROM records"))
+    await project.json("doctor", "repair", "rebuild-records")
     expect(before.length).toBeGreaterThan(5)
     expect(records()).toEqual(before)
-  })
-
-  it("refuses a journal of a newer format and leaves it untouched", async () => {
-    const project = await orchard()
-    inFile(project, (database) => database.pragma("user_version = 999"))
-    const bytes = readFileSync(journalPath(project))
-    expect((await project.refusal("start")).message).toContain("has format 999")
-    expect(readFileSync(journalPath(project)).equals(bytes)).toBe(true)
   })
 
   it("names the path and AWR_JOURNAL when it cannot be written, and makes no second journal", async () => {

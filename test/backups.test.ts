@@ -1,0 +1,179 @@
+import * as Effect from "effect/Effect"
+import { spawn } from "node:child_process"
+import { once } from "node:events"
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs"
+import { join } from "node:path"
+import { createInterface } from "node:readline"
+import { describe, expect, it, onTestFinished } from "vitest"
+import { Journal } from "../src/services/Journal.ts"
+import { builtMcp, connectToProcess } from "./support/mcp.ts"
+import { orchard, projectOf, temporaryFolder } from "./support/project.ts"
+
+const history = async (project) => (await project.json("event", "history", "--limit", "1000")).events
+const at = ({ root }, path) => join(root, path)
+
+const wipe = (project) => {
+  const runtime = readdirSync(at(project, ".awr")).filter((name) => name !== "project.toml")
+  for (const name of runtime) rmSync(at(project, `.awr/${name}`), { recursive: true })
+}
+const backUp = async (project) => (await project.json("runtime", "backup", "--to", temporaryFolder())).backup.path
+
+const underWay = async () => {
+  const project = await projectOf({ id: "A" }, { id: "B" })
+  await project.json("start", "A")
+  await project.json("verify", "--", process.execPath, "-e", "console.log('all pass')")
+  await project.json("done", "--check", "1=Ran it")
+  await project.json("start", "B")
+  await project.json("save", "--did", "Began", "--next", "Go on", "--open-loop", "Rounding")
+  return project
+}
+
+describe("backup and restore", () => {
+  it("give back the same history, context, logs and evidence after the runtime files are deleted", async () => {
+    const project = await underWay()
+    const state = async () => ({
+      history: await history(project),
+      context: await project.json("context", "compile"),
+      organization: (await project.json("intake", "inspect")).organization,
+      log: readFileSync((await project.json("execution", "show", "verify-1")).execution.stdout_path, "utf8"),
+      artifacts: readdirSync(at(project, ".awr/artifacts")).map((name) => project.read(`.awr/artifacts/${name}`))
+    })
+    const before = await state()
+    const backup = await backUp(project)
+    wipe(project)
+    expect((await project.json("session", "list")).total).toBe(0)
+    await project.json("runtime", "restore", backup)
+    expect(await state()).toEqual(before)
+    expect([before.log, before.organization.verified_completed]).toEqual(["all pass\n", 1])
+  })
+
+  it("keep every acknowledged event through kills during 100 writes, a wipe and a restore", async () => {
+    const project = await projectOf({ id: "A" })
+    await project.as("writer").json("start")
+    const acknowledged = []
+    for (let sent = 0; acknowledged.length < 100; ) {
+      const server = spawn(process.execPath, [builtMcp, "--tools", "core"], { cwd: project.root, env: project.env })
+      onTestFinished(() => server.kill("SIGKILL"))
+      const closed = once(server, "close")
+      // More is always on its way when the kill comes.
+      for (const id of Array.from({ length: 60 }, () => ++sent)) {
+        const params = { name: "awr_save", arguments: { agent: "writer", did: `Step ${id}`, next: "More" } }
+        server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params })}\n`)
+      }
+      for await (const line of createInterface(server.stdout)) {
+        const { id, result } = JSON.parse(line)
+        expect(result.isError).toBe(false)
+        if (acknowledged.push(`Step ${id}`) % 34 === 0) server.kill("SIGKILL")
+      }
+      await closed
+    }
+    const backup = await backUp(project)
+    wipe(project)
+    await project.json("runtime", "restore", backup)
+    const saved = await project.use(Effect.flatMap(Journal, (journal) => journal.list("checkpoint")))
+    expect(saved.map(({ digest }) => digest)).toEqual(expect.arrayContaining(acknowledged))
+  })
+
+  it("are consistent while another process writes", async () => {
+    const project = await projectOf({ id: "A" })
+    const server = await connectToProcess(project, "--tools", "core")
+    await server.ok("start", { agent: "writer" })
+    let writing = true
+    const writer = (async () => {
+      while (writing) await server.ok("save", { agent: "writer", next: "More" })
+    })()
+    const taken = []
+    while (taken.length < 3) taken.push((await project.spawn("runtime", "backup", "--json")).out.backup)
+    writing = false
+    await writer
+    for (const { path, project_revision } of taken) {
+      expect(await project.json("runtime", "check", path)).toMatchObject({ ok: true, backup_revision: project_revision })
+    }
+    expect(taken[2].project_revision).toBeGreaterThan(taken[0].project_revision)
+  })
+
+  it("keep what a restore replaces, so that it can be undone, and leave the sources alone", async () => {
+    const project = await underWay()
+    const backup = await backUp(project)
+    await project.json("verify", "--", process.execPath, "-e", "0")
+    await project.json("stop", "--blocked", "Needs a decision")
+    const [later, ledger] = [await history(project), project.read("work-ledger.yaml")]
+
+    const { preview } = await project.json("runtime", "restore-preview", backup)
+    expect(preview).toMatchObject({
+      current_revision: later.length,
+      events_set_aside: later.length - preview.backup_revision,
+      executions_set_aside: ["verify-2"],
+      sources_changed: ["work-ledger.yaml"]
+    })
+    expect(await history(project)).toEqual(later)
+
+    const { kept } = await project.json("runtime", "restore", backup, "--expected-preview", preview.fingerprint)
+    expect((await project.json("execution", "list")).total).toBe(1)
+    expect(project.read("work-ledger.yaml")).toBe(ledger)
+    await project.json("runtime", "restore", kept.path)
+    expect(await history(project)).toEqual(later)
+  })
+
+  it("refuse a preview that a write has outdated", async () => {
+    const project = await underWay()
+    const backup = await backUp(project)
+    const { preview } = await project.json("runtime", "restore-preview", backup)
+    await project.json("save", "--next", "Newer")
+    const refusal = await project.refusal("runtime", "restore", backup, "--expected-preview", preview.fingerprint)
+    expect(refusal.code).toBe("MutationConflict")
+    expect(await project.text("start")).toContain("Newer")
+  })
+
+  it.each([
+    ["its header", (bytes) => bytes.fill(7, 0, 100)],
+    ["its pages", (bytes) => bytes.fill(7, 8192)]
+  ])("replace a journal with damage in %s, and keep its bytes", async (_, damage) => {
+    const project = await underWay()
+    const before = await history(project)
+    await project.json("runtime", "backup")
+    const bytes = damage(readFileSync(at(project, ".awr/journal.db")))
+    writeFileSync(at(project, ".awr/journal.db"), bytes)
+    expect((await project.refusal("runtime", "backup")).code).toBe("Storage")
+
+    const [, ...repair] = (await project.refusal("doctor")).hint.split(" ")
+    const { kept, preview } = await project.json(...repair)
+    expect([preview.current_revision, preview.events_set_aside]).toEqual([null, null])
+    expect(readFileSync(join(kept.path, "journal.db")).equals(bytes)).toBe(true)
+    expect(await history(project)).toEqual(before)
+  })
+
+  const listing = (backup) => join(backup, "backup.json")
+  const rewrite = (path, from, to) => writeFileSync(path, readFileSync(path, "utf8").replace(from, to))
+  it("refuse a backup that is cut short, altered, unfinished, foreign or leads outside, and change nothing", async () => {
+    const project = await underWay()
+    const before = await history(project)
+    for (const [spoil, words] of [
+      [(backup) => truncateSync(join(backup, "journal.db"), 20_000), "journal.db has changed"],
+      [(backup) => rmSync(join(backup, "artifacts"), { recursive: true }), "is missing"],
+      [(backup) => rmSync(listing(backup)), "not a finished backup"],
+      [(backup) => rewrite(listing(backup), /"id": "\w+"/, '"id": "other"'), "another project"],
+      [(backup) => rewrite(listing(backup), '"project.toml"', '"artifacts/../../x"'), "not a file that a backup holds"]
+    ]) {
+      const backup = await backUp(project)
+      spoil(backup)
+      expect((await project.refusal("runtime", "restore", backup)).message).toContain(words)
+    }
+    expect((await project.refusal("runtime", "restore", "work-ledger.yaml")).message).toContain("damaged")
+    expect((await project.refusal("runtime", "restore", ".awr/journal.db")).message).toContain("in use")
+    expect(await history(project)).toEqual(before)
+    expect(existsSync(at(project, ".awr/backups"))).toBe(false)
+  })
+
+  it("overwrite neither a folder nor the user's manifest, and stay private", async () => {
+    const project = await orchard()
+    expect((await project.refusal("runtime", "backup", "--to", "docs")).code).toBe("SourceConflict")
+    const { backup } = await project.json("runtime", "backup")
+    const modes = ["", ...readdirSync(backup.path)].map((name) => statSync(join(backup.path, name)).mode & 0o077)
+    expect(new Set(modes)).toEqual(new Set([0]))
+    const edited = `${project.read(".awr/project.toml")}# Mine\n`
+    project.write(".awr/project.toml", edited)
+    await project.json("runtime", "restore", backup.path)
+    expect(project.read(".awr/project.toml")).toBe(edited)
+  })
+})
