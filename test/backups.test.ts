@@ -51,7 +51,7 @@ describe("backup and restore", () => {
     const project = await projectOf({ id: "A" })
     await project.as("writer").json("start")
     const acknowledged = []
-    for (let sent = 0; acknowledged.length < 100; ) {
+    for (let sent = 0; acknowledged.length < 100;) {
       const server = spawn(process.execPath, [builtMcp, "--tools", "core"], { cwd: project.root, env: project.env })
       onTestFinished(() => server.kill("SIGKILL"))
       const closed = once(server, "close")
@@ -87,7 +87,10 @@ describe("backup and restore", () => {
     writing = false
     await writer
     for (const { path, project_revision } of taken) {
-      expect(await project.json("runtime", "check", path)).toMatchObject({ ok: true, backup_revision: project_revision })
+      expect(await project.json("runtime", "check", path)).toMatchObject({
+        ok: true,
+        backup_revision: project_revision
+      })
     }
     expect(taken[2].project_revision).toBeGreaterThan(taken[0].project_revision)
   })

@@ -69,7 +69,10 @@ describe("doctor", () => {
 
   it("rebuilds records that differ from their events", async () => {
     const project = await started()
-    alter(project, "UPDATE records SET body = '{' WHERE kind = 'session'; DELETE FROM records WHERE kind = 'checkpoint'")
+    alter(
+      project,
+      "UPDATE records SET body = '{' WHERE kind = 'session'; DELETE FROM records WHERE kind = 'checkpoint'"
+    )
     expect((await project.refusal("status")).hint).toContain("awr doctor")
     await expectRepairable(project, 1, "records_damaged")
     expect(await project.as("first").text("start")).toContain("Go on from here")

@@ -54,7 +54,19 @@ describe.each(readdirSync(releases))("what release %s left behind", (name) => {
 
   it("restores from its backup", async () => {
     const { project, answers } = stored()
-    await project.as("third").json("branch", "switch", "trial", "--actor", "a", "--reason", "r", "--expected-revision", `${answers[0][1].project_revision}`)
+    await project
+      .as("third")
+      .json(
+        "branch",
+        "switch",
+        "trial",
+        "--actor",
+        "a",
+        "--reason",
+        "r",
+        "--expected-revision",
+        `${answers[0][1].project_revision}`
+      )
     await project.json("runtime", "restore", "backup")
     await expectAnswers(project, answers)
   })
@@ -101,7 +113,9 @@ describe("migrating the journal", () => {
     const project = await orchard()
     await project.json("start")
     const before = stateOf(journalOf(project))
-    expect((await openWith(project, "ALTER TABLE events ADD COLUMN origin TEXT", "NO SUCH STATEMENT"))._tag).toBe("Left")
+    expect((await openWith(project, "ALTER TABLE events ADD COLUMN origin TEXT", "NO SUCH STATEMENT"))._tag).toBe(
+      "Left"
+    )
     expect(stateOf(journalOf(project))).toEqual(before)
     await project.json("save", "--next", "Go on")
   })
@@ -130,7 +144,9 @@ describe("migrating the journal", () => {
   it("does not take another program's database for a journal", async () => {
     const project = await orchard()
     inFile(join(project.root, "shop.db"), (database) => database.exec("CREATE TABLE orders (id)"))
-    expect((await project.with({ env: { AWR_JOURNAL: "shop.db" } }).refusal("start")).message).toContain("not an AWR journal")
+    expect((await project.with({ env: { AWR_JOURNAL: "shop.db" } }).refusal("start")).message).toContain(
+      "not an AWR journal"
+    )
     expect((await project.refusal("runtime", "restore", "shop.db")).message).toContain("not an AWR journal")
   })
 })

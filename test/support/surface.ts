@@ -27,7 +27,11 @@ const shapeOf = (schema, literals) => {
     const all = asts.flatMap(members)
     shape[path] = [...new Set(all.map((ast) => nameOf(ast, literals)))].sort().join("|")
     const elements = all.filter(AST.isTupleType).flatMap(({ elements, rest }) => [...elements, ...rest])
-    if (elements.length > 0) visit(`${path}.[]`, elements.map(({ type }) => type))
+    if (elements.length > 0)
+      visit(
+        `${path}.[]`,
+        elements.map(({ type }) => type)
+      )
     const objects = all.filter(AST.isTypeLiteral).map(({ propertySignatures }) => propertySignatures)
     for (const name of new Set(objects.flat().map(({ name }) => name))) {
       const fields = objects.map((fields) => fields.find((field) => field.name === name))
@@ -76,7 +80,11 @@ export const breaksOf = (released, current) =>
     return [
       ...words.filter((word) => !now.words.includes(word)).map((word) => `no longer has: ${word}`),
       ...Object.keys(input).flatMap((path) => (covers(now.input[path], input[path]) ? [] : `takes less at ${path}`)),
-      ...Object.entries(now.input ?? {}).filter(isNewlyRequired).map(([path]) => `now requires ${path}`),
-      ...Object.keys(output).flatMap((path) => (covers(output[path], now.output[path]) ? [] : `gives otherwise at ${path}`))
+      ...Object.entries(now.input ?? {})
+        .filter(isNewlyRequired)
+        .map(([path]) => `now requires ${path}`),
+      ...Object.keys(output).flatMap((path) =>
+        covers(output[path], now.output[path]) ? [] : `gives otherwise at ${path}`
+      )
     ].map((problem) => `${name} ${problem}`)
   })
