@@ -1,12 +1,17 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import * as Schema from "effect/Schema"
 import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { liveEdges } from "../src/layers/Live.ts"
 import { recordDrill } from "../src/programs/operations/migrate/gate.ts"
+import { findOperation } from "../src/programs/operations/catalog.ts"
+import { Storage } from "../src/services/domain/errors.ts"
 import { sha256 } from "../src/services/domain/hash.ts"
 import { classify } from "../src/services/domain/migration/classify.ts"
+import { History } from "../src/services/domain/migration/history.ts"
+import { kindOf } from "../src/services/domain/migration/present.ts"
 import { Files } from "../src/services/Files.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { folderWith, minutes, projectOf, repository, scripted, temporaryFolder } from "./support/project.ts"
@@ -81,6 +86,18 @@ describe("classification", () => {
   })
 })
 
+describe("a history file", () => {
+  it("may spell a time or a kind in the usual ways", () => {
+    const times = ["2025-03-01T09:30Z", "2025-03-01 09:30:00Z", "2025-03-01T11:30:00.000+0200", 1740821400000]
+    const delegations = times.map((granted_at) => ({ person: "lead", agent: "bot", granted_at }))
+    const history = Schema.decodeUnknownSync(History)({ version: 1, delegations })
+    expect(history.delegations.map(({ granted_at }) => granted_at)).toEqual(
+      times.map(() => Date.UTC(2025, 2, 1, 9, 30))
+    )
+    expect(["Agent", "PERSON", "bot"].map(kindOf)).toEqual(["agent", "person", "unrecognized"])
+  })
+})
+
 describe("the drill", () => {
   it("opens the way with one event, and leaves nothing else in a shared journal or the temporary folder", async () => {
     const TMPDIR = temporaryFolder()
@@ -151,6 +168,23 @@ describe("an import", () => {
     project.write("delegations.md", "Edited since")
     const before = await eventsOf(project)
     expect(await project.json(...apply)).toMatchObject({ backup_path: null, actors })
+    expect(await eventsOf(project)).toEqual(before)
+  })
+
+  it("imports nothing when its last write fails", async () => {
+    const project = await takeover()
+    const before = await eventsOf(project)
+    const full = new Storage({ message: "The disk is full.", hint: "" })
+    const failing = (journal) => ({
+      ...journal,
+      record: (draft) => (draft.event_type === "migration.applied" ? Effect.fail(full) : journal.record(draft))
+    })
+    const apply = Effect.flatMap(findOperation(["migrate", "apply"]), ({ handler }) =>
+      handler({ file: "history.json" })
+    )
+    expect(await project.use(Effect.flip(Effect.updateService(apply, Journal, failing)))).toMatchObject({
+      message: full.message
+    })
     expect(await eventsOf(project)).toEqual(before)
   })
 

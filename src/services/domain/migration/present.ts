@@ -21,7 +21,8 @@ export interface Present {
   readonly proofs: ReadonlyMap<string, ProofFile>
 }
 
-export const kindOf = (kind: string): Actor["kind"] => (kind === "person" || kind === "agent" ? kind : "unrecognized")
+export const kindOf = (kind: string): Actor["kind"] =>
+  (["person", "agent"] as const).find((known) => known === kind.toLowerCase()) ?? "unrecognized"
 
 export const holdsNow = ({ status, claim }: PastSession, now: number) =>
   status === "active" && claim !== null && (claim.expires_at ?? Infinity) > now
