@@ -296,6 +296,7 @@ describe("an import", () => {
       [({ evidence }) => (evidence[0].command = `publish ${token}`), "evidence.0.command holds"],
       [(history) => (history.version = 2), "version 2"],
       [(history) => (history.session = []), "session is unexpected"],
+      [({ sessions }) => (sessions[0] = "s-1"), "sessions.0 must be an object"],
       [({ actors }) => (actors[1].roles = ["Owner"]), "actors.1.roles.0 must be"],
       [({ sessions }) => (sessions[0].started_at = "2025-04-01T09:00:00"), "sessions.0.started_at must be a time"],
       [({ sessions }) => (sessions[0].started_at = "2025-02-30T09:00:00Z"), "sessions.0.started_at must be a time"],

@@ -9,7 +9,7 @@ export interface Mismatch {
 }
 
 const plainTypes: ReadonlyArray<readonly [RegExp, string]> = [
-  [/^\{/, "an object"],
+  [/^(\{|Struct )/, "an object"],
   [/^readonly/i, "a list"],
   [/^number$/, "a number"],
   [/^string$/, "text"],
