@@ -1,6 +1,7 @@
 // One project's life: rounds of one call, or of several at once, each held to the model.
 import assert from "node:assert/strict"
 import { setTimeout as sleep } from "node:timers/promises"
+import { isDeepStrictEqual } from "node:util"
 import { agreeingWithList, checkDispatches, explain } from "./judge.ts"
 import { agents, answerOf, argumentsOf, nextOperation } from "./operations.ts"
 import { initialState, predict } from "./rules.ts"
@@ -70,12 +71,14 @@ export const play = async ({ folder, dice, operations, kills, detach, workers, v
   const isAgentsFirst = ({ agent }, at, all) => all.findIndex((other) => other.agent === agent) === at
 
   /** Kills are spread over the project's life, and aimed at calls that have something to write. */
-  const doomOf = (operation) =>
-    killed < Math.min(kills, (kills * (made + 1)) / (operations * 0.9)) &&
-    !operation.detached &&
-    predict(states[0], operation).states.length > 1
-      ? { step: 1 + below(steps[operation.kind] ?? 5), fromOutside: percent(30) }
-      : undefined
+  const doomOf = (operation) => {
+    if (operation.detached || killed >= Math.min(kills, (kills * (made + 1)) / (operations * 0.9))) return undefined
+    const path = predict(states[0], operation).states
+    const fromOutside = percent(30)
+    if (!isDeepStrictEqual(path[0].items, path.at(-1).items) && percent(70))
+      return { step: 1 + below(4), atLedger: true, fromOutside }
+    return path.length > 1 && percent(50) ? { step: 1 + below(steps[operation.kind] ?? 5), fromOutside } : undefined
+  }
 
   const call = async (operation, at) => {
     const kill = at === 0 ? doomOf(operation) : undefined

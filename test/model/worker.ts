@@ -12,7 +12,7 @@ let doom
 
 /** At the chosen step the process kills itself, or tells the driver, whose signal then lands wherever it has got to. */
 const step = (lastAct) => {
-  if (!doom || --doom.step !== 0) return
+  if (!doom || doom.atLedger || --doom.step !== 0) return
   if (doom.fromOutside) return void fs.writeSync(1, "!")
   lastAct?.()
   process.kill(process.pid, "SIGKILL")
@@ -21,6 +21,8 @@ const step = (lastAct) => {
 const watch = (owner, name, before) => {
   const original = owner[name]
   owner[name] = function (...args) {
+    // Steps that are aimed at the ledger count from the first touch of it, or of a file named after it.
+    if (doom && owner === fs && String(args[0]).includes("work-ledger")) doom.atLedger = false
     if (doom) before(args, original)
     return original.apply(this, args)
   }
