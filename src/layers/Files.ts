@@ -1,5 +1,6 @@
 // Synchronous calls throughout: a command makes a handful, and the thread pool would cost more than they do.
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import { createHash } from "node:crypto"
@@ -50,10 +51,29 @@ const syncFolder = (folder: string) => {
   }
 }
 
+const isGone = (pid: number) => {
+  try {
+    return !process.kill(pid, 0)
+  } catch (cause) {
+    return codeOf(cause) === "ESRCH"
+  }
+}
+
+/** A process that is killed cannot remove what it staged, so the next writer to that folder does. */
+const removeAbandoned = (folder: string) => {
+  for (const name of fs.readdirSync(folder)) {
+    const pid = /^\..+\.(\d+)\.awr-tmp$/.exec(name)?.[1]
+    if (!pid || !isGone(Number(pid))) continue
+    // In a shared folder it may be another user's, which is no reason to refuse this write.
+    Either.try(() => fs.unlinkSync(join(folder, name)))
+  }
+}
+
 /** Writes `content` durably beside `target`, and lets `publish` put it in place. */
 const staged = <A>(target: string, content: string, mode: number, publish: (temporary: string) => A) => {
   const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.awr-tmp`)
   try {
+    removeAbandoned(dirname(target))
     // The name can be guessed, so whatever has it is removed rather than written through.
     fs.rmSync(temporary, { force: true })
     fs.writeFileSync(temporary, content, { flag: "wx", mode, flush: true })

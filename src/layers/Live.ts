@@ -15,7 +15,7 @@ import { TokenizerLive } from "./Tokenizer.ts"
 import { WorkspaceLive } from "./Workspace.ts"
 
 /** The parts that reach outside the process, which a test may replace. */
-export const liveEdges = { files: FilesLive, supervisor: SupervisorLive }
+export const liveEdges = { files: FilesLive, statements: Layer.empty, supervisor: SupervisorLive }
 
 /**
  * Builds one more Layer on those before it. `Layer.provideMerge` does the same, but a chain of them memoizes and
@@ -31,6 +31,7 @@ const add =
 export const assemble = (launch: Launch, edges: typeof liveEdges) =>
   Layer.build(WorkspaceLive(launch)).pipe(
     add(edges.files),
+    add(edges.statements),
     add(IndexFileLive(launch.freshness)),
     add(JournalLive),
     add(edges.supervisor(launch)),

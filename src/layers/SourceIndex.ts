@@ -38,6 +38,7 @@ export const SourceIndexLive = Layer.effect(
     const files = yield* Files
     const { root } = yield* Workspace
     const indexFile = yield* IndexFile
+    const { parsing } = indexFile
 
     const project = Effect.gen(function* () {
       const text = yield* files.readText(manifestPath, limits.manifestBytes)
@@ -64,7 +65,7 @@ export const SourceIndexLive = Layer.effect(
     let loadedView: Effect.Effect.Success<typeof loadView> | undefined
     let revisions: ReadonlyMap<string, number> = new Map()
     const view = Effect.gen(function* () {
-      const loaded = (loadedView ??= yield* loadView)
+      const loaded = (loadedView ??= yield* parsing(loadView))
       const sources = loaded.sources.map((source) => ({ ...source, source_revision: revisions.get(source.id) ?? 0 }))
       return { ...loaded, sources }
     })
@@ -98,8 +99,12 @@ export const SourceIndexLive = Layer.effect(
       return []
     })
 
+    const queries = indexQueries(view)
     return SourceIndex.of({
-      ...indexQueries(view),
+      countWork: queries.countWork,
+      work: (filter, page) => parsing(queries.work(filter, page)),
+      facts: (kind, keys) => parsing(queries.facts(kind, keys)),
+      search: (query) => parsing(queries.search(query)),
       project,
       decodeManifest,
       outdated,
@@ -117,14 +122,14 @@ export const SourceIndexLive = Layer.effect(
         Effect.gen(function* () {
           const refreshing = indexFile.freshness === "source_refresh"
           return { reread: refreshing ? yield* update(overlay, force) : yield* verify(overlay) }
-        }).pipe(provide, Effect.ensuring(forgetView)),
+        }).pipe(parsing, provide, Effect.ensuring(forgetView)),
 
       changes: Effect.fnUntraced(function* (sourceId) {
         const [row] = yield* (yield* open).database.query(
           (sql) => sql<{ changes: string }>`SELECT changes FROM sources WHERE id = ${sourceId}`
         )
         return JSON.parse(row?.changes ?? "[]")
-      }),
+      }, parsing),
 
       noteRevisions: (noted) => Effect.sync(() => (revisions = noted)),
 

@@ -48,14 +48,15 @@ const ensureFormat = Effect.fnUntraced(function* (database: Sqlite) {
 
 export const indexPath = ".awr/index.db"
 
+export const discardIndexFile = (path: string) =>
+  Effect.flatMap(Files, (files) => Effect.forEach(["-wal", "-shm", ""], (suffix) => files.remove(path + suffix)))
+
 export const openIndexFile = Effect.fnUntraced(function* (path: string) {
-  const files = yield* Files
-  const discard = Effect.forEach(["-wal", "-shm", ""], (suffix) => files.remove(path + suffix))
   const open = openSqlite({
     name: "index",
     path,
     synchronous: "NORMAL",
     hint: "Make the .awr folder writable. The index itself is disposable: delete it and AWR rebuilds it."
   }).pipe(Effect.tap(ensureFormat))
-  return yield* Effect.catchIf(open, isCorruption, () => Effect.zipRight(discard, open))
+  return yield* Effect.catchIf(open, isCorruption, () => Effect.zipRight(discardIndexFile(path), open))
 })

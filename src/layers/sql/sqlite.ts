@@ -5,7 +5,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
-import { closeSync, existsSync, openSync, writeFileSync } from "node:fs"
+import { closeSync, existsSync, openSync, statSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
 import { Storage } from "../../services/domain/errors.ts"
 import { LockPatience } from "../../services/Workspace.ts"
@@ -25,7 +25,17 @@ const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to com
 const rootCause = (cause: unknown): unknown =>
   cause instanceof Error && cause.cause !== undefined ? rootCause(cause.cause) : cause
 
-export const isCorruption = (error: Storage) => /^SQLITE_(CORRUPT|NOTADB)/.test(String(error.details?.["cause"]))
+const meansDamage = (code: unknown) => /^SQLITE_(CORRUPT|NOTADB)/.test(String(code))
+export const isCorruption = (error: Storage) => meansDamage(error.details?.["cause"])
+
+const hintFor = (code: string, file: SqliteFile) => {
+  if (code.startsWith("SQLITE_BUSY")) return "Another process is holding it. Try again."
+  if (code === "SQLITE_FULL" || code === "ENOSPC") return "Free some disk space and try again."
+  // SQLite reports a full disk this way too, as when it cannot grow its shared memory file.
+  if (code.startsWith("SQLITE_IOERR")) return `The disk may be full: free some disk space. Otherwise: ${file.hint}`
+  if (!meansDamage(code)) return file.hint
+  return "It is damaged. Keep the file, see what is wrong with `awr doctor`, then: awr runtime restore BACKUP"
+}
 
 const storageError = (file: SqliteFile) => (failure: unknown) => {
   const cause = rootCause(failure)
@@ -37,16 +47,9 @@ const storageError = (file: SqliteFile) => (failure: unknown) => {
     })
   }
   const code = cause instanceof Error && "code" in cause ? String(cause.code) : null
-  const hint = code?.startsWith("SQLITE_BUSY")
-    ? "Another process is holding it. Try again."
-    : code === "SQLITE_FULL" || code === "ENOSPC"
-      ? "Free some disk space and try again."
-      : cause instanceof RefusedLink
-        ? cause.hint
-        : file.hint
   return new Storage({
     message: `Cannot use the ${file.name} at ${file.path}: ${reason}.`,
-    hint,
+    hint: cause instanceof RefusedLink ? cause.hint : hintFor(code ?? "", file),
     details: { path: file.path, cause: code }
   })
 }
@@ -56,7 +59,9 @@ const createPrivately = (path: string) => {
   const folder = dirname(path)
   makeRoomFor(path)
   const ignore = join(folder, ".gitignore")
-  if (basename(folder) === ".awr" && !existsSync(ignore)) writeFileSync(refuseLinks(ignore), runtimeFiles)
+  // An empty one is what a full disk or a kill left of an earlier attempt.
+  const unwritten = !statSync(ignore, { throwIfNoEntry: false })?.size
+  if (basename(folder) === ".awr" && unwritten) writeFileSync(refuseLinks(ignore), runtimeFiles)
   closeSync(openSync(path, "a", 0o600))
 }
 
@@ -68,6 +73,14 @@ interface SqliteFile {
   readonly hint: string
 }
 
+/** Stands between each statement and SQLite, so that a test can make any one of them fail. */
+export class AroundStatement extends Context.Reference<AroundStatement>()("awr/AroundStatement", {
+  defaultValue:
+    () =>
+    <Rows>(run: Effect.Effect<Rows, unknown>, _statement: { readonly database: string; readonly text: string }) =>
+      run
+}) {}
+
 export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
   const toStorage = storageError(file)
   yield* Effect.try({ try: () => createPrivately(file.path), catch: toStorage })
@@ -78,8 +91,12 @@ export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
 
   // There is one connection, and it is synchronous. Holding it spares each statement a scope, a lock and a cache lookup.
   const connection = yield* Effect.mapError(sql.reserve, toStorage)
+  const around = yield* AroundStatement
   const query: Database["query"] = (statement) =>
-    Effect.suspend(() => connection.executeUnprepared(...statement(sql).compile(), undefined)).pipe(
+    Effect.suspend(() => {
+      const [text, parameters] = statement(sql).compile()
+      return around(connection.executeUnprepared(text, parameters, undefined), { database: file.name, text })
+    }).pipe(
       Effect.catchAllCause((cause) =>
         Cause.isInterruptedOnly(cause) ? Effect.interrupt : toStorage(Cause.squash(cause))
       )

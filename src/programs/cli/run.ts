@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { explain, type Failure, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
+import { type AwrError, explain, type Failure, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import { commandWords, everydayCommands, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
@@ -50,6 +50,10 @@ const choose = Effect.fnUntraced(function* (words: ReadonlyArray<string>, help: 
   })
 })
 
+/** That index is gone by now, and nothing was written, so the command can simply start again. */
+const onlyMetDamagedIndex = (error: AwrError) =>
+  error._tag === "Storage" && error.details?.["index_discarded"] === true && !error.details["write_outcome"]
+
 /** Runs one command line and gives its exit code. Every failure is reported here, once. */
 export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
   const { terminal, cwd, env, program } = invocation
@@ -75,10 +79,12 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     json = prepared.json
     if (help) return printText(terminal, commandHelp(operation))
 
+    const stdin = yield* Effect.cached(invocation.stdin)
     const { input, output } = yield* Effect.Do.pipe(
-      Effect.bind("input", () => readInput(operation, parameters, words, invocation.stdin)),
+      Effect.bind("input", () => readInput(operation, parameters, words, stdin)),
       Effect.bind("output", ({ input }) => operation.handler(input)),
       Effect.provide(servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })),
+      (attempt) => Effect.catchIf(attempt, onlyMetDamagedIndex, () => attempt),
       Effect.provideService(OtherProjects, servicesFor),
       Effect.provideService(ReportsTokenCounts, json),
       Effect.provideService(LockPatience, advisory ? hookPatienceMs : yield* LockPatience)

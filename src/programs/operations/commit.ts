@@ -12,6 +12,7 @@ import { type Patch, SourceIndex } from "../../services/SourceIndex.ts"
 import { writtenFields } from "./fields.ts"
 import { carryOut, type Intent, propose } from "./ledger-write.ts"
 import { queryResult, type Snapshot, takeSnapshot, unreadableSource } from "./snapshot.ts"
+import { writeMayStand } from "./write-outcome.ts"
 
 type RequestKey = Pick<Receipt, "key" | "content">
 
@@ -108,6 +109,7 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
       const proposal = write && (yield* propose(write.patch, write.intent))
       const output: Output = { ok: true, ...result, project_revision: yield* journal.revision }
       yield* keep(output, proposal?.id ?? null)
+      yield* writeMayStand
       return { output, stamp: snapshot.stamp, pending: write && proposal && { proposal, patch: write.patch } }
     })
   )

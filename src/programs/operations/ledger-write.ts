@@ -9,6 +9,7 @@ import { Journal } from "../../services/Journal.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { proposalEvent, settle, settleByHash } from "./proposals.ts"
+import { writeCameToNothing } from "./write-outcome.ts"
 
 /** The item's ledger, if AWR writes ledgers of its kind. */
 export const writableLedger = ({ sources }: Project, work: Work) =>
@@ -40,7 +41,11 @@ export const propose = Effect.fnUntraced(function* (patch: Patch, intent: Intent
 export const carryOut = Effect.fnUntraced(function* (proposal: Proposal, patch: Patch) {
   if (patch.after !== patch.before) {
     yield* Effect.tapError((yield* Files).replace(proposal.path, patch.text, patch.before), () =>
-      settleByHash(proposal)
+      // If the journal fails too, the next command settles it. The cause worth reporting is the first.
+      settleByHash(proposal).pipe(
+        Effect.tap((settled) => (settled.proposal.status === "applied" ? Effect.void : writeCameToNothing)),
+        Effect.ignore
+      )
     )
   }
   return yield* settle(proposal, "applied")

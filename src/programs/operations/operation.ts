@@ -12,6 +12,7 @@ import type { Scanner } from "../../services/Scanner.ts"
 import type { SourceIndex } from "../../services/SourceIndex.ts"
 import type { Supervisor } from "../../services/Supervisor.ts"
 import type { Launch, Workspace } from "../../services/Workspace.ts"
+import { warningOfWrites } from "./write-outcome.ts"
 
 export type Services = Workspace | Files | Scanner | SourceIndex | Journal | ContextCompiler | Supervisor | ClientHooks
 
@@ -69,7 +70,7 @@ export const refuseSecrets = (input: unknown) => {
 export const defineOperation = <Input, Output>(definition: Definition<Input, Output>) => {
   const { handler, cli } = definition
   const screened = (input: Input) =>
-    Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () => handler(input))
+    Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () => warningOfWrites(handler(input)))
   return { ...definition, handler: screened } as unknown as Operation
 }
 

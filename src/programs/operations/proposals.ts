@@ -1,5 +1,6 @@
 // A ledger write and its events cannot commit together. The intent goes first, and the file's hash settles it.
 import * as Effect from "effect/Effect"
+import { basename, dirname, join } from "node:path"
 import type { EventDraft } from "../../services/domain/events.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { limits } from "../../services/domain/limits.ts"
@@ -33,11 +34,23 @@ export const pendingProposals = Effect.gen(function* () {
   return (yield* (yield* Journal).list("proposal", { open: true })).filter((it) => it.checkout === checkout)
 })
 
+/** A writer that was killed leaves its new text beside the ledger, under the name that `Files.replace` gave it. */
+const removeStagedText = Effect.fnUntraced(function* (ledger: string) {
+  const files = yield* Files
+  const path = yield* yield* files.realPath(ledger)
+  for (const { name } of yield* files.list(dirname(path))) {
+    const isStaged = name.startsWith(`.${basename(path)}.`) && name.endsWith(".awr-tmp")
+    if (isStaged) yield* files.remove(join(dirname(path), name))
+  }
+}, Effect.ignore)
+
+/** Call it under the index's lock. A ledger that cannot be read just now proves nothing, so its write stays pending. */
 export const settleByHash = Effect.fnUntraced(function* (proposal: Proposal) {
   const found = yield* (yield* Files).read(proposal.path, limits.sourceBytes).pipe(
     Effect.map(fingerprint),
-    Effect.orElseSucceed(() => null)
+    Effect.catchTag("NotFound", "SourceFault", () => Effect.succeed(null))
   )
+  yield* removeStagedText(proposal.path)
   return yield* settle(
     proposal,
     found === proposal.after ? "applied" : found === proposal.before ? "failed" : "conflict"
