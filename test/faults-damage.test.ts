@@ -24,7 +24,13 @@ describe("a damaged journal", () => {
     const project = await underWay()
     const text = project.read(ledger)
     const damaged = damage(project, "journal.db", how)
-    for (const line of ["status", "start B", "save --next More", "work edit A --title New --accept", "source reindex"]) {
+    for (const line of [
+      "status",
+      "start B",
+      "save --next More",
+      "work edit A --title New --accept",
+      "source reindex"
+    ]) {
       const { code, hint } = await project.refusal(...line.split(" "))
       expect([code, hint]).toEqual(["Storage", expect.stringMatching(/awr doctor.*awr runtime restore/)])
     }

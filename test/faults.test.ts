@@ -64,11 +64,13 @@ describe("an interrupted ledger write", () => {
 
 describe("a clock that jumps", () => {
   const year = minutes(365 * 24 * 60)
-  const shifted = (project, shiftMs) => async (...args) => {
-    const { out, stderr } = await withFault(project, { shiftMs }).spawn("--json", ...args)
-    expect(stderr).toBe("")
-    return out
-  }
+  const shifted =
+    (project, shiftMs) =>
+    async (...args) => {
+      const { out, stderr } = await withFault(project, { shiftMs }).spawn("--json", ...args)
+      expect(stderr).toBe("")
+      return out
+    }
 
   it("backwards leaves the newest checkpoint newest, and a run good for done", async () => {
     const project = await projectOf({ id: "A" })

@@ -43,9 +43,12 @@ export const IndexFileLive = (freshness: Launch["freshness"]) =>
         })
       }
 
-      const noticing = <A, E, R>(step: Effect.Effect<A, E, R>) => Effect.mapError(step, (error) =>
-        error instanceof Storage && error.details?.["path"] === path && showsDamage(error) ? discardFor(error.message) : error
-      )
+      const noticing = <A, E, R>(step: Effect.Effect<A, E, R>) =>
+        Effect.mapError(step, (error) =>
+          error instanceof Storage && error.details?.["path"] === path && showsDamage(error)
+            ? discardFor(error.message)
+            : error
+        )
       const watched = (database: Sqlite): Sqlite => ({
         ...database,
         query: (statement) => noticing(database.query(statement)),

@@ -58,7 +58,11 @@ describe("a read-only mount", () => {
     ["the runtime folder", readOnly(".awr"), /writable/],
     ["the journal", readOnly(".awr/journal.db"), /AWR_JOURNAL/],
     ["the ledger", readOnly(ledger), /permissions/],
-    ["the ledger's folder", `mount --bind "$ROOT/.awr" "$ASIDE"; ${readOnly(".")}; mount --bind "$ASIDE" "$ROOT/.awr"`, /permissions/]
+    [
+      "the ledger's folder",
+      `mount --bind "$ROOT/.awr" "$ASIDE"; ${readOnly(".")}; mount --bind "$ASIDE" "$ROOT/.awr"`,
+      /permissions/
+    ]
   ])("of %s refuses a write, names the cause and changes nothing", async (_, mounts, hint) => {
     const rehearsal = await rehearse("stop", ({ run }) => run())
     const { project, words, putBack } = rehearsal

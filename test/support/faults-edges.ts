@@ -40,7 +40,10 @@ export const failing = ({ at = -1, how = "once", every } = {}) => {
     Files,
     Effect.map(Files, (live) =>
       Object.fromEntries(
-        Object.entries(live).map(([verb, method]) => [verb, infallible.includes(verb) ? method : fileStep(verb, method)])
+        Object.entries(live).map(([verb, method]) => [
+          verb,
+          infallible.includes(verb) ? method : fileStep(verb, method)
+        ])
       )
     )
   )

@@ -19,7 +19,10 @@ const step = (name) => {
   if (count++ === killAt) process.kill(process.pid, "SIGKILL")
   if (meddle?.before === name) {
     meddle.before = undefined
-    execFileSync(meddle.command[0], meddle.command.slice(1), { env: { ...process.env, NODE_OPTIONS: "" }, stdio: "pipe" })
+    execFileSync(meddle.command[0], meddle.command.slice(1), {
+      env: { ...process.env, NODE_OPTIONS: "" },
+      stdio: "pipe"
+    })
   }
   busy = false
 }

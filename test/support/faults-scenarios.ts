@@ -97,7 +97,12 @@ const inStages = true
  * `proof` is a command that must succeed after each success.
  */
 export const scenarios = {
-  init: { uninitialized: true, run: "init --goal Ship --accept", inStages, declines: ({ skipped }) => skipped.some(({ reason }) => reason === "unreadable") },
+  init: {
+    uninitialized: true,
+    run: "init --goal Ship --accept",
+    inStages,
+    declines: ({ skipped }) => skipped.some(({ reason }) => reason === "unreadable")
+  },
   start: { run: "start A", inStages, admits: ({ notes }) => notes.some((note) => note.includes("not marked")) },
   save: { after: ["start A"], run: "save --did Did --next Next --ask Why?" },
   verify: { after: ["start A"], run: "verify --source a.js -- true", inStages },
@@ -111,7 +116,10 @@ export const scenarios = {
   "work handoff": { after: ["start A", "save --next Next"], run: "work handoff A" },
   "work progress": { after: ["start A"], run: "work progress A --reason Why --next-action Other" },
   "work block": { after: ["start A"], run: "work block A --reason Why --blocker Keys" },
-  "work unblock": { after: ["start A", "work block A --reason Why --blocker Keys"], run: "work unblock A --reason Why --next-action Again" },
+  "work unblock": {
+    after: ["start A", "work block A --reason Why --blocker Keys"],
+    run: "work unblock A --reason Why --next-action Again"
+  },
   "work cancel": { after: ["start A"], run: "work cancel A --reason Why" },
   "work reopen": { after: ["work cancel A --reason Why"], run: "work reopen A --reason Why --next-action Again" },
   "work complete": {
@@ -162,15 +170,24 @@ export const scenarios = {
     inStages
   },
   "intake review": { run: "intake review --source work-ledger.yaml --write-draft draft.json", inStages },
-  "execution run": { after: ["start A"], run: "execution run --key k --purpose Build --wait -- true", inStages,
+  "execution run": {
+    after: ["start A"],
+    run: "execution run --key k --purpose Build --wait -- true",
+    inStages,
     // A key is never run twice, even when its first run came to nothing.
-    repair: (project) => project.run(..."execution run --key other --purpose Build --wait -- true".split(" ")) },
+    repair: (project) => project.run(..."execution run --key other --purpose Build --wait -- true".split(" "))
+  },
   "execution register": { after: ["start A"], run: "execution register --key k --purpose CI --reference ci://1" },
   "workflow begin": { run: begin, ...inWorkflow },
   "workflow prepare": { after: [begin], run: "workflow prepare", ...inWorkflow },
   "workflow acknowledge": { after: [begin], run: acknowledge, ...inWorkflow },
   "workflow progress": { after: [begin, acknowledge], run: progress, ...inWorkflow },
-  "workflow run": { after: [begin, acknowledge, progress], run: workflowRun, inStages, repair: reconciled((project) => project.run(...workflowRun.replace("r1", "r2").split(" "))) },
+  "workflow run": {
+    after: [begin, acknowledge, progress],
+    run: workflowRun,
+    inStages,
+    repair: reconciled((project) => project.run(...workflowRun.replace("r1", "r2").split(" ")))
+  },
   "workflow prepare-report": { after: [begin, acknowledge, progress, runForReal], run: prepareReport, ...inWorkflow },
   "workflow finish-report": {
     after: [begin, acknowledge, progress, runForReal],
@@ -219,10 +236,16 @@ export const scenarios = {
     }
   },
   "doctor repair interrupt-session": {
-    run: async (project) => `doctor repair interrupt-session ${(await given(project, "start A")).session.id} --reason Gone`
+    run: async (project) =>
+      `doctor repair interrupt-session ${(await given(project, "start A")).session.id} --reason Gone`
   },
   "doctor repair rebuild-records": { after: ["start A"], run: "doctor repair rebuild-records", inStages },
-  "runtime backup": { after: ["start A"], run: `runtime backup --to ${backup}`, inStages, proof: `runtime check ${backup}` },
+  "runtime backup": {
+    after: ["start A"],
+    run: `runtime backup --to ${backup}`,
+    inStages,
+    proof: `runtime check ${backup}`
+  },
   "runtime restore": {
     after: ["start A", `runtime backup --to ${backup}`, "stop"],
     run: `runtime restore ${backup}`,
@@ -238,7 +261,10 @@ export const scenarios = {
     }
   },
   "branch create": { run: "branch create trial --actor ada --reason Try" },
-  "branch switch": { after: ["branch create trial --actor ada --reason Try"], run: "branch switch trial --actor ada --reason Try" }
+  "branch switch": {
+    after: ["branch create trial --actor ada --reason Try"],
+    run: "branch switch trial --actor ada --reason Try"
+  }
 }
 
 /** The operations that have no scenario, by the reason why. */
@@ -248,13 +274,24 @@ export const exempt = {
     ...["work list", "work graph", "work history", "work show", "work assess", "work prepare-completion"],
     ...["session list", "session show", "session compaction inspect", "context delta", "client show"],
     ...["source list", "source scan", "source show", "execution list", "execution show", "execution inspect"],
-    ...["recovery inspect", "handoff check", "handoff validate", "handoff resume", "evidence show", "event show", "event history"],
+    ...[
+      "recovery inspect",
+      "handoff check",
+      "handoff validate",
+      "handoff resume",
+      "evidence show",
+      "event show",
+      "event history"
+    ],
     ...["work prepare", "context bootstrap", "context compile"],
     ...["doctor", "doctor repair abandon-checkpoint", "runtime check", "runtime restore-preview"],
     ...["migrate preview", "migrate actors"],
     ...["proposal list", "proposal show", "branch list", "branch show"]
   ],
-  "It is one transaction, by the same code as the other repairs": ["doctor repair clear-invalid-branch", "doctor repair abandon-write"],
+  "It is one transaction, by the same code as the other repairs": [
+    "doctor repair clear-invalid-branch",
+    "doctor repair abandon-write"
+  ],
   "It works on a fixture of its own, and records one event here": ["migrate drill"],
   "It is the repair that the workflow scenarios run": ["workflow reconcile"]
 }

@@ -47,7 +47,7 @@ const isIncidental = (type) => /^(source\.|proposal\.(?!recovered)|execution\.ru
 /** A key that a failed write reserved is not given out again. */
 const withoutIds = (text) =>
   text
-    .replace(/\b(?:[0-9A-HJKMNP-TV-Z]{26}|[0-9a-f]{32,64}|[0-9a-f-]{36}|TASK-\d+)\b/g, "ID")
+    .replace(/\b(?:[0-9A-HJKMNP-TV-Z]{26}|[0-9a-f]{32,64}|[0-9a-f-]{36}|TASK-\d+|\d{13})\b/g, "ID")
     .replace(/(revision\W+)\d+/gi, "$1N")
 
 const textsOf = (project, wanted) =>
@@ -63,7 +63,11 @@ const isUsers = (path) => !isStaged(path) && !/^\.awr\/(?!project\.toml|intake\/
 export const stateOf = (project) => ({
   files: textsOf(project, isUsers),
   events: eventsOf(project.root).filter((type) => !isIncidental(type)),
-  open: columnOf(project.root, ".awr/journal.db", "SELECT kind || ' ' || ifnull(work, '') FROM records WHERE open ORDER BY 1")
+  open: columnOf(
+    project.root,
+    ".awr/journal.db",
+    "SELECT kind || ' ' || ifnull(work, '') FROM records WHERE open ORDER BY 1"
+  )
 })
 
 /** All that the next command depends on. Most faults leave what an earlier one left, and need no second recovery. */

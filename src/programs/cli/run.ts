@@ -1,5 +1,12 @@
 import * as Effect from "effect/Effect"
-import { type AwrError, explain, type Failure, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
+import {
+  type AwrError,
+  explain,
+  type Failure,
+  internalFailure,
+  InvalidInput,
+  Unsupported
+} from "../../services/domain/errors.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import { commandWords, everydayCommands, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"

@@ -70,7 +70,9 @@ export const refuseSecrets = (input: unknown) => {
 export const defineOperation = <Input, Output>(definition: Definition<Input, Output>) => {
   const { handler, cli } = definition
   const screened = (input: Input) =>
-    Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () => warningOfWrites(handler(input)))
+    Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () =>
+      warningOfWrites(handler(input))
+    )
   return { ...definition, handler: screened } as unknown as Operation
 }
 
