@@ -101,7 +101,7 @@ export const scenarios = {
     uninitialized: true,
     run: "init --goal Ship --accept",
     inStages,
-    declines: ({ skipped }) => skipped.some(({ reason }) => reason === "unreadable")
+    declines: ({ preview }) => preview.inventory.skipped.some(({ reason }) => reason === "unreadable")
   },
   start: { run: "start A", inStages, admits: ({ notes }) => notes.some((note) => note.includes("not marked")) },
   save: { after: ["start A"], run: "save --did Did --next Next --ask Why?" },

@@ -81,10 +81,5 @@ export const itSurvivesFaults = (name, chosen = (_step) => true) =>
       const problem = problemWith(result, recoveries.get(remains), scenario)
       if (problem) problems.push(`step ${fault.at} (${fault.step}) failing ${fault.how} ${problem}`)
     }
-    if (process.env.FAULT_LOG)
-      (await import("node:fs")).appendFileSync(
-        process.env.FAULT_LOG,
-        `## ${name} ${faults.length} faults, ${problems.length} problems\n${problems.map((p) => p.trim() + "\n").join("")}`
-      )
     expect(problems).toEqual([])
   })
