@@ -23,7 +23,8 @@ const task = [
   ["start", "A"],
   ["handoff", "transfer", "--client", "claude", "--user-confirmed"],
   ["verify", "--", "true"],
-  ["done", "--check", "1=Seen"]
+  ["done", "--check", "1=Seen"],
+  ["runtime", "backup"]
 ]
 const uninstall = ["uninstall", "--accept"]
 

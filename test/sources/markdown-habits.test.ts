@@ -18,6 +18,7 @@ describe("checklists that tools write", () => {
     ["播种（依赖 T001、T002）", ["T001", "T002"]],
     ["Sow (after 3 dry days)", []],
     ["Sow (depends on the weather)", []],
+    ["Sow (depends on internationalization-and-localization-support)", []],
     ["Fix orders blocked by 403", []]
   ])("reads the dependencies of %j", (title, keys) =>
     expect(lastDependencies(`- [x] T001 Dig\n- [x] T002 Rake\n- [ ] T003 ${title}\n`)).toEqual(keys)

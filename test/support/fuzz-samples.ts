@@ -63,7 +63,7 @@ export const sources = {
     "tasks.md",
     [
       '# Plan\n\n| ID | Task | Status | Depends on | Acceptance |\n|-|-|-|-|-|\n| T1 | One | ✅ done | - | ["a"] |\n| T2 | **Two** | todo | T1, T3-T5 | a<br>b |\n',
-      '## Phase 1\n\n- [x] T001 [P] One (depends on T002)\n  - Acceptance: Works\n  - [ ] 1.1 Two <!-- awr: {"status": "blocked"} -->\n1. [ ] ~~Three~~\n\n### Task 2: Four\n\n**Status:** done\n'
+      '## Phase 1\n\n- [x] T001 [P] One (depends on WEB-2)\n  - Acceptance: Works\n  - [ ] 1.1 Two <!-- awr: {"status": "blocked"} -->\n1. [ ] ~~Three~~\n\n### Task 2: Four\n\n**Status:** done\n'
     ]
   ],
   "backlog-md-v1": [

@@ -50,7 +50,7 @@ const expectAnswer = async (project, ...args) => {
 export const describeFuzz = ({ seed, texts, commands, stretch }) =>
   describe(`damaged input, seed ${seed}`, { timeout: 0 }, () => {
     const like = (...good) => damaged(good.flat(), stretch)
-    const options = (numRuns) => ({ seed, numRuns, endOnFailure: Boolean(process.env.FUZZ_RAW) })
+    const options = (numRuns) => ({ seed, numRuns })
     const check = (input, step) =>
       fc.assert(
         fc.property(input, (value) => void unlessStuck(() => step(value))),

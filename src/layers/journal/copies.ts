@@ -5,6 +5,7 @@ import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { Storage } from "../../services/domain/errors.ts"
 import type { Examination } from "../../services/Journal.ts"
+import { refuseLinks } from "../own-files.ts"
 import type { Database } from "../sql/database.ts"
 import { isCorruption } from "../sql/sqlite.ts"
 import type { JournalDatabase } from "./engine.ts"
@@ -28,7 +29,7 @@ const onDisk = <A>(path: string, step: () => A) =>
 const scratchFile = (parent: string) =>
   Effect.acquireRelease(
     onDisk(parent, () => {
-      fs.mkdirSync(parent, { recursive: true, mode: 0o700 })
+      fs.mkdirSync(refuseLinks(parent), { recursive: true, mode: 0o700 })
       return fs.mkdtempSync(join(parent, ".awr-copy-"))
     }),
     (folder) => Effect.sync(() => fs.rmSync(folder, { recursive: true, force: true }))
@@ -83,7 +84,7 @@ export const restoreRows = <E>(live: JournalDatabase, path: string, keepAt: stri
 /** A file with broken pages cannot be written through SQLite. Its bytes are kept, and a new file takes its place. */
 export const replaceFile = Effect.fnUntraced(function* (journal: string, path: string, keepAt: string) {
   const copy = yield* openCopy(path)
-  yield* onDisk(keepAt, () => fs.mkdirSync(dirname(keepAt), { recursive: true, mode: 0o700 }))
+  yield* onDisk(keepAt, () => fs.mkdirSync(refuseLinks(dirname(keepAt)), { recursive: true, mode: 0o700 }))
   yield* copyWithLog(journal, keepAt)
   yield* writeFile(copy, journal, () => {
     for (const suffix of ["-wal", "-shm"]) fs.rmSync(journal + suffix, { force: true })

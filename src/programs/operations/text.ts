@@ -17,7 +17,7 @@ export const lines = (...parts: ReadonlyArray<Line | ReadonlyArray<Line>>) =>
 
 /** Aligned columns, in terminal cells. Columns that are empty throughout are dropped. */
 export const table = (rows: ReadonlyArray<ReadonlyArray<string | number | null>>, indent = "  ") => {
-  const cells = rows.map((row) => row.map((cell) => String(cell ?? "").replace(/\s*\n\s*/g, " ")))
+  const cells = rows.map((row) => row.map((cell) => String(cell ?? "").replace(/(?<!\s)\s*\n\s*/g, " ")))
   const widths = (cells[0] ?? []).map((_, at) => Math.max(...cells.map((row) => widthOf(row[at] ?? ""))))
   const pad = (cell: string, at: number) => (widths[at] ? cell + " ".repeat(widths[at] - widthOf(cell) + 2) : "")
   return cells.map((row) => (indent + row.map(pad).join("")).trimEnd())

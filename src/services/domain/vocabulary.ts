@@ -151,7 +151,7 @@ const unrecognisedRank = absentRank - 1
 export const priorityRank = (priority: string | null): number => {
   const text = fold(priority ?? "")
   if (/^[-–—]?$/.test(text)) return absentRank
-  const word = text.replace(/^[^\p{L}\d]+|[*_`]+$/gu, "").replace(/[-_]/g, " ")
+  const word = text.replace(/^[^\p{L}\d]+|(?<![*_`])[*_`]+$/gu, "").replace(/[-_]/g, " ")
   const number = /^(?:p|priority)? ?(\d{1,9}(?:\.\d+)?)/.exec(word)?.[1]
   if (number !== undefined) return Number(number)
   const level = priorityLevels.findIndex((words) => words.test(word))

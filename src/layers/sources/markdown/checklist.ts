@@ -25,7 +25,7 @@ const splitNumber = (text: string) => {
 
 /** A key must follow, since "depends on the weather" and "(after 3 retries)" are only prose. */
 const dependencyClause =
-  /(?:(?:\b(?:depends on|blocked by)|[(（;；，]\s*依赖于?)[:：]?\s*(?=(?:tasks? |任务 ?)?#?(?:[A-Z]+-?)*\d)|[(（](?:after|requires|needs|deps?:|depends:) (?=T\d+\b))((?:[^()（）;；.。]|\.(?=\S)|[(（][^()（）]*[)）])+)/i
+  /(?:(?:\b(?:depends on|blocked by)|[(（;；，]\s*依赖于?)[:：]?\s*(?=(?:tasks? |任务 ?)?#?(?:[A-Z]-?)*\d)|[(（](?:after|requires|needs|deps?:|depends:) (?=T\d+\b))((?:[^()（）;；.。]|\.(?=\S)|[(（][^()（）]*[)）])+)/i
 
 const dependenciesIn = (text: string) => {
   const found = dependencyClause.exec(text)

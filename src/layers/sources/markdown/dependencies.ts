@@ -10,6 +10,8 @@ const range = /^(\S+?)\s*(?:\.{2,3}|[–—~～]|\s(?:-|to|through)\s)\s*(\S+)$|
 
 const numberedGroup = /\b(stage|phase|sprint|milestone|wave|week|PR) #?(\d+)\b/gi
 
+const withoutAside = (clause: string) => /^([^(（]*)[(（].*[)）]$/.exec(clause.trimEnd())?.[1]?.trimEnd() ?? clause
+
 const unpadded = (key: string) => key.replace(/^0+(?=\d+$)/, "")
 
 /** Keys are as the file spells them. A name that matches nothing is kept, since another ledger may hold it. */
@@ -76,7 +78,7 @@ export const dependencyReader = (owners: ReadonlyMap<string, Entry>, warn: (warn
     const listed = jsonList(cell)
     for (const name of listed ?? []) add(resolve(name, entry) ?? name, true)
     for (const clause of listed ? [] : cell.split(/[;；\n]/)) {
-      if (isBlank(clause.replace(/\s*[(（].*[)）]\s*$/, "") || clause)) continue
+      if (isBlank(withoutAside(clause) || clause)) continue
       const softClause = /^\s*(?:soft|optional)\s*[:：]/i.test(clause)
       for (const part of splitList(clause)) {
         const key = resolve(part, entry)

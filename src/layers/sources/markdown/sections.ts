@@ -41,7 +41,7 @@ const attributeList = /\{\s*((?:#|[A-Za-z_]+\s*=).*)\}$/s
 
 /** Attributes come from the source, where a glob's `*` has not been taken for emphasis. */
 export const splitHeading = ({ text, source }: Heading) => {
-  const written = attributeList.exec(source.replace(/\s*<!--.*-->$/, ""))?.[1]
+  const written = attributeList.exec(source.replace(/<!--.*-->$/, "").trimEnd())?.[1]
   return { title: oneLine(written === undefined ? text : text.replace(attributeList, "")), written: written ?? "" }
 }
 

@@ -71,7 +71,7 @@ export const sectionNamed = (sections: ReadonlyArray<Section>, name: SectionName
 export const statements = (section: Section | undefined) =>
   section?.lines.filter(({ text, fenced }) => !fenced && text !== "") ?? []
 
-const bare = (text: string) => text.replace(/^[*`_\s]+|[*`_\s]+$/g, "")
+const bare = (text: string) => text.replace(/^[*`_\s]+|(?<![*`_\s])[*`_\s]+$/g, "")
 
 /** A line that reads `Label: value`, with or without a bullet or bold type. */
 export const asField = (text: string) => {

@@ -85,7 +85,7 @@ const privatePrompt: Detector = {
     "gim"
   ),
   confirm: (_, [, section, field]) => {
-    const text = (section ?? field ?? "").replace(/^["']|["',\s]+$/g, "")
+    const text = (section ?? field ?? "").replace(/^["']|(?<!["',\s])["',\s]+$/g, "")
     return (
       !text.startsWith("#") && !descriptions.test(text) && !/^(\[(redacted|withheld)\]|\*\*\*|\$\{\w+\}|)$/.test(text)
     )
