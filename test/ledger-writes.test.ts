@@ -103,7 +103,7 @@ it("no read changes a source, even with the index and the journal gone", async (
   const sources = () => [ledger, "RULES.md", "docs/adr/0001-money-in-cents.md", ".awr/project.toml"].map(project.read)
   const before = sources()
   const isRead =
-    /^(status|ready|search|capabilities|context|source)| (list|show|inspect|history|graph|assess|check|export)$|^work prepare$/
+    /^(status|ready|search|capabilities|context|source)| (list|show|inspect|history|graph|assess|check|export)$|^(work prepare|doctor)$/
   const reads = (await Effect.runPromise(loadCatalog)).filter(({ name }) => isRead.test(name))
   expect(reads.length).toBeGreaterThan(30)
   for (const { name, cli } of reads) {

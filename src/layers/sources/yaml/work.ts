@@ -36,7 +36,8 @@ const readDependencies = (ledger: Ledger, item: Item, node: Node) => {
   if (node.kind === "scalar" && /^(?:none|n\/a|[-–—]|无)$/i.test(node.text ?? "")) return []
   return membersOf(node).flatMap((member) => {
     const written = dependencyKey(member)
-    const keys = written === null ? [] : node.kind === "scalar" ? written.split(",").map((key) => key.trim()) : [written]
+    const keys =
+      written === null ? [] : node.kind === "scalar" ? written.split(",").map((key) => key.trim()) : [written]
     const required = agreed(entriesNamed(member, ["required"]), readFlag) ?? true
     return keys.map((key) => ({ key: siblingKey(item, key), required }))
   })
