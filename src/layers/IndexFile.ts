@@ -7,6 +7,7 @@ import { Files } from "../services/Files.ts"
 import { type Launch, Workspace } from "../services/Workspace.ts"
 import { onFirstUse } from "./sql/database.ts"
 import { discardIndexFile, indexPath, openIndexFile } from "./sql/index-schema.ts"
+import { brokenPages } from "./sql/integrity.ts"
 import { isCorruption, type Sqlite } from "./sql/sqlite.ts"
 
 /** This checkout's disposable database, shared by the Layers that keep something in it. */
@@ -15,6 +16,8 @@ export class IndexFile extends Context.Tag("awr/IndexFile")<
   {
     readonly open: Effect.Effect<Sqlite, Storage | Io>
     readonly freshness: Launch["freshness"]
+    /** Reads the whole file. A broken one is discarded once it is closed. */
+    readonly brokenPages: Effect.Effect<ReadonlyArray<string>, Storage | Io>
     /** For a step that parses stored JSON: text that no longer parses is damage which SQLite cannot see. */
     readonly parsing: <A, E, R>(step: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, R>
   }
@@ -55,8 +58,10 @@ export const IndexFileLive = (freshness: Launch["freshness"]) =>
         execute: (text) => noticing(database.execute(text)),
         transact: (body) => noticing(database.transact(body))
       })
+      const open = yield* onFirstUse(withFiles(openIndexFile(path)))
       return IndexFile.of({
-        open: yield* onFirstUse(Effect.map(withFiles(openIndexFile(path)), watched)),
+        open: Effect.map(open, watched),
+        brokenPages: Effect.tap(Effect.flatMap(open, brokenPages), (pages) => void (damaged ||= pages.length > 0)),
         freshness,
         parsing: Effect.catchAllDefect((defect) =>
           defect instanceof SyntaxError ? discardFor("It holds text that is not JSON.") : Effect.die(defect)

@@ -14,7 +14,6 @@ import { IndexFile } from "./IndexFile.ts"
 import { progressBy } from "./sql/index-progress.ts"
 import { indexQueries } from "./sql/index-queries.ts"
 import { indexPath } from "./sql/index-schema.ts"
-import { brokenPages } from "./sql/integrity.ts"
 
 const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
   const paths = project.sources.filter(({ id }) => ids.includes(id)).map(({ path }) => path)
@@ -108,7 +107,7 @@ export const SourceIndexLive = Layer.effect(
       project,
       decodeManifest,
       outdated,
-      brokenPages: Effect.flatMap(open, ({ database }) => brokenPages(database)),
+      brokenPages: Effect.zipRight(project, indexFile.brokenPages),
       freshness: indexFile.freshness,
       sources: Effect.map(view, ({ sources }) => sources),
       overview: Effect.map(view, ({ overview }) => overview),

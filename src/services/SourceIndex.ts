@@ -96,7 +96,7 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
     ) => Effect.Effect<{ readonly reread: ReadonlyArray<string> }, E | IndexError | SourceStale>
     /** The IDs of the sources that differ from what is indexed. Stores nothing. */
     readonly outdated: Effect.Effect<ReadonlyArray<string>, IndexError>
-    /** What SQLite finds broken in the index's file. */
+    /** What SQLite finds broken in the index's file. If anything, the next command starts a new one. */
     readonly brokenPages: Effect.Effect<ReadonlyArray<string>, IndexError>
     /** The facts that the last rereading of a source added, changed or removed, as `kind:key`. */
     readonly changes: (sourceId: string) => Effect.Effect<ReadonlyArray<string>, IndexError>

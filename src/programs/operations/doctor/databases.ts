@@ -60,7 +60,7 @@ export const checkIndex = orFinding(
   Effect.gen(function* () {
     const broken = yield* (yield* SourceIndex).brokenPages
     const message = `The index is damaged: ${someOf(broken, 1)}. It holds nothing that the sources do not.`
-    const repair = "awr source reindex --force"
+    const repair = "awr source reindex"
     return broken.length === 0
       ? []
       : [{ area: "index", severity: "damage", code: "index_damaged", message, repair } as const]
