@@ -88,6 +88,8 @@ const reconciled = (retry) => async (project, run) => {
 }
 const inWorkflow = { inStages: true, repair: reconciled() }
 
+const namesTheFault = ({ packet }) => packet.includes("Cannot use work-ledger.yaml")
+
 /** It takes several steps that each stand alone, so a failure may leave some done. Repeating it does the rest. */
 const inStages = true
 
@@ -213,10 +215,11 @@ export const scenarios = {
     run: "client hook --client generic",
     inStages
   },
-  "handoff export": { after: ["start A"], run: "handoff export --out HANDOFF.md", inStages },
+  "handoff export": { after: ["start A"], run: "handoff export --out HANDOFF.md", inStages, declines: namesTheFault },
   "handoff refresh": {
     after: ["start A", "handoff export --out HANDOFF.md", "save --next Other"],
     run: "handoff refresh HANDOFF.md",
+    declines: namesTheFault,
     inStages
   },
   "handoff transfer": { after: ["start A"], run: "handoff transfer --client generic --user-confirmed", inStages },
