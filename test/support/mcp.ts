@@ -11,7 +11,7 @@ import { builtAwr, repository } from "./project.ts"
 
 export const builtMcp = join(repository, "bin/awr-mcp.cjs")
 
-const clientOn = async (transport, name) => {
+export const clientOn = async (transport, name) => {
   const client = new Client({ name, version: "1" })
   await client.connect(transport)
   onTestFinished(() => client.close())

@@ -1,16 +1,10 @@
 import * as Effect from "effect/Effect"
-import {
-  type AwrError,
-  explain,
-  type Failure,
-  internalFailure,
-  InvalidInput,
-  Unsupported
-} from "../../services/domain/errors.ts"
+import { explain, type Failure, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import { commandWords, everydayCommands, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
 import { OtherProjects, type ServicesFor } from "../operations/operation.ts"
+import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import { version } from "../version.ts"
 import { glance, prepare } from "./argv.ts"
 import { parametersOf } from "./flags.ts"
@@ -56,10 +50,6 @@ const choose = Effect.fnUntraced(function* (words: ReadonlyArray<string>, help: 
     hint: `${verb === undefined ? "" : didYouMean(verb, verbs)}It takes: ${verbs.join(", ")}`
   })
 })
-
-/** That index is gone by now, and nothing was written, so the command can simply start again. */
-const onlyMetDamagedIndex = (error: AwrError) =>
-  error._tag === "Storage" && error.details?.["index_discarded"] === true && !error.details["write_outcome"]
 
 /** Runs one command line and gives its exit code. Every failure is reported here, once. */
 export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {

@@ -3,17 +3,18 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type * as Schema from "effect/Schema"
 import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
-import { explain, internalFailure, InvalidInput } from "../../services/domain/errors.ts"
+import { type AwrError, explain, internalFailure, InvalidInput } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { byteSize } from "../../services/domain/wording.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import type { Launch } from "../../services/Workspace.ts"
 import { CallKey } from "../operations/commit.ts"
-import type { Operation, ServicesFor } from "../operations/operation.ts"
+import type { Operation, Services, ServicesFor } from "../operations/operation.ts"
+import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import type { Arguments } from "./adapters.ts"
 import { fieldsOf } from "./arguments.ts"
 import { launchIn } from "./checkout.ts"
-import { callKey, ClientName } from "./requests.ts"
+import { callKey, ClientName, keepingResult } from "./requests.ts"
 import { compact, resultOf } from "./results.ts"
 import type { Tool } from "./tools.ts"
 
@@ -24,6 +25,8 @@ export interface Call {
   readonly client: string
   /** Answer with the rendered text instead of the whole output. */
   readonly brief: boolean
+  /** May refuse the decoded arguments before anything is done. */
+  readonly admit?: (args: Arguments) => Effect.Effect<void, AwrError, Services>
 }
 
 const decode = <A>(schema: Schema.Schema<A>, given: Arguments, { listing }: Tool) =>
@@ -46,7 +49,7 @@ const invoke = Effect.fnUntraced(function* (tool: Tool, operation: Operation | u
 
 /** Takes the request ID off a write's arguments, and makes the key of its receipt. */
 const keyed = Effect.fnUntraced(function* ({ write, listing }: Tool, given: Arguments) {
-  if (write !== "keyed") return { args: given, key: undefined }
+  if (write !== "keyed" && write !== "everyday") return { args: given, key: undefined }
   const { request_id, ...args } = given
   if (typeof request_id === "string") return { args, key: yield* callKey(request_id, listing.name, args) }
   if (args["response_view"] !== "summary") return { args, key: undefined }
@@ -56,12 +59,18 @@ const keyed = Effect.fnUntraced(function* ({ write, listing }: Tool, given: Argu
   })
 })
 
-const perform = Effect.fnUntraced(function* ({ tool, brief }: Call, given: Arguments) {
+const perform = Effect.fnUntraced(function* ({ tool, brief, admit }: Call, given: Arguments) {
+  if (admit) yield* admit(given)
   const { args, key } = yield* keyed(tool, given)
   const { action, ...input } = args
   const operation = tool.operationFor(action)
   const run = (input: Arguments) => invoke(tool, operation, input)
-  const output = yield* Effect.provideService(tool.adapter?.run(input, run) ?? run(input), CallKey, key)
+  const outcome = tool.adapter?.run(input, run) ?? run(input)
+  const output = yield* Effect.provideService(
+    tool.write === "everyday" ? keepingResult(outcome) : outcome,
+    CallKey,
+    key
+  )
   const failure = operation?.failure?.(output, input)
   const shown = brief && operation ? compact(output, operation.render(output, input)) : output
   return resultOf(shown, failure && explain(failure))
@@ -77,9 +86,10 @@ const tooLarge = () =>
 export const callTool = (call: Call, servicesFor: ServicesFor) =>
   Effect.gen(function* () {
     if (Buffer.byteLength(JSON.stringify(call.args)) > limits.inputBytes) return yield* tooLarge()
-    const { cwd, ...args } = yield* decode(call.tool.arguments, call.args, call.tool)
+    const { cwd, project, ...args } = yield* decode(call.tool.arguments, call.args, call.tool)
     const launch = typeof cwd === "string" ? yield* launchIn(cwd, call.launch, servicesFor) : call.launch
-    return yield* Effect.provide(perform(call, args), servicesFor(launch))
+    const attempt = Effect.suspend(() => Effect.provide(perform(call, args), servicesFor(launch)))
+    return yield* Effect.catchIf(attempt, onlyMetDamagedIndex, () => attempt)
   }).pipe(
     Effect.provideService(ClientName, call.client),
     Effect.provideService(ReportsTokenCounts, !call.brief),

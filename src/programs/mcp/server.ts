@@ -1,12 +1,19 @@
 // The MCP server, on no particular transport.
 import { Server } from "@modelcontextprotocol/sdk/server/index.js"
-import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from "@modelcontextprotocol/sdk/types.js"
+import {
+  type CallToolRequest,
+  CallToolRequestSchema,
+  type CallToolResult,
+  ErrorCode,
+  ListToolsRequestSchema,
+  McpError
+} from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
 import type { Launch } from "../../services/Workspace.ts"
 import type { ServicesFor } from "../operations/operation.ts"
 import { version } from "../version.ts"
-import { callTool } from "./call.ts"
-import { loadTools, type ToolSet } from "./tools.ts"
+import { type Call, callTool } from "./call.ts"
+import { loadTools, type Tool, type ToolSet } from "./tools.ts"
 
 export interface ServerOptions extends Pick<Launch, "project" | "cwd" | "env" | "program"> {
   readonly tools: ToolSet
@@ -21,7 +28,8 @@ const loop = `AWR keeps this project's work, rules and your progress across comp
 2. awr_save after each step: what you did, and what is next.
 3. Run the checks in the shell: awr verify -- COMMAND
 4. awr_done with one check per criterion, or awr_stop to put the work down.
-Where a result suggests "awr save --next X", the tool of that name does the same. In a linked Git worktree, pass cwd.`
+Where a result suggests "awr save --next X", the tool of that name does the same.`
+const inWorktree = "In a linked Git worktree, pass cwd."
 
 const revisions = "A write that takes expected_revision wants the project_revision of your latest result."
 const staleness = {
@@ -29,36 +37,53 @@ const staleness = {
   all: "After an edit to a source, reads answer SourceStale until you call awr_source_reindex."
 }
 
-const instructionsFor = ({ tools, refresh }: ServerOptions) =>
-  [loop, ...(tools === "all" ? [revisions] : []), ...(refresh ? [] : [staleness[tools]])].join("\n")
+export const instructionsFor = ({ tools, refresh }: Pick<ServerOptions, "tools" | "refresh">, addressing: string) =>
+  [`${loop} ${addressing}`, ...(tools === "all" ? [revisions] : []), ...(refresh ? [] : [staleness[tools]])].join("\n")
 
 /** SQLite waits for a lock by blocking the thread, so two calls in one process would wait for each other. */
 const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
 
-export const makeServer = Effect.fnUntraced(function* (options: ServerOptions, servicesFor: ServicesFor) {
-  const { project, cwd, env, program } = options
-  const tools = yield* loadTools(options.tools)
-  const server = new Server(
-    { name: "awr", version },
-    { capabilities: { tools: {} }, instructions: instructionsFor(options) }
-  )
+export type CallParams = CallToolRequest["params"]
 
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(({ listing }) => listing) }))
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) => {
-    const tool = tools.find(({ listing }) => listing.name === params.name)
-    if (!tool) throw new McpError(ErrorCode.MethodNotFound, `There is no tool ${params.name}. See tools/list.`)
-    // Codex names the conversation on each call; its shell gets the same ID in this variable.
-    const thread = params._meta?.["threadId"]
-    const launch: Launch = {
-      project,
-      cwd,
-      program,
-      env: typeof thread === "string" ? { ...env, CODEX_THREAD_ID: thread } : env,
-      freshness: tool.write || options.refresh ? "source_refresh" : "source_verified_readonly"
-    }
+export const toolNamed = (tools: ReadonlyArray<Tool>, name: string) => {
+  const tool = tools.find(({ listing }) => listing.name === name)
+  if (!tool) throw new McpError(ErrorCode.MethodNotFound, `There is no tool ${name}. See tools/list.`)
+  return tool
+}
+
+export const callOf = (tool: Tool, params: CallParams, options: ServerOptions, client: string): Call => {
+  const { project, cwd, env, program } = options
+  // Codex names the conversation on each call; its shell gets the same ID in this variable.
+  const thread = params._meta?.["threadId"]
+  const launch: Launch = {
+    project,
+    cwd,
+    program,
+    env: typeof thread === "string" ? { ...env, CODEX_THREAD_ID: thread } : env,
+    freshness: tool.write || options.refresh ? "source_refresh" : "source_verified_readonly"
+  }
+  return { tool, args: params.arguments ?? {}, launch, client, brief: options.tools === "core" }
+}
+
+export const serverOf = (
+  instructions: string,
+  tools: ReadonlyArray<Tool["listing"]>,
+  answer: (params: CallParams) => Effect.Effect<CallToolResult>
+) => {
+  const server = new Server({ name: "awr", version }, { capabilities: { tools: {} }, instructions })
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }))
+  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
+    Effect.runPromise(Effect.withTracerEnabled(answer(params), false))
+  )
+  return server
+}
+
+export const makeServer = Effect.fnUntraced(function* (options: ServerOptions, servicesFor: ServicesFor) {
+  const tools = yield* loadTools(options.tools)
+  const listings = tools.map(({ listing }) => listing)
+  const server: Server = serverOf(instructionsFor(options, inWorktree), listings, (params) => {
     const client = options.client ?? server.getClientVersion()?.name ?? ""
-    const call = { tool, args: params.arguments ?? {}, launch, client, brief: options.tools === "core" }
-    return Effect.runPromise(Effect.withTracerEnabled(oneAtATime(callTool(call, servicesFor)), false))
+    return oneAtATime(callTool(callOf(toolNamed(tools, params.name), params, options, client), servicesFor))
   })
   return server
 })

@@ -11,8 +11,10 @@ export interface Entry {
   readonly fields?: string
   /** Its fields in the core set, if it belongs there. */
   readonly core?: string
-  /** Only a write of a single commit can be `keyed` by a request_id: each commit of several would claim the receipt. */
-  readonly write?: "keyed" | "plain"
+  /** A `keyed` write is one commit, whose receipt a request_id names. An `everyday` one takes a request_id only over HTTP. */
+  readonly write?: "keyed" | "everyday" | "plain"
+  /** Over HTTP it belongs in the core set as well. */
+  readonly remoteCore?: true
   /** Its result holds a context, which the host must not shorten. */
   readonly long?: true
   readonly adapter?: Adapter
@@ -29,17 +31,17 @@ export const table: Readonly<Record<string, Entry>> = {
     operation: "start",
     fields: `work new take_over redo carry_over budget ${caller}`,
     core: "work new take_over redo carry_over agent",
-    write: "plain",
+    write: "everyday",
     long: true
   },
   save: {
     operation: "save",
     fields: `next did open_loops close_loops ask ${caller}`,
     core: "next did open_loops close_loops ask agent",
-    write: "plain"
+    write: "everyday"
   },
-  stop: { operation: "stop", fields: `blocked cancel ${caller}`, core: "blocked cancel agent", write: "plain" },
-  done: { operation: "done", fields: `checks confirm ${caller}`, core: "checks confirm agent", write: "plain" },
+  stop: { operation: "stop", fields: `blocked cancel ${caller}`, core: "blocked cancel agent", write: "everyday" },
+  done: { operation: "done", fields: `checks confirm ${caller}`, core: "checks confirm agent", write: "everyday" },
 
   project_status: {
     operation: "status",
@@ -130,11 +132,13 @@ export const table: Readonly<Record<string, Entry>> = {
   session_reply: { operation: "session reply", fields: "wait reply cancel expected_revision", write: "keyed" },
   operation_get: {
     description: "Find out what became of a write that carried a request_id, and get its full result",
+    remoteCore: true,
     adapter: getOperation
   },
   operation_recover: {
     description: "Settle an interrupted write by what reached the ledger; it is never run again",
     write: "plain",
+    remoteCore: true,
     adapter: recoverOperation
   },
   source_reindex: { operation: "source reindex", write: "keyed", adapter: reindexAtRevision },

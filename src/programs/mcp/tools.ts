@@ -3,11 +3,11 @@ import type { Tool as Listing } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { findOperation } from "../operations/catalog.ts"
-import { required, text } from "../operations/fields.ts"
+import { required, text, Words } from "../operations/fields.ts"
 import type { Operation } from "../operations/operation.ts"
 import type { Arguments } from "./adapters.ts"
 import { argumentsOf, jsonSchemaOf } from "./arguments.ts"
-import { requestId } from "./requests.ts"
+import { mandatoryRequestId, requestId } from "./requests.ts"
 import { type Entry, table } from "./table.ts"
 
 export type ToolSet = "core" | "all"
@@ -23,14 +23,27 @@ const longResult = { "anthropic/maxResultSizeChars": 500_000 }
 
 /** Codex runs a write unattended only if it is neither. */
 const contained = { destructiveHint: false, openWorldHint: false }
-const reading = { readOnlyHint: true, idempotentHint: true, openWorldHint: false }
+export const reading = { readOnlyHint: true, idempotentHint: true, openWorldHint: false }
 
 const operationNamed = (name: string) =>
   Effect.flatMap(findOperation(name.split(" ")), (operation) =>
     operation?.name === name ? Effect.succeed(operation) : Effect.dieMessage(`There is no operation "${name}"`)
   )
 
-const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: string) {
+/** What every tool takes beside its own arguments. A remote caller has no folder here, and may lose any answer. */
+const commonFields = {
+  stdio: ({ write }: Entry) => ({
+    ...(write === "keyed" && { request_id: requestId }),
+    cwd: text("Your folder, if in a linked Git worktree")
+  }),
+  http: ({ write }: Entry) => ({
+    ...((write === "keyed" || write === "everyday") && { request_id: mandatoryRequestId }),
+    project: required(Words, "A key from awr_projects_list")
+  })
+}
+type Transport = keyof typeof commonFields
+
+const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: string, transport: Transport) {
   const { operation = {}, write, adapter } = entry
   const actions = typeof operation === "string" ? [] : Object.keys(operation)
   const names = typeof operation === "string" ? [operation] : Object.values(operation)
@@ -38,8 +51,7 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
   const schema = argumentsOf(fields, operations, {
     ...(actions.length > 0 && { action: required(Schema.Literal(...actions), "What to do") }),
     ...adapter?.own,
-    ...(write === "keyed" && { request_id: requestId }),
-    cwd: text("Your folder, if in a linked Git worktree")
+    ...commonFields[transport](entry)
   })
   const tool: Tool = {
     write,
@@ -57,10 +69,10 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
   return tool
 })
 
-export const loadTools = (set: ToolSet) =>
+export const loadTools = (set: ToolSet, transport: Transport = "stdio") =>
   Effect.all(
     Object.entries(table).flatMap(([name, entry]) => {
-      const fields = set === "core" ? entry.core : (entry.fields ?? "")
-      return fields === undefined ? [] : [toolOf(name, entry, fields)]
+      const fields = set === "all" || (transport === "http" && entry.remoteCore) ? (entry.fields ?? "") : entry.core
+      return fields === undefined ? [] : [toolOf(name, entry, fields, transport)]
     })
   )

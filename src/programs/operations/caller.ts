@@ -1,4 +1,5 @@
 // Who is asking, and which session is theirs.
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import { claimConflict, holderName } from "../../services/domain/claims.ts"
 import { ClaimConflict, InvalidInput, InvalidTransition, NotFound } from "../../services/domain/errors.ts"
@@ -18,15 +19,26 @@ export interface CallerInput {
 
 export const findSession = (id: string) => findRecord("session", id, "session list")
 
-const callerOf = ({ identity, checkout }: Workspace["Type"], input: CallerInput) => {
-  const as = (agent_id: string, kind: Caller["kind"], name: string) => ({ agent_id, caller: { kind, name } })
+/** The registry client that a call over HTTP comes from. */
+export class RemoteClient extends Context.Reference<RemoteClient>()("awr/RemoteClient", {
+  defaultValue: (): string | undefined => undefined
+}) {}
+
+/** Names are a client's own choice, so each client has a space of them where no other can reach. */
+export const nameUnder = (client: string | undefined, name: string) => (client ? `http:${client}/${name}` : name)
+
+const callerOf = ({ identity, checkout }: Workspace["Type"], client: string | undefined, input: CallerInput) => {
+  const as = (agent_id: string, kind: Caller["kind"], name: string) => ({
+    agent_id,
+    caller: { kind, name: nameUnder(client, name) }
+  })
   const { conversation, user } = identity
-  if (input.conversation) return as(input.agent ?? conversation?.host ?? "agent", "conversation", input.conversation)
+  if (input.conversation)
+    return as(input.agent ?? client ?? conversation?.host ?? "agent", "conversation", input.conversation)
   const named = input.agent ?? identity.agent
   if (named) return as(named, "agent", named)
-  return conversation
-    ? as(conversation.host, "conversation", conversation.id)
-    : as(user, "person", `${user}@${checkout}`)
+  if (conversation) return as(client ?? conversation.host, "conversation", conversation.id)
+  return client ? as(client, "agent", client) : as(user, "person", `${user}@${checkout}`)
 }
 
 /** Those that the caller opened, newest first, and the one that a conversation was bound to. */
@@ -44,7 +56,7 @@ const sessionsOf = Effect.fnUntraced(function* (caller: Caller) {
 
 /** The caller is `--session`, else the named conversation or agent, else the host's conversation, else the user here. */
 export const identify = Effect.fnUntraced(function* (input: CallerInput) {
-  const who = callerOf(yield* Workspace, input)
+  const who = callerOf(yield* Workspace, yield* RemoteClient, input)
   if (!input.session) {
     const sessions = yield* sessionsOf(who.caller)
     const session = sessions.find(({ status }) => status === "active")

@@ -21,6 +21,18 @@ export class CallKey extends Context.Reference<CallKey>()("awr/CallKey", {
   defaultValue: (): RequestKey | undefined => undefined
 }) {}
 
+/** The commits that a call may make beside its deciding one. */
+export const sideSteps = ["filing", "revival", "marking"] as const
+type Step = "decision" | (typeof sideSteps)[number]
+
+export const stepKey = (step: Step, key: string) => `${step}/${key}`
+
+/** Gives a commit a receipt of its own, so that a repeat of the call skips just the steps that took effect. */
+export const asStep = <A, E, R>(step: Step, effect: Effect.Effect<A, E, R>) =>
+  Effect.flatMap(CallKey, (call) =>
+    Effect.provideService(effect, CallKey, call && { ...call, key: stepKey(step, call.key) })
+  )
+
 export interface WriteRequest {
   /** The operation's name. */
   readonly name: string
@@ -41,7 +53,7 @@ const keysOf = Effect.fnUntraced(function* ({ name, input }: WriteRequest) {
 })
 
 /** The first answer to this request, if it took effect. Pending writes must have been settled. */
-const firstAnswer = Effect.fnUntraced(function* (keys: ReadonlyArray<RequestKey>) {
+export const firstAnswer = Effect.fnUntraced(function* (keys: ReadonlyArray<RequestKey>) {
   const journal = yield* Journal
   for (const { key, content } of keys) {
     const receipt = Option.getOrUndefined(yield* journal.receipt(key))

@@ -12,6 +12,10 @@ export const writeMayStand = Effect.map(Writes, (writes) => void writes.count++)
 /** Takes that back, once the write is known to have done nothing. */
 export const writeCameToNothing = Effect.map(Writes, (writes) => void writes.count--)
 
+/** That index is gone by now, and nothing was written, so the command can simply start again. */
+export const onlyMetDamagedIndex = (error: AwrError) =>
+  error._tag === "Storage" && error.details?.["index_discarded"] === true && !error.details["write_outcome"]
+
 const withWarning = (error: AwrError) => {
   if ((error._tag !== "Storage" && error._tag !== "Io") || error.details?.["write_outcome"]) return error
   return new (error._tag === "Io" ? Io : Storage)({

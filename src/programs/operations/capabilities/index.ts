@@ -33,6 +33,7 @@ const Output = Schema.Struct({
   capabilities: Schema.Array(
     Schema.Struct({ id: Schema.String, available: Schema.Boolean, commands: Texts, limitations: Texts })
   ),
+  mcp: Schema.Struct({ program: Schema.String, transports: Texts }),
   scope: Schema.Literal("program"),
   transport: Schema.Literal("argv_json"),
   source_write_performed: Schema.Literal(false),
@@ -88,6 +89,7 @@ const capabilities: Operation = defineOperation({
         }
       }),
       capabilities,
+      mcp: { program: "awr-mcp", transports: ["stdio", "streamable_http"] },
       scope: "program",
       transport: "argv_json",
       source_write_performed: false,
@@ -95,12 +97,13 @@ const capabilities: Operation = defineOperation({
     }
     return output
   }),
-  render: ({ program, capabilities }, { require: wanted }) => {
+  render: ({ program, capabilities, mcp }, { require: wanted }) => {
     const shown = capabilities.filter(({ id }) => wanted?.includes(id) ?? true)
     const rows = shown.filter(({ available }) => available).map(({ id, commands }) => [id, commands.join(", ")])
     const missing = shown.filter(({ available }) => !available).map(({ id }) => id)
     return lines(
       `${program.name} ${program.version}, protocol ${protocol.name} ${protocol.version}`,
+      `MCP: ${mcp.program}, over ${mcp.transports.join(" or ")}`,
       section("Available", table(rows)),
       missing.length > 0 && ["", `Not available: ${missing.join(", ")}`],
       next("awr status")

@@ -13,7 +13,7 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { findBranch } from "../branches.ts"
 import { identify } from "../caller.ts"
 import { editByHand, planChange } from "../change-work.ts"
-import { commit, commitToLedger } from "../commit.ts"
+import { asStep, commit, commitToLedger } from "../commit.ts"
 import { deliverContext } from "../context/delivery.ts"
 import { observationLines } from "../execution/view.ts"
 import { budget, callerFields, flag, optional, text, upTo, writtenFields } from "../fields.ts"
@@ -104,10 +104,10 @@ const markInProgress = Effect.fnUntraced(
 )
 
 const begin = Effect.fnUntraced(function* (input: Input) {
-  const name = input.new ? yield* fileNew(input.new, input) : input.work
-  if (name && input.redo) yield* revive(name, input)
+  const name = input.new ? yield* asStep("filing", fileNew(input.new, input)) : input.work
+  if (name && input.redo) yield* asStep("revival", revive(name, input))
   const taken = yield* commit(step, () => takeWork({ ...input, work: name }))
-  const notes = [...taken.notes, ...(yield* markInProgress(taken.work, taken.session))]
+  const notes = [...taken.notes, ...(yield* asStep("marking", markInProgress(taken.work, taken.session)))]
   return { ...taken, notes, work: yield* findWork(taken.work.external_key) }
 })
 

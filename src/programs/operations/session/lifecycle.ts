@@ -6,7 +6,7 @@ import { Checkpoint, Claim, Session, Wait } from "../../../services/domain/recor
 import { refusalToClaim } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { findBranch } from "../branches.ts"
-import { actingSession, findSession, latestSession } from "../caller.ts"
+import { actingSession, findSession, latestSession, nameUnder, RemoteClient } from "../caller.ts"
 import { commit } from "../commit.ts"
 import {
   between,
@@ -35,14 +35,15 @@ export const labelFields = {
   conversation: optional(upTo(256), "The host conversation that the session belongs to")
 }
 
-export const openingBy = ({ agent, provider, model, conversation }: Schema.Struct.Type<typeof labelFields>) => ({
-  agent_id: agent,
-  caller: conversation
-    ? { kind: "conversation" as const, name: conversation }
-    : { kind: "agent" as const, name: agent },
-  provider,
-  model
-})
+export const openingBy = ({ agent, provider, model, conversation }: Schema.Struct.Type<typeof labelFields>) =>
+  Effect.map(RemoteClient, (client) => ({
+    agent_id: agent,
+    caller: conversation
+      ? { kind: "conversation" as const, name: nameUnder(client, conversation) }
+      : { kind: "agent" as const, name: nameUnder(client, agent) },
+    provider,
+    model
+  }))
 
 export const sessionStart = defineOperation({
   name: "session start",
@@ -70,7 +71,7 @@ export const sessionStart = defineOperation({
         }
         const work = input.work ? yield* findWork(input.work) : undefined
         const session = yield* openSession(
-          { ...openingBy(input), branch_id: (yield* findBranch(input.branch)).id },
+          { ...(yield* openingBy(input)), branch_id: (yield* findBranch(input.branch)).id },
           work
         )
         if (!work || !input.claim) return { session, claim: null }

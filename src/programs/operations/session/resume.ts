@@ -90,7 +90,7 @@ export const resumeSession = (input: typeof ResumeInput.Type) =>
 
       const holding = (yield* holdingsOn(earlier.branch_id)).get(key)
       const inherited = holding?.session.id === earlier.id ? holding.claim : undefined
-      const successor = yield* succeed(earlier, openingBy(input), work)
+      const successor = yield* succeed(earlier, yield* openingBy(input), work)
       const claims = !input.no_claim && (input.claim || inherited)
       const lease = input.ttl_ms ?? (inherited?.expires_at ? inherited.expires_at - (yield* journal.now) : undefined)
       const claim = claims ? yield* claimWork(successor, work, lease) : null
