@@ -75,7 +75,9 @@ describe("access over HTTP", () => {
     symlinkSync(ours.lab.root, join(ours.shop.root, "link"))
     const completion = { ...shop, work: "A", evidence_key: "e", source_sha: "a".repeat(40), level: "locally_verified" }
     for (const report of ["../absent", `file://${ours.lab.root}/work-ledger.yaml`, "link/work-ledger.yaml"])
-      expect((await bob.refusal("completion_prepare", { ...completion, report })).message).toBe("report lies outside the project.")
+      expect((await bob.refusal("completion_prepare", { ...completion, report })).message).toBe(
+        "report lies outside the project."
+      )
     ours.shop.write(".awr/project.toml", ours.lab.read(".awr/project.toml"))
     expect((await bob.refusal("work_list", shop)).message).toContain("no longer has the project_id")
   })
@@ -104,7 +106,11 @@ describe("callers over HTTP", () => {
     await bob.refusal("save", save, { threadId: "chat" })
     expect((await ada.ok("save", save, { threadId: "chat" })).checkpoint.work).toBe("B")
 
-    await bob.ok("session_resume", { ...inChat, session: started.session.id, expected_revision: await revisionFor(bob) })
+    await bob.ok("session_resume", {
+      ...inChat,
+      session: started.session.id,
+      expected_revision: await revisionFor(bob)
+    })
     expect((await ada.refusal("save", { ...save, request_id: "4" })).code).toBe("ClaimConflict")
   })
 })
@@ -131,7 +137,10 @@ describe("a write over HTTP", () => {
     const again = await second.as("ada")
     for (const { tool, args, result } of made) {
       expect(await again.ok(tool, args)).toEqual(result)
-      expect(await again.ok("operation_get", { ...shop, request_id: tool })).toMatchObject({ write_outcome: "committed", result })
+      expect(await again.ok("operation_get", { ...shop, request_id: tool })).toMatchObject({
+        write_outcome: "committed",
+        result
+      })
     }
     expect(await revisionFor(again)).toBe(revision)
     expect((await again.refusal("start", { ...shop, request_id: "start" })).code).toBe("MutationConflict")
@@ -167,7 +176,9 @@ describe("a write over HTTP", () => {
       damage(ours.shop, "index.db", how)
       expect((await ada.ok("start", { ...shop, request_id: name })).work.external_key).toBe("A")
     }
-    damage(ours.shop, "index.db", (bytes) => Buffer.from(bytes.toString("latin1").replaceAll('"title":', "garbage!"), "latin1"))
+    damage(ours.shop, "index.db", (bytes) =>
+      Buffer.from(bytes.toString("latin1").replaceAll('"title":', "garbage!"), "latin1")
+    )
     expect((await ada.ok("work_get", { ...shop, work: "B" })).work.title).toBe("Do B")
   })
 })
@@ -194,7 +205,9 @@ describe("the registry", () => {
     ]
     for (const [from, to, env, problem, advice = ""] of faults) {
       ours.home.write("registry.toml", sound.replace(from, to))
-      const { message, hint } = await Effect.runPromise(Effect.flip(registryOf({ ...ours, env: { ...ours.env, ...env } })))
+      const { message, hint } = await Effect.runPromise(
+        Effect.flip(registryOf({ ...ours, env: { ...ours.env, ...env } }))
+      )
       expect(message).toMatch(/^registry.toml: /)
       expect(message).toMatch(problem)
       expect(hint).toContain(advice)
@@ -206,8 +219,18 @@ describe("the registry", () => {
 
   it("goes with an address, and without --project", () => {
     const read = (words) => readOptions(words.split(" "))
-    expect(Either.getOrThrow(read("--registry r --listen [::1]:0")).http).toEqual({ registry: "r", host: "[::1]", port: 0 })
-    for (const words of ["--registry r", "--listen a:1", "--registry r --listen 80", "--registry r --listen a:65536", "--registry r --listen a:1 --project p"])
+    expect(Either.getOrThrow(read("--registry r --listen [::1]:0")).http).toEqual({
+      registry: "r",
+      host: "[::1]",
+      port: 0
+    })
+    for (const words of [
+      "--registry r",
+      "--listen a:1",
+      "--registry r --listen 80",
+      "--registry r --listen a:65536",
+      "--registry r --listen a:1 --project p"
+    ])
       expect(Either.isLeft(read(words))).toBe(true)
   })
 })
@@ -217,11 +240,18 @@ describe("the server's processes", () => {
     const children = []
     const scripts = ["process.on('message', () => {})", "process.on('message', () => process.exit(1))"]
     const start = () => {
-      children.push(spawn(process.execPath, ["-e", scripts[children.length]], { env: {}, stdio: ["ignore", "ignore", "ignore", "ipc"] }))
+      children.push(
+        spawn(process.execPath, ["-e", scripts[children.length]], {
+          env: {},
+          stdio: ["ignore", "ignore", "ignore", "ipc"]
+        })
+      )
       return children.at(-1)
     }
     const calls = (patience, count) =>
-      Effect.flatMap(inOwnProcess(start, patience), (run) => Effect.all(Array(count).fill(run({})), { concurrency: "unbounded" })).pipe(
+      Effect.flatMap(inOwnProcess(start, patience), (run) =>
+        Effect.all(Array(count).fill(run({})), { concurrency: "unbounded" })
+      ).pipe(
         Effect.map((results) => results.map(({ structuredContent }) => structuredContent.details.write_outcome)),
         Effect.scoped,
         Effect.runPromise
@@ -246,13 +276,22 @@ describe("the server's processes", () => {
     if (existsSync(listing)) {
       const children = () => readFileSync(listing, "utf8").match(/\d+/g)
       await eventually(children).toHaveLength(2)
-      for (const child of children()) expect(readFileSync(`/proc/${child}/environ`, "utf8")).not.toMatch(/a1a1|b2b2|c3c3/)
+      for (const child of children())
+        expect(readFileSync(`/proc/${child}/environ`, "utf8")).not.toMatch(/a1a1|b2b2|c3c3/)
     }
     // A connection that says nothing must not hold the shutdown up.
-    await once(connectTo(new URL(server.url).port, "127.0.0.1").on("error", () => {}), "connect")
+    await once(
+      connectTo(new URL(server.url).port, "127.0.0.1").on("error", () => {}),
+      "connect"
+    )
     server.child.kill("SIGTERM")
     await eventually(server.printed).toContain("Stopping")
-    await expect(server.post({ connection: "close" }).then(({ status }) => status, ({ code }) => code)).resolves.toBeOneOf([503, "ECONNREFUSED", "ECONNRESET"])
+    await expect(
+      server.post({ connection: "close" }).then(
+        ({ status }) => status,
+        ({ code }) => code
+      )
+    ).resolves.toBeOneOf([503, "ECONNREFUSED", "ECONNRESET"])
     lock.exec("ROLLBACK")
     expect((await underWay).work.external_key).toBe("A")
     expect(await server.ended).toEqual([0, null])
