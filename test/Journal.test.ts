@@ -1,8 +1,7 @@
 import Sqlite from "better-sqlite3"
-import * as Effect from "effect/Effect"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { Journal } from "../src/services/Journal.ts"
+import { describeContract } from "./support/journal-contract.ts"
 import { orchard } from "./support/project.ts"
 
 const journalPath = (project) => join(project.root, ".awr/journal.db")
@@ -17,21 +16,7 @@ const inFile = (project, use) => {
 }
 
 describe("Journal", () => {
-  it("commits a transaction whole or not at all", async () => {
-    const project = await orchard()
-    const { before, after, types } = await project.use(
-      Effect.gen(function* () {
-        const journal = yield* Journal
-        const note = (event_type) => journal.record({ event_type, summary: "" })
-        const failing = (type) => Effect.ignore(journal.transact(Effect.zipRight(note(type), Effect.fail("no"))))
-        const before = yield* journal.revision
-        yield* failing("lost")
-        yield* journal.transact(Effect.all([note("kept"), failing("lost.inside")]))
-        return { before, after: yield* journal.revision, types: yield* journal.tally({ after: before }) }
-      })
-    )
-    expect([after - before, types]).toEqual([1, { kept: 1 }])
-  })
+  describeContract(orchard)
 
   it("lets no event be changed or removed", async () => {
     const project = await orchard()

@@ -2,23 +2,49 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { monotonicFactory } from "ulid"
+import { explain, Storage } from "../services/domain/errors.ts"
 import { Journal } from "../services/Journal.ts"
-import { Workspace } from "../services/Workspace.ts"
-import { onFirstUse } from "./sql/database.ts"
+import { SourceIndex } from "../services/SourceIndex.ts"
+import { type Launch, Workspace } from "../services/Workspace.ts"
+import type { JournalDatabase } from "./journal/engine.ts"
+import { type Server, serverIn } from "./journal/setting.ts"
 import { openJournalFile } from "./journal/sqlite-file.ts"
 import { makeJournal } from "./journal/store.ts"
 import { upkeepOf } from "./journal/upkeep.ts"
+import { onFirstUse } from "./sql/database.ts"
 
-export const JournalLive = Layer.scoped(
-  Journal,
+const journalOn = <R>(opening: Effect.Effect<JournalDatabase, Storage, R>) =>
   Effect.gen(function* () {
-    const workspace = yield* Workspace
+    const services = yield* Effect.context<R>()
     const ulid = monotonicFactory()
-    const open = yield* onFirstUse(openJournalFile(workspace.journal))
+    const open = yield* onFirstUse(Effect.provide(opening, services))
     return makeJournal(open, {
-      now: Clock.currentTimeMillis,
+      now: Effect.flatMap(open, ({ now }) => now),
       newId: Effect.map(Clock.currentTimeMillis, ulid),
-      upkeep: upkeepOf(open, workspace.journal)
+      upkeep: upkeepOf(open, (yield* Workspace).journalFile)
     })
   })
-)
+
+const inFile = Effect.gen(function* () {
+  const project = yield* Effect.option((yield* SourceIndex).project)
+  if (project._tag === "Some" && project.value.requiresServer) {
+    return yield* new Storage({
+      message: "This project shares its journal (team.require_server), and AWR_JOURNAL names no server.",
+      hint: "Set AWR_JOURNAL to the team's postgres:// URL, wherever this command runs."
+    })
+  }
+  return yield* openJournalFile((yield* Workspace).journalFile)
+})
+
+const onServer = Effect.fnUntraced(function* (server: Server) {
+  const { id } = yield* Effect.mapError((yield* SourceIndex).project, (error) => new Storage(explain(error)))
+  const { openServerJournal, schemaOf } = yield* Effect.promise(() => import("./journal/postgres-schema.ts"))
+  return yield* openServerJournal(server, schemaOf(id))
+})
+
+/** SQLite, unless AWR_JOURNAL names a server. The driver is loaded only then. */
+export const JournalLive = ({ env }: Launch) =>
+  Layer.scoped(
+    Journal,
+    Effect.flatMap(serverIn(env["AWR_JOURNAL"]), (server) => journalOn(server ? onServer(server) : inFile))
+  )

@@ -33,11 +33,11 @@ export const assemble = (launch: Launch, edges: typeof liveEdges) =>
     add(edges.files),
     add(edges.statements),
     add(IndexFileLive(launch.freshness)),
-    add(JournalLive),
     add(edges.supervisor(launch)),
     add(ScannerLive),
     add(TokenizerLive),
     add(SourceIndexLive),
+    add(JournalLive(launch)),
     add(ClientHooksLive(launch)),
     add(ContextCompilerLive),
     Layer.scopedContext

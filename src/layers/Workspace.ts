@@ -3,9 +3,12 @@ import * as Layer from "effect/Layer"
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { hostname } from "node:os"
 import { basename, dirname, join, relative, resolve } from "node:path"
+import { inClone } from "../services/domain/checkouts.ts"
 import { NotFound } from "../services/domain/errors.ts"
 import { manifestPath } from "../services/domain/manifest.ts"
 import { type Launch, Workspace } from "../services/Workspace.ts"
+import { cloneAt } from "./clone-name.ts"
+import { type Server, serverIn } from "./journal/setting.ts"
 
 const ancestors = (folder: string): ReadonlyArray<string> =>
   dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))]
@@ -34,17 +37,25 @@ const conversationOf = (env: Launch["env"]) =>
     { host: "claude", id: env["CLAUDE_CODE_SESSION_ID"] ?? "" }
   ].find(({ id }) => id !== "")
 
-const locate = ({ project, cwd, env, program, progress }: Launch) => {
+const locate = ({ project, cwd, env, program, progress }: Launch, server: Server | undefined) => {
   const root = project === undefined ? nearestProject(realpathSync(cwd)) : realpathSync(resolve(cwd, project))
   if (!statSync(root).isDirectory()) throw new Error("it is not a folder")
   const worktree = linkedWorktree(root)
-  const elsewhere = env["AWR_JOURNAL"]
-  return Workspace.of({
+  const elsewhere = server ? undefined : env["AWR_JOURNAL"]
+  const mainRoot = worktree?.mainRoot ?? root
+  const journalFile = elsewhere ? resolve(root, elsewhere) : join(mainRoot, ".awr", "journal.db")
+  const machine = env["AWR_MACHINE"] || hostname()
+  const mark = server && cloneAt(machine, mainRoot, () => existsSync(join(root, manifestPath)))
+  const clone = mark?.name ?? null
+  const workspace = Workspace.of({
     root,
     cwd: realpathSync(cwd),
     // A name that survives moving the folder, unless unrelated clones may share the journal.
-    checkout: elsewhere ? `${hostname()}:${root}` : worktree ? `worktree ${worktree.name}` : "main",
-    journal: elsewhere ? resolve(root, elsewhere) : join(worktree?.mainRoot ?? root, ".awr", "journal.db"),
+    checkout: elsewhere ? `${machine}:${root}` : inClone(worktree ? `worktree ${worktree.name}` : "main", clone),
+    journal: server?.place ?? journalFile,
+    journalFile,
+    machine,
+    clone,
     program,
     searchPath: env["PATH"] ?? "",
     identity: {
@@ -54,17 +65,25 @@ const locate = ({ project, cwd, env, program, progress }: Launch) => {
     },
     progress: (text) => Effect.sync(() => progress?.(text))
   })
+  return { workspace, close: Effect.ignore(Effect.try(() => mark?.keep())) }
 }
 
 export const WorkspaceLive = (launch: Launch) =>
-  Layer.effect(
+  Layer.scoped(
     Workspace,
-    Effect.try({
-      try: () => locate(launch),
+    Effect.tryMap(serverIn(launch.env["AWR_JOURNAL"]), {
+      try: (server) => locate(launch, server),
       catch: (cause) =>
         new NotFound({
           message: `Cannot open the project folder ${launch.project ?? launch.cwd}: ${cause instanceof Error ? cause.message.split(",")[0] : ""}.`,
           hint: "Name an existing folder with --project."
         })
-    })
+    }).pipe(
+      Effect.flatMap(({ workspace, close }) =>
+        Effect.as(
+          Effect.addFinalizer(() => close),
+          workspace
+        )
+      )
+    )
   )

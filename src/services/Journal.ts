@@ -67,6 +67,14 @@ export interface Upkeep {
    * `check` runs under the write lock, unless the storage is broken.
    */
   readonly restore: <E>(copy: string, keepAt: string, check: Effect.Effect<void, E>) => Effect.Effect<void, E | Storage>
+  /**
+   * Takes the place of a journal in a file, which then refuses all use. `take` runs in a transaction,
+   * and `copy` makes this journal what that one is.
+   */
+  readonly adopt: <E, R>(
+    file: string,
+    take: (local: Examination, copy: Effect.Effect<void, Storage>) => Effect.Effect<unknown, E, R>
+  ) => Effect.Effect<Examination, E | Storage, R>
   readonly rebuildRecords: Effect.Effect<void, Storage>
 }
 

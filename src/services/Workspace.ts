@@ -14,8 +14,13 @@ export class Workspace extends Context.Tag("awr/Workspace")<
     readonly program: ReadonlyArray<string>
     /** The folders in which the caller's shell looks for programs. */
     readonly searchPath: string
-    /** The path of the journal. */
+    /** Where the journal is, fit to print: a path, or a URL without its password. */
     readonly journal: string
+    /** The journal's file; with a server, the file that it would be without one. */
+    readonly journalFile: string
+    readonly machine: string
+    /** Tells this clone from the others on a server. Null without one. */
+    readonly clone: string | null
     /** What the environment says about the caller. */
     readonly identity: {
       readonly user: string

@@ -24,8 +24,8 @@ export const hosts = {
     shell: codexShell,
     tool: (name, args = {}) => ({ code: `text(await tools.mcp__awr__${name}(${JSON.stringify(args)}))` }),
     compaction: [{ code: 'text("ok")', inputTokens: overLimit }],
-    async converse({ project, home, url, sandbox = "danger-full-access", trusted = project.root }) {
-      const where = { cwd: project.root, env: codexEnv({ home, project: trusted, url }) }
+    async converse({ project, home, url, sandbox = "danger-full-access", trusted = project.root, env }) {
+      const where = { cwd: project.root, env: { ...codexEnv({ home, project: trusted, url }), ...env } }
       expect((await trustHooks(binOf("codex"), where)).warnings).toEqual([])
       return run(binOf("codex"), ["exec", "--skip-git-repo-check", "--sandbox", sandbox, "Go on."], where)
     }
@@ -35,7 +35,7 @@ export const hosts = {
     tool: (name, args = {}) => ({ tool: `mcp__awr__${name}`, args }),
     // It needs some history to summarize.
     compaction: [claudeShell("echo ok"), claudeShell("echo ok"), { ...claudeShell("echo ok"), inputTokens: overLimit }],
-    converse: ({ project, home, url }) =>
+    converse: ({ project, home, url, env }) =>
       run(
         binOf("claude"),
         [
@@ -50,7 +50,7 @@ export const hosts = {
         ],
         {
           cwd: project.root,
-          env: claudeEnv({ home, url })
+          env: { ...claudeEnv({ home, url }), ...env }
         }
       )
   }

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { eventually, ledgerOf, projectAt, projectWith } from "../support/project.ts"
+import { eventually, ledgerOf, projectAt, projectWith, temporaryFolder } from "../support/project.ts"
 import { awr, converse, hosts, installed } from "./hosts.js"
 
 const english = {
@@ -110,6 +110,16 @@ describe.each(["codex", "claude"])("the real %s", { timeout: 120_000 }, (client)
     expect(second[0]).toContain("whose conversation has ended")
     expect(second.at(-1)).toMatch(/Continuing A\.[^]*Next action: From the tool/)
     expect((await project.json("client", "show", "--client", client)).clients[0].last_event.name).toBe("SessionEnd")
+  })
+
+  it("passes AWR_JOURNAL on to the hooks, the shell and the MCP server", async () => {
+    const project = await installed(client, await projectFor(english))
+    const env = { AWR_JOURNAL: join(temporaryFolder(), "journal.db") }
+    await converse(client, project, [tool("awr_start"), shell(awr("save", "--next", "Shared"))], { env })
+    const shared = project.with({ env })
+    expect((await shared.json("work", "show", "A")).checkpoint.next_action).toBe("Shared")
+    expect((await shared.json("client", "show", "--client", client)).clients[0].last_event.name).toBe("SessionEnd")
+    expect((await project.json("session", "list")).total).toBe(0)
   })
 })
 

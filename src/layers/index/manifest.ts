@@ -60,7 +60,7 @@ const pathOf = (root: string, { path, locator = "" }: SourceEntry) =>
     catch: () => manifestFault(`${locator} is not a local file.`, "Give a path from the project's root instead.")
   })
 
-export const projectOf = (root: string, { project, sources }: Manifest): Either.Either<Project, SourceFault> =>
+export const projectOf = (root: string, { project, sources, team }: Manifest): Either.Either<Project, SourceFault> =>
   Either.gen(function* () {
     const key = project.external_key ?? project.name
     const located = yield* Either.all(
@@ -81,6 +81,7 @@ export const projectOf = (root: string, { project, sources }: Manifest): Either.
       name: project.name,
       profile: project.context_profile ?? "standard",
       authorizedRoots: project.authorized_roots ?? [],
+      ...(team?.require_server && { requiresServer: true }),
       sources: located
     }
   })

@@ -81,6 +81,23 @@ export const restoreRows = <E>(live: JournalDatabase, path: string, keepAt: stri
     )
   )
 
+/** The file stays locked from the examination to the mark, so no write to it is left behind. */
+export const adopt = Effect.fnUntraced(function* <E, R>(
+  live: JournalDatabase,
+  path: string,
+  take: (local: Examination, copy: Effect.Effect<void, Storage>) => Effect.Effect<unknown, E, R>
+) {
+  const local = yield* openJournalFile(path)
+  return yield* local.transact(
+    Effect.tap(examine({ ...local, snapshot: (body) => body }), (examination) =>
+      Effect.zipRight(
+        live.transact(take(examination, Effect.zipRight(live.clear, copyRows(local, live)))),
+        local.markMoved
+      )
+    )
+  )
+})
+
 /** A file with broken pages cannot be written through SQLite. Its bytes are kept, and a new file takes its place. */
 export const replaceFile = Effect.fnUntraced(function* (journal: string, path: string, keepAt: string) {
   const copy = yield* openCopy(path)

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import type { Put } from "../../services/domain/records.ts"
 import type { Database } from "../sql/database.ts"
 import { storeRecords } from "./store.ts"
+import { tableNames } from "./engine.ts"
 
 export interface Rows {
   readonly events: { revision: number; id: string; version: number; payload: string; puts: string }
@@ -39,14 +40,14 @@ export const eachBatch = Effect.fnUntraced(function* <Table extends keyof Rows, 
 
 /** Into empty tables, of the same engine or another. */
 export const copyRows = (from: Database, to: Database) =>
-  Effect.forEach(["events", "records", "receipts", "heartbeats"] as const, (table) =>
+  Effect.forEach(tableNames, (table) =>
     eachBatch(from, table, (rows) => to.query((sql) => sql`INSERT INTO ${sql(table)} ${sql.insert(rows)}`))
   )
 
 export const rebuildRecords = (database: Database) =>
   database.transact(
     Effect.zipRight(
-      database.query((sql) => sql`DELETE FROM records`),
+      database.query((sql) => sql`DELETE FROM ${sql("records")}`),
       eachBatch(database, "events", (events) =>
         Effect.forEach(events, ({ puts, revision }) => storeRecords(database, JSON.parse(puts) as Array<Put>, revision))
       )

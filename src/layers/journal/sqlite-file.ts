@@ -52,6 +52,13 @@ const backUpBeforeMigrating = Effect.fnUntraced(function* (path: string, format:
 const build = (database: Sqlite, steps: Migrations, from: number) =>
   Effect.forEach([...steps.slice(from).flat(), `PRAGMA user_version = ${steps.length}`], database.execute)
 
+const moved = (path: string) =>
+  new Storage({
+    message: `The journal at ${path} has been moved to a server.`,
+    hint: "Set AWR_JOURNAL to the team's postgres:// URL, wherever this command runs.",
+    details: { path, cause: "moved" }
+  })
+
 interface Opening {
   /** The file is a scratch copy of this one, which must be a journal already. */
   readonly copyOf?: string
@@ -64,11 +71,10 @@ export const openJournalFile = Effect.fnUntraced(function* (
 ) {
   const database = yield* open(path)
   const { query, execute } = database
-  const format = Effect.filterOrFail(
-    database.format,
-    (found) => found <= steps.length,
-    (found) => newerFormat(copyOf ?? path, found, steps)
-  )
+  const format = Effect.flatMap(database.format, (found) => {
+    if (found < 0 && copyOf === undefined) return moved(path)
+    return Math.abs(found) <= steps.length ? Effect.succeed(Math.abs(found)) : newerFormat(copyOf ?? path, found, steps)
+  })
   const tables = query((sql) => sql<{ name: string }>`SELECT name FROM sqlite_schema WHERE type = 'table'`)
 
   const migrate = Effect.gen(function* () {
@@ -87,6 +93,7 @@ export const openJournalFile = Effect.fnUntraced(function* (
 
   const journal: JournalDatabase = {
     query,
+    now: Clock.currentTimeMillis,
     // A newer AWR may migrate the file while a long run keeps it open.
     transact: (body) => database.transact(Effect.zipRight(format, body)),
     snapshot: (body) =>
@@ -101,5 +108,6 @@ export const openJournalFile = Effect.fnUntraced(function* (
     }),
     brokenPages: brokenPages(database)
   }
-  return journal
+  // A negative format marks a journal that has moved. Its rows stay, and an older AWR cannot use it either.
+  return { ...journal, markMoved: execute(`PRAGMA user_version = ${-steps.length}`) }
 })

@@ -1,4 +1,4 @@
-// The Journal in plain SQL. What differs between engines is in `Database` and the clock.
+// The Journal in plain SQL. Tables are named through `sql()`, so that an engine can put them in a schema.
 import type { SqlClient } from "@effect/sql/SqlClient"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
@@ -88,7 +88,7 @@ export const storeRecords = (database: Database, puts: ReadonlyArray<Put>, revis
   Effect.forEach(Arr.chunksOf(puts, 500), (batch) =>
     database.query(
       (sql) => sql`
-        INSERT INTO records ${sql.insert(batch.map((put) => recordRow(put, revision)))}
+        INSERT INTO ${sql("records")} ${sql.insert(batch.map((put) => recordRow(put, revision)))}
         ON CONFLICT (kind, id) DO UPDATE SET work = excluded.work, session = excluded.session,
           branch = excluded.branch, lookup = excluded.lookup, open = excluded.open,
           changed = excluded.changed, body = excluded.body`
@@ -103,15 +103,15 @@ export const makeJournal = <E extends Storage>(
   const transact: Database["transact"] = (body) => Effect.flatMap(open, (database) => database.transact(body))
 
   const revision = Effect.map(
-    query((sql) => sql<{ revision: number | null }>`SELECT max(revision) AS revision FROM events`),
+    query((sql) => sql<{ revision: number | null }>`SELECT max(revision) AS revision FROM ${sql("events")}`),
     ([row]) => row?.revision ?? 0
   )
 
   const select: Journal["Type"]["list"] = (kind, filter = {}) =>
     query(
       (sql) => sql<{ body: string }>`
-        SELECT body FROM records WHERE ${recordsWhere(sql, kind, filter)}
-        ORDER BY ${sql.literal(filter.ids ? "+created" : "created")} DESC LIMIT ${filter.limit ?? unlimited}`
+        SELECT body FROM ${sql("records")} WHERE ${recordsWhere(sql, kind, filter)}
+        ORDER BY ${sql.literal(filter.ids ? "+created" : "created")} DESC, id DESC LIMIT ${filter.limit ?? unlimited}`
     ).pipe(
       Effect.flatMap((rows) =>
         decodeRows(
@@ -155,7 +155,7 @@ export const makeJournal = <E extends Storage>(
       payload: JSON.stringify(payload),
       puts: JSON.stringify(puts)
     }
-    yield* query((sql) => sql`INSERT INTO events ${sql.insert(row)}`)
+    yield* query((sql) => sql`INSERT INTO ${sql("events")} ${sql.insert(row)}`)
     yield* storeRecords(yield* open, puts, project_revision)
     return event
   }, transact)
@@ -171,7 +171,7 @@ export const makeJournal = <E extends Storage>(
     get: (kind, id) => Effect.map(list(kind, { ids: [id] }), Arr.head),
 
     receipt: (key) =>
-      query((sql) => sql<{ result: string }>`SELECT * FROM receipts WHERE key = ${key}`).pipe(
+      query((sql) => sql<{ result: string }>`SELECT * FROM ${sql("receipts")} WHERE key = ${key}`).pipe(
         Effect.flatMap((rows) =>
           decodeRows(
             "receipt",
@@ -185,7 +185,7 @@ export const makeJournal = <E extends Storage>(
     keepReceipt: (receipt) =>
       query(
         (sql) => sql`
-          INSERT INTO receipts ${sql.insert({ ...receipt, result: JSON.stringify(receipt.result) })}
+          INSERT INTO ${sql("receipts")} ${sql.insert({ ...receipt, result: JSON.stringify(receipt.result) })}
           ON CONFLICT (key) DO UPDATE SET result = excluded.result, proposal_id = excluded.proposal_id`
       ),
 
@@ -193,26 +193,29 @@ export const makeJournal = <E extends Storage>(
       Effect.flatMap(now, (at) =>
         query(
           (sql) => sql`
-            INSERT INTO heartbeats ${sql.insert({ key, name, at })}
+            INSERT INTO ${sql("heartbeats")} ${sql.insert({ key, name, at })}
             ON CONFLICT (key) DO UPDATE SET name = excluded.name, at = excluded.at`
         )
       ),
 
     lastBeat: (key) =>
       Effect.map(
-        query((sql) => sql<Heartbeat>`SELECT name, at FROM heartbeats WHERE key = ${key}`),
+        query((sql) => sql<Heartbeat>`SELECT name, at FROM ${sql("heartbeats")} WHERE key = ${key}`),
         Arr.head
       ),
 
     count: (kind, filter = {}) =>
       query(
-        (sql) => sql<{ total: number }>`SELECT count(*) AS total FROM records WHERE ${recordsWhere(sql, kind, filter)}`
+        (sql) =>
+          sql<{
+            total: number
+          }>`SELECT count(*) AS total FROM ${sql("records")} WHERE ${recordsWhere(sql, kind, filter)}`
       ).pipe(Effect.map(([row]) => row?.total ?? 0)),
 
     stamp: (kind) =>
       query(
         (sql) => sql<{ id: string }>`
-          SELECT id FROM events WHERE revision = (SELECT max(changed) FROM records WHERE kind = ${kind})`
+          SELECT id FROM ${sql("events")} WHERE revision = (SELECT max(changed) FROM ${sql("records")} WHERE kind = ${kind})`
       ).pipe(Effect.map(([row]) => row?.id ?? "")),
 
     events: (filter) =>
@@ -220,7 +223,7 @@ export const makeJournal = <E extends Storage>(
         (sql) => sql<{ payload: string }>`
           SELECT id, version, revision AS project_revision, type AS event_type, summary, importance, work,
             session AS session_id, nullif(branch, '') AS branch_id, payload, created_at
-          FROM events WHERE ${eventsWhere(sql, filter)} ORDER BY revision DESC LIMIT ${filter.limit ?? unlimited}`
+          FROM ${sql("events")} WHERE ${eventsWhere(sql, filter)} ORDER BY revision DESC LIMIT ${filter.limit ?? unlimited}`
       ).pipe(
         Effect.flatMap((rows) =>
           decodeRows(
@@ -234,7 +237,7 @@ export const makeJournal = <E extends Storage>(
     tally: (filter) =>
       query(
         (sql) => sql<{ type: string; total: number }>`
-          SELECT type, count(*) AS total FROM events WHERE ${eventsWhere(sql, filter)} GROUP BY type ORDER BY type`
+          SELECT type, count(*) AS total FROM ${sql("events")} WHERE ${eventsWhere(sql, filter)} GROUP BY type ORDER BY type`
       ).pipe(Effect.map((rows) => Object.fromEntries(rows.map(({ type, total }) => [type, total]))))
   })
 }

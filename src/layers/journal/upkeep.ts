@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
 import type { Storage } from "../../services/domain/errors.ts"
 import type { Upkeep } from "../../services/Journal.ts"
 import { isCorruption } from "../sql/sqlite.ts"
@@ -23,6 +24,12 @@ export const upkeepOf = (open: Effect.Effect<JournalDatabase, Storage>, file: st
       if (yield* isBroken) yield* copies.replaceFile(file, copy, keepAt)
       else yield* copies.restoreRows(yield* open, copy, keepAt, check)
     }),
+    adopt: (path, take) =>
+      Effect.scopedWith((scope) =>
+        Effect.flatMap(Effect.all([copiesModule, open]), ([copies, live]) =>
+          Scope.extend(copies.adopt(live, path, take), scope)
+        )
+      ),
     rebuildRecords: Effect.gen(function* () {
       yield* (yield* copiesModule).rebuildRecords(yield* open)
     })

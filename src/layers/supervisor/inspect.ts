@@ -40,7 +40,11 @@ export type Hear = (port: number) => Effect.Effect<string>
 const lookInto = Effect.fnUntraced(function* (execution: Execution, hear: Hear) {
   if (isSettled(execution)) return { ...endingOf(execution), basis: "completion_event" } satisfies Finding
   if (execution.executor === "external") return unknown("it runs elsewhere, and AWR cannot vouch for it")
-  const { processes } = execution
+  const { processes, machine } = execution
+  // Its port and its paths would mean something else here.
+  if (machine !== undefined && machine !== (yield* Workspace).machine) {
+    return unknown(`it was started on the machine ${machine}, which has not journalled a result`)
+  }
   if (!processes) return unknown("it was registered, but no supervisor took it up; it is not retried")
 
   const early = yield* fromReceipt(execution)

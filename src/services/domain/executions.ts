@@ -30,6 +30,8 @@ export const Execution = Schema.Struct({
   command: Texts,
   reference: Text,
   checkout: Schema.String,
+  /** Recorded when the journal is on a server. */
+  machine: Schema.optional(Schema.String),
   /** The checkout's root when it was registered, and the command's folder below it. */
   root: Schema.String,
   cwd: Schema.String,

@@ -145,7 +145,9 @@ export const Manifest = Schema.Struct({
   sources: Schema.Array(SourceEntry).pipe(
     Schema.filter((sources) => sources.length > 0 || "needs at least one source")
   ),
-  team: Schema.optional(Schema.Struct({ enabled: Schema.optional(Schema.Boolean) }))
+  team: Schema.optional(
+    Schema.Struct({ enabled: Schema.optional(Schema.Boolean), require_server: Schema.optional(Schema.Boolean) })
+  )
 }).pipe(
   Schema.filter(
     ({ project, sources }) =>
@@ -173,5 +175,7 @@ export interface Project {
   readonly name: string
   readonly profile: Profile
   readonly authorizedRoots: ReadonlyArray<string>
+  /** A local journal would be a second one. */
+  readonly requiresServer?: true
   readonly sources: ReadonlyArray<Source>
 }

@@ -4,7 +4,6 @@ import { CompletionInput, levelNeeded } from "../../../services/domain/completio
 import { agreementGate, checksGate, coverageGate, criteriaGate } from "../../../services/domain/completion/gates.ts"
 import { RankedLevel, Sha, Texts } from "../../../services/domain/facts.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
-import { Journal } from "../../../services/Journal.ts"
 import { findBranch } from "../branches.ts"
 import { actingSession } from "../caller.ts"
 import { commitToLedger } from "../commit.ts"
@@ -15,7 +14,7 @@ import { queryFields, queryResult, takeSnapshot, unreadableSource } from "../sna
 import { lines, next } from "../text.ts"
 import { describeChange, inView, renderTransition, responseView, TransitionResult } from "../work/transition-result.ts"
 import { type Closing, completeOnConfirmation, completeOnEvidence } from "./complete.ts"
-import { decodeReport, loadReport, pass } from "./reports.ts"
+import { decodeReport, latestNow, loadReport, pass } from "./reports.ts"
 
 const Verifying = RankedLevel.pipe(
   Schema.filter((level) => levelNeeded(level) === level || "must be locally_verified or higher")
@@ -69,7 +68,7 @@ const prepareCompletion = defineOperation({
       ...{ sha256: sha256(bytes), source_sha, command, verified_at }
     }
     yield* pass(
-      agreementGate(report, evidence, work, yield* (yield* Journal).now) ??
+      agreementGate(report, evidence, work, yield* latestNow) ??
         checksGate(report, criteria) ??
         coverageGate([report], criteria)
     )

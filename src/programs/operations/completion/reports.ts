@@ -1,4 +1,5 @@
 // Reading reports, and holding them to their evidence. The recorded command is never run.
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { relative, sep } from "node:path"
@@ -22,10 +23,16 @@ import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
+import { localPath } from "../evidence/place.ts"
 
 export const pass = (refusal: EvidenceMissing | undefined) => (refusal ? Effect.fail(refusal) : Effect.void)
 
-export const localPath = (locator: string) => locator.replace(/^(project|file):\/\//, "")
+/** A report is dated by this machine's clock, which may be ahead of a server's. */
+export const latestNow = Effect.zipWith(
+  Effect.flatMap(Journal, ({ now }) => now),
+  Clock.currentTimeMillis,
+  Math.max
+)
 
 export const loadReport = Effect.fnUntraced(function* (locator: string) {
   const files = yield* Files
@@ -78,7 +85,7 @@ export const vetEvidence = Effect.fnUntraced(function* (
   spend(bytes.length)
   yield* pass(hashGate(evidence, sha256(bytes)))
   const report = yield* decodeReport(locator, bytes)
-  yield* pass(agreementGate(report, evidence, demand.work, yield* (yield* Journal).now))
+  yield* pass(agreementGate(report, evidence, demand.work, yield* latestNow))
   yield* pass(checksGate(report, criteria))
   return report
 })

@@ -8,7 +8,7 @@ import { shellWord } from "../../../services/domain/wording.ts"
 import { readBody } from "../body.ts"
 import { findBranch } from "../branches.ts"
 import { commit } from "../commit.ts"
-import { localPath } from "../completion/reports.ts"
+import { localPath, placeOfReport, ReportPlace, reportPlaceNotes } from "./place.ts"
 import {
   between,
   branch,
@@ -100,7 +100,13 @@ const show = defineOperation({
     content: flag("Include the report"),
     max_bytes: maxBytes
   }),
-  output: Schema.Struct({ ...queryFields, evidence: Evidence.omit("report"), currency: Currency, content: Text }),
+  output: Schema.Struct({
+    ...queryFields,
+    evidence: Evidence.omit("report"),
+    currency: Currency,
+    report_in: ReportPlace,
+    content: Text
+  }),
   handler: Effect.fnUntraced(function* (input) {
     const snapshot = yield* takeSnapshot()
     const found = yield* evidenceNamed(input.id)
@@ -113,11 +119,12 @@ const show = defineOperation({
     return {
       ...queryResult(snapshot),
       evidence,
+      report_in: yield* placeOfReport(found),
       currency: currencyOf(found, input.source_sha, (yield* findBranch()).id),
       content: input.content ? (report ?? (yield* readBody(localPath(evidence.locator), input.max_bytes))) : null
     }
   }),
-  render: ({ evidence, currency, content }) =>
+  render: ({ evidence, currency, report_in, content }) =>
     lines(
       `${evidence.external_key}: ${evidence.summary}`,
       details({
@@ -125,6 +132,7 @@ const show = defineOperation({
         Work: evidence.work,
         Command: evidence.command ?? "none",
         Report: evidence.locator,
+        Note: reportPlaceNotes[report_in],
         SHA: evidence.source_sha,
         Currency: currency
       }),

@@ -59,7 +59,7 @@ export const earlierUse = Effect.fnUntraced(function* (intent: Intent, { work, b
 /** Call it in a transaction, after `earlierUse` has found nothing. */
 export const register = Effect.fnUntraced(function* (intent: Intent, session: Session) {
   const journal = yield* Journal
-  const { root, cwd, checkout } = yield* Workspace
+  const { root, cwd, checkout, machine, clone } = yield* Workspace
   const below = relative(root, cwd)
   return yield* record({
     ...intent,
@@ -68,6 +68,7 @@ export const register = Effect.fnUntraced(function* (intent: Intent, session: Se
     session_id: session.id,
     branch_id: session.branch_id,
     checkout,
+    ...(clone !== null && { machine }),
     root,
     cwd: below === "" || below.split(/[\\/]/)[0] === ".." || isAbsolute(below) ? "." : below,
     nonce: randomBytes(16).toString("hex"),

@@ -27,6 +27,7 @@ export const executionLines = (execution: ExecutionView, observation?: Observati
     Command: clip(commandLine(execution.command), 200),
     Reference: execution.reference,
     ID: execution.id,
+    Machine: execution.machine,
     Logs:
       execution.processes &&
       `${execution.stdout_path} and stderr.log${(observation ?? execution).logs_truncated ? " (capped)" : ""}`

@@ -9,6 +9,7 @@ import { details, lines, next } from "../text.ts"
 import { Backup, takeBackup } from "./backup.ts"
 import { checkBackup, damaged } from "./check.ts"
 import { backupsFolder } from "./folder.ts"
+import { move } from "./move.ts"
 import { planRestore, restore, RestorePreview } from "./restore.ts"
 
 const path = required(Words, "The backup's folder, or a journal's file")
@@ -113,4 +114,31 @@ const restoreBackup = defineOperation({
     lines(`Restored ${preview.path}.`, previewLines(preview), `What it replaced is in ${kept.path}`, next("awr status"))
 })
 
-export const operations = [backup, check, restorePreview, restoreBackup]
+const moveJournal = defineOperation({
+  name: "runtime move",
+  description: "Carry this clone's journal to the PostgreSQL server that AWR_JOURNAL names",
+  cli: { example: "awr runtime move" },
+  input: Schema.Struct({ from: text("The journal's file (default: .awr/journal.db)") }),
+  output: Schema.Struct({
+    ...writtenFields,
+    from: Schema.String,
+    to: Schema.String,
+    events_moved: Schema.Number,
+    require_server: Schema.Boolean
+  }),
+  handler: ({ from }) => move(from),
+  render: ({ from, to, events_moved, require_server }) =>
+    lines(
+      `Moved ${plural(events_moved, "event")} to ${to}`,
+      `${from} keeps its rows, but takes no more.`,
+      !require_server && [
+        "So that no clone starts a journal of its own, add this to .awr/project.toml and commit it:",
+        "",
+        "  [team]",
+        "  require_server = true"
+      ],
+      next("awr status")
+    )
+})
+
+export const operations = [backup, check, restorePreview, restoreBackup, moveJournal]

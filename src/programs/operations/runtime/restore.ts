@@ -73,13 +73,13 @@ export const planRestore = Effect.fnUntraced(function* (given: string) {
 })
 
 /** A supervisor would go on writing to a journal that has forgotten its run. */
-const refuseRunning = Effect.gen(function* () {
+export const refuseRunning = Effect.gen(function* () {
   const open = yield* (yield* Journal).list("execution", { open: true })
   const running = (yield* (yield* Supervisor).inspect(open)).filter(({ status }) => status === "running")
   if (!running[0]) return
   return yield* new InvalidTransition({
     message: `Still running: ${someOf(running.map(({ key }) => key))}. Nothing was changed.`,
-    hint: `Wait for the end, then restore: awr execution inspect ${shellWord(running[0].key)}`
+    hint: `Wait for its end: awr execution inspect ${shellWord(running[0].key)}`
   })
 })
 

@@ -18,7 +18,7 @@ import { remove } from "./steps.ts"
 const database = (name: string) => [name, `${name}-wal`, `${name}-shm`]
 
 // Only what is named here goes. Artifacts are evidence that ledgers may cite, and other runtimes use .awr too.
-const runtimeNames = [...database("index.db"), "executions", "workflows", "clients"]
+const runtimeNames = [...database("index.db"), "executions", "workflows", "clients", "clone"]
 
 const refuseLiveRuns = Effect.fnUntraced(function* (journalStays: boolean, force: boolean) {
   const { checkout } = yield* Workspace
@@ -58,7 +58,7 @@ const freeBackupFolder = Effect.gen(function* () {
 
 export const leave = Effect.fnUntraced(function* (input: { readonly accept?: boolean; readonly force?: boolean }) {
   const files = yield* Files
-  const { root, journal } = yield* Workspace
+  const { root, journal, clone } = yield* Workspace
   if (!(yield* exists(manifestPath))) return yield* new NotInitialized({ root })
   yield* files.confine(".awr")
   const [git, local] = [yield* repository, yield* isLocal]
@@ -69,7 +69,7 @@ export const leave = Effect.fnUntraced(function* (input: { readonly accept?: boo
       hint: `Uninstall there first: awr --project ${shellWord(git.mainRoot)} uninstall`
     })
   }
-  const hasJournal = yield* exists(journal)
+  const hasJournal = clone !== null || (yield* exists(journal))
   const journalStays = journal !== join(root, ".awr", "journal.db") || (yield* linkedProjects).length > 0
   if (hasJournal) yield* refuseLiveRuns(journalStays, input.force === true)
 

@@ -35,11 +35,11 @@ interface Request {
 
 export const install = Effect.fnUntraced(function* ({ client, accept, ...input }: Request) {
   yield* (yield* SourceIndex).project
-  const { root, journal } = yield* Workspace
+  const { root, journalFile } = yield* Workspace
   const local = yield* isLocal
   const work = input.work && (yield* Effect.zipRight(takeSnapshot(), findWork(input.work))).external_key
   const { awr, mcp, notes } = yield* hostCommands
-  const folder = dirname(journal)
+  const folder = dirname(journalFile)
   const way = pathFrom(root, folder)
   const written = input.writable_root === true || way.split("/")[0] === ".." || isAbsolute(way)
 

@@ -8,6 +8,7 @@ import { Checkpoint, Evidence } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { findBranch } from "../branches.ts"
+import { placeOfReport, ReportPlace, reportPlaceNotes } from "../evidence/place.ts"
 import { branch, cached, sourceSha, workKey } from "../fields.ts"
 import { ClaimView, holdingsOn } from "../holdings.ts"
 import { findWork, keyWord } from "../lookup.ts"
@@ -38,7 +39,9 @@ const workShow = defineOperation({
     parts: Schema.Array(WorkRow),
     part_total: Schema.Number,
     checkpoint: Schema.NullOr(Checkpoint),
-    evidence: Schema.Array(Schema.Struct({ ...Evidence.omit("report").fields, currency: Currency })),
+    evidence: Schema.Array(
+      Schema.Struct({ ...Evidence.omit("report").fields, currency: Currency, report_in: ReportPlace })
+    ),
     /** With a source SHA, for completed work: whether its reports hold at that SHA. */
     verification: Schema.NullOr(Schema.Struct({ verified: Schema.Boolean, problem: Text }))
   }),
@@ -71,10 +74,13 @@ const workShow = defineOperation({
       parts: rows(yield* index.work({ parent: key }, relatives)),
       part_total: yield* index.countWork({ parent: key }),
       checkpoint: checkpoint ?? null,
-      evidence: evidence.map((record) => ({
-        ...Struct.omit(record, "report"),
-        currency: currencyOf(record, source_sha, branch)
-      })),
+      evidence: yield* Effect.forEach(evidence, (record) =>
+        Effect.map(placeOfReport(record), (report_in) => ({
+          ...Struct.omit(record, "report"),
+          currency: currencyOf(record, source_sha, branch),
+          report_in
+        }))
+      ),
       verification: checked ? { verified: checked.verified > 0, problem: checked.gaps.sample[0]?.detail ?? null } : null
     }
   }),
@@ -103,7 +109,17 @@ const workShow = defineOperation({
       section("Depends on", workTable(output.dependencies, { status: true })),
       section(`Needed by (${output.dependent_total})`, workTable(output.dependents, { status: true })),
       section(`Parts (${output.part_total})`, workTable(output.parts, { status: true })),
-      section("Evidence", table(output.evidence.map((it) => [it.external_key, it.level, it.command ?? "no command"]))),
+      section(
+        "Evidence",
+        table(
+          output.evidence.map((it) => [
+            it.external_key,
+            it.level,
+            it.command ?? "no command",
+            reportPlaceNotes[it.report_in]
+          ])
+        )
+      ),
       sourceNotes(output),
       next(`awr ${output.ready ? "start" : "context compile --work"} ${keyWord(work.external_key)}`)
     ),

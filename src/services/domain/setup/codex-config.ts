@@ -40,12 +40,15 @@ const verified = (path: string, before: Config, text: string, holds: (after: Con
     : Either.left(malformed(path, "AWR cannot edit this layout without changing other settings.", repair))
 }
 
-const withServer = (text: string, settings: ReadonlyArray<string>) => {
+// Codex gives a server only the variables that are listed, and without these it would use another journal.
+const forwarded = 'env_vars = ["AWR_JOURNAL", "AWR_MACHINE"]'
+
+const withServer = (text: string, settings: ReadonlyArray<string>, listsVariables: boolean) => {
   const block = findBlock(text, serverBlock)
-  if (!block) return withBlock(text, serverBlock, [serverHeader, ...settings])
+  if (!block) return withBlock(text, serverBlock, [serverHeader, ...settings, forwarded])
   const body = settings.reduce(
     (lines, line) => lines.replace(new RegExp(`^${line.split(" ")[0]} = .*`, "m"), () => line),
-    block.body
+    listsVariables ? block.body : block.body.replace(/^args = .*/m, `$&${lineEndOf(text)}${forwarded}`)
   )
   return block.head + text.slice(block.head.length).replace(block.body, () => body)
 }
@@ -93,7 +96,7 @@ export const codexConfigEdit = ([command = "", ...args]: ReadonlyArray<string>, 
       const before = yield* read(path, given)
       const foreign = before.awr !== undefined && !findBlock(given, serverBlock)
       const settings = [`command = ${quoted(command)}`, `args = [${args.map(quoted).join(", ")}]`]
-      const served = foreign ? given : withServer(given, settings)
+      const served = foreign ? given : withServer(given, settings, "env_vars" in tableOf(before.awr))
       const text = yield* verified(
         path,
         before,

@@ -1,0 +1,25 @@
+// A checkout's name. Within one clone it is "main" or "worktree NAME"; on a server the clone's name is added.
+import { put, type Put } from "./records.ts"
+
+export const inClone = (checkout: string, clone: string | null) => (clone ? `${checkout} on ${clone}` : checkout)
+
+/** The same record with its checkouts renamed, or nothing if it names none. */
+export const withCheckouts = ({ kind, record }: Put, rename: (checkout: string) => string): ReadonlyArray<Put> => {
+  switch (kind) {
+    case "session": {
+      const { caller } = record
+      const name = caller.kind === "person" ? caller.name.replace(/(?<=@)[^@]*$/, rename) : caller.name
+      return [put(kind, { ...record, checkout: rename(record.checkout), caller: { ...caller, name } })]
+    }
+    case "outcome":
+      return [put(kind, { ...record, checkout: rename(record.checkout), recorded_in: record.recorded_in.map(rename) })]
+    case "source": {
+      const checkout = rename(record.checkout)
+      return [put(kind, { ...record, checkout, id: `${checkout}/${record.source_id}` })]
+    }
+    case "branch_choice":
+      return [put(kind, { ...record, id: rename(record.id) })]
+    default:
+      return "checkout" in record ? [{ kind, record: { ...record, checkout: rename(record.checkout) } } as Put] : []
+  }
+}

@@ -1,0 +1,89 @@
+// A PostgreSQL server of the suite's own, on loopback, in a temporary folder.
+import { execFile, execFileSync } from "node:child_process"
+import { once } from "node:events"
+import { chownSync, existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs"
+import { createServer } from "node:net"
+import { tmpdir } from "node:os"
+import { delimiter, join } from "node:path"
+import { promisify } from "node:util"
+import { afterAll, beforeAll } from "vitest"
+import { ledgerOf, folderWith, projectAt, temporaryFolder } from "../support/project.ts"
+
+export const password = "s3cr:t/p@ss"
+
+const debianFolders = existsSync("/usr/lib/postgresql")
+  ? readdirSync("/usr/lib/postgresql").map((version) => `/usr/lib/postgresql/${version}/bin`)
+  : []
+const bin = [...debianFolders, ...process.env.PATH.split(delimiter)].find((folder) =>
+  ["initdb", "pg_ctl", "psql"].every((program) => existsSync(join(folder, program)))
+)
+
+/** PostgreSQL refuses to run as root. */
+const idOf = (flag) => Number(execFileSync("id", [flag, "nobody"]))
+const user = process.getuid() === 0 ? { uid: idOf("-u"), gid: idOf("-g") } : {}
+
+export const freePort = async () => {
+  const probe = createServer().listen(0, "127.0.0.1")
+  await once(probe, "listening")
+  const { port } = probe.address()
+  await once(probe.close(), "close")
+  return port
+}
+
+/** Runs for the tests of one file. Their user owns one database, and has no other right. */
+export const usePostgres = () => {
+  const folder = mkdtempSync(join(tmpdir(), "awr-postgres-"))
+  const run = (program, ...args) => promisify(execFile)(join(bin, program), args, { cwd: folder, env: {}, ...user })
+  const control = (...args) => run("pg_ctl", "-D", "data", "-l", "log", "-w", ...args)
+  const server = {
+    start: () => control("start"),
+    /** As a crash does it, so that the next start has to recover. */
+    crash: () => control("stop", "-m", "immediate"),
+    sql: async (text, database = "team") =>
+      (
+        await run("psql", "-h", folder, "-p", `${server.port}`, "-U", "admin", "-d", database, "-Atc", text)
+      ).stdout.trim()
+  }
+  beforeAll(async () => {
+    if (!bin) throw new Error("This suite needs PostgreSQL's initdb, as in Debian's package postgresql.")
+    if (user.uid) chownSync(folder, user.uid, user.gid)
+    server.port = await freePort()
+    server.url = `postgres://awr:${encodeURIComponent(password)}@127.0.0.1:${server.port}/team`
+    await run(
+      "initdb",
+      "-D",
+      "data",
+      "-U",
+      "admin",
+      "-E",
+      "UTF8",
+      "--no-sync",
+      "--auth-local=trust",
+      "--auth-host=scram-sha-256"
+    )
+    const settings = `listen_addresses = '127.0.0.1'\nport = ${server.port}\nunix_socket_directories = '${folder}'\n`
+    writeFileSync(join(folder, "data/postgresql.conf"), settings, { flag: "a" })
+    await server.start()
+    await server.sql(`CREATE ROLE awr LOGIN PASSWORD '${password}'`, "postgres")
+    await server.sql("CREATE DATABASE team OWNER awr", "postgres")
+  }, 120_000)
+  afterAll(async () => {
+    await server.crash().finally(() => rmSync(folder, { recursive: true, force: true }))
+  })
+  return server
+}
+
+/** A repository with a committed manifest, whose journal is still a local one. */
+export const originOf = async (...items) => {
+  const origin = folderWith({ "work-ledger.yaml": ledgerOf(...items) })
+  await origin.json("init", "--accept")
+  origin.git("init", "--initial-branch=main")
+  origin.git("add", "-A")
+  origin.git("commit", "-m", "Plan")
+  return origin
+}
+
+export const cloneOf = (origin, server, machine, root = temporaryFolder()) => {
+  origin.git("clone", origin.root, root)
+  return projectAt(root, { env: { AWR_JOURNAL: server.url, AWR_MACHINE: machine } })
+}
