@@ -50,7 +50,13 @@ describe("client install", () => {
       }
     })
     expect(parse(project.read(".codex/config.toml"))).toEqual({
-      mcp_servers: { awr: { command: process.execPath, args: [builtMcp, ...serverArguments] } }
+      mcp_servers: {
+        awr: {
+          command: process.execPath,
+          args: [builtMcp, ...serverArguments],
+          env_vars: ["AWR_JOURNAL", "AWR_MACHINE"]
+        }
+      }
     })
     await project.json(...uninstall("codex"))
     expect(has(project, ".codex") || has(project, ".awr/clients")).toBe(false)

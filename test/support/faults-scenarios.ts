@@ -296,6 +296,7 @@ export const exempt = {
     "doctor repair abandon-write"
   ],
   "It works on a fixture of its own, and records one event here": ["migrate drill"],
+  "It needs a server, and the team suite interrupts it": ["runtime move"],
   "It is the repair that the workflow scenarios run": ["workflow reconcile"]
 }
 

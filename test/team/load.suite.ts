@@ -30,7 +30,7 @@ it(
     const write = async ({ agent, call }, did) => {
       const began = performance.now()
       for (;;) {
-        const result = (await call("save", { agent, did, next: "More", request_id: did })).structuredContent
+        const result = (await call("save", { agent, did, next: "More", request_key: did })).structuredContent
         if (result.ok) return acknowledged.push({ id: result.checkpoint.id, did, ms: performance.now() - began })
         expect([result.code, restart !== undefined]).toEqual(["Storage", true])
         failures.push(result)

@@ -1,3 +1,4 @@
+import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
 import { once } from "node:events"
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
@@ -161,6 +162,15 @@ describe("moving", () => {
     expect((await shared.json("doctor", "--database-only")).ok).toBe(true)
     expect((await local.refusal("start")).message).toContain("has been moved")
     expect((await cloneOf(local, server, "runner").refusal("start", "Two")).code).toBe("ClaimConflict")
+  })
+
+  it("can be repeated when it was cut off before the local journal was marked", async () => {
+    const { origin } = await team()
+    await origin.json("start")
+    const { project_revision } = await onServer(origin).json("runtime", "move")
+    new Sqlite(join(origin.root, ".awr/journal.db")).exec("PRAGMA user_version = 1").close()
+    expect((await onServer(origin).json("runtime", "move")).project_revision).toBe(project_revision)
+    expect((await origin.refusal("status")).message).toContain("has been moved")
   })
 
   it("merges no two histories, and then leaves the local journal in use", async () => {

@@ -24,16 +24,15 @@ const hints: ReadonlyArray<readonly [code: RegExp, hint: string]> = [
   [/^53/, "The server is short of connections, memory or disk space. Try again, or tell whoever runs it."]
 ]
 
-const rootCause = (cause: unknown): unknown =>
-  cause instanceof AggregateError
-    ? rootCause(cause.errors[0])
-    : cause instanceof Error && cause.cause !== undefined
-      ? rootCause(cause.cause)
-      : cause
+/** What the driver said. With several addresses for one name, that is what it said of the first. */
+const driverError = (failure: unknown): unknown => {
+  const cause = failure instanceof Error ? (failure.cause ?? failure) : failure
+  return cause instanceof AggregateError ? cause.errors[0] : cause
+}
 
 const storageError = (place: string) => (failure: Cause.Cause<unknown>) => {
   if (Cause.isInterruptedOnly(failure)) return Effect.interrupt
-  const cause = rootCause(Cause.squash(failure))
+  const cause = driverError(Cause.squash(failure))
   const code = cause instanceof Error && "code" in cause ? String(cause.code) : ""
   return new Storage({
     message: `Cannot use the journal at ${place}: ${cause instanceof Error ? cause.message : String(cause)}.`,

@@ -36,7 +36,7 @@ export const table: Readonly<Record<string, Entry>> = {
   },
   save: {
     operation: "save",
-    fields: `next did open_loops close_loops ask ${caller}`,
+    fields: `next did open_loops close_loops ask request_key ${caller}`,
     core: "next did open_loops close_loops ask agent",
     write: "everyday"
   },

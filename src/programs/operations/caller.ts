@@ -8,7 +8,7 @@ import { type Caller, callerKey } from "../../services/domain/records.ts"
 import { shellWord } from "../../services/domain/wording.ts"
 import { Journal } from "../../services/Journal.ts"
 import { Workspace } from "../../services/Workspace.ts"
-import { holdingsOn } from "./holdings.ts"
+import { holdingOf } from "./holdings.ts"
 import { findRecord } from "./lookup.ts"
 
 export interface CallerInput {
@@ -97,7 +97,7 @@ export const actingSession = Effect.fnUntraced(function* (input: CallerInput, wo
   }
 
   const last = who.latest
-  const successor = last?.status === "interrupted" && last.work && (yield* holdingsOn(last.branch_id)).get(last.work)
+  const successor = last?.status === "interrupted" && last.work && (yield* holdingOf(last.work, last.branch_id))
   if (successor) {
     const { details } = claimConflict(successor)
     const message = `${shortKey(successor.claim.work)} was taken over by ${holderName(successor.session)}, so this write is refused.`

@@ -14,7 +14,7 @@ import { type Action, type Situation, transitions } from "../../services/domain/
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
-import { holdingsOn } from "./holdings.ts"
+import { holdingOf } from "./holdings.ts"
 import { writableLedger } from "./ledger-write.ts"
 import { openQuestions } from "./questions.ts"
 
@@ -23,7 +23,7 @@ export const situationOf = Effect.fnUntraced(function* (
   session: Session | undefined,
   branch: string | null
 ) {
-  const holding = (yield* holdingsOn(branch)).get(work.external_key)
+  const holding = yield* holdingOf(work.external_key, branch)
   return { work, session, holding, questions: yield* openQuestions(branch, work.external_key) } satisfies Situation
 })
 

@@ -29,10 +29,10 @@ const signsOfLife = Effect.fnUntraced(function* (session: Session, now: number) 
 })
 
 /** Who holds what on a branch, by work key. */
-export const holdingsOn = Effect.fnUntraced(function* (branch: string | null) {
+export const holdingsOn = Effect.fnUntraced(function* (branch: string | null, work?: string) {
   const journal = yield* Journal
   const now = yield* journal.now
-  const claims = (yield* journal.list("claim", { open: true, branch })).filter((claim) => isLive(claim, now))
+  const claims = (yield* journal.list("claim", { open: true, branch, work })).filter((claim) => isLive(claim, now))
   const sessions = yield* journal.list("session", { ids: claims.map(({ session_id }) => session_id) })
   const holdings = new Map<string, Holding>()
   for (const claim of claims) {
@@ -41,6 +41,10 @@ export const holdingsOn = Effect.fnUntraced(function* (branch: string | null) {
   }
   return holdings
 })
+
+/** Each holder costs a few queries, and a server's write lock is held through them. So ask for one where one will do. */
+export const holdingOf = (work: string, branch: string | null) =>
+  Effect.map(holdingsOn(branch, work), (holdings) => holdings.get(work))
 
 export const ClaimView = Schema.Struct({
   id: Schema.String,

@@ -14,7 +14,7 @@ import type { Checkpoint, Claim, Session } from "../../services/domain/records.t
 import { put } from "../../services/domain/records.ts"
 import { Journal } from "../../services/Journal.ts"
 import { Workspace } from "../../services/Workspace.ts"
-import { holdingsOn } from "./holdings.ts"
+import { holdingOf } from "./holdings.ts"
 
 type Opening = Pick<Session, "agent_id" | "caller" | "branch_id"> &
   Partial<Pick<Session, "provider" | "model" | "predecessor_id">>
@@ -62,7 +62,7 @@ export const endedByClaim = Effect.fnUntraced(function* (claim: Claim) {
 export const claimWork = Effect.fnUntraced(function* (session: Session, item: Work, ttlMs?: number) {
   const journal = yield* Journal
   const work = item.external_key
-  const holding = (yield* holdingsOn(session.branch_id)).get(work)
+  const holding = yield* holdingOf(work, session.branch_id)
   if (holding && holding.session.id !== session.id) return yield* claimConflict(holding)
   if (holding && ttlMs === undefined) return holding.claim
 
@@ -107,7 +107,7 @@ export const succeed = Effect.fnUntraced(function* (earlier: Session, opening: O
 
 /** A session that has lost its claim to another must not write over the new holder's place. */
 export const refuseIfDisplaced = Effect.fnUntraced(function* (session: Session) {
-  const holding = session.work === null ? undefined : (yield* holdingsOn(session.branch_id)).get(session.work)
+  const holding = session.work === null ? undefined : yield* holdingOf(session.work, session.branch_id)
   if (holding && holding.session.id !== session.id) return yield* claimConflict(holding)
 })
 

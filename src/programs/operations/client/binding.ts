@@ -6,7 +6,7 @@ import { shortKey, type Work } from "../../../services/domain/projection.ts"
 import { questionRefusal } from "../../../services/domain/transitions.ts"
 import { findBranch } from "../branches.ts"
 import { actingSession, findSession, identify } from "../caller.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { openQuestions } from "../questions.ts"
 import { claimWork, openSession, succeed } from "../sessions.ts"
 import { keepConversation } from "./conversation.ts"
@@ -27,7 +27,7 @@ const successorOf = Effect.fnUntraced(function* (id: string, opening: Parameters
     })
   }
   yield* questionRefusal(yield* openQuestions(earlier.branch_id, key)) ?? Effect.void
-  const holding = (yield* holdingsOn(earlier.branch_id)).get(key)
+  const holding = yield* holdingOf(key, earlier.branch_id)
   const session = yield* succeed(earlier, opening, work)
   if (holding) yield* claimWork(session, work)
   return session

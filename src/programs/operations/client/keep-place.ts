@@ -6,7 +6,7 @@ import { limits } from "../../../services/domain/limits.ts"
 import type { Checkpoint, Session } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { lastCheckpoint } from "../sessions.ts"
 
 /**
@@ -15,7 +15,7 @@ import { lastCheckpoint } from "../sessions.ts"
  */
 export const keepPlace = Effect.fnUntraced(function* (session: Session) {
   const journal = yield* Journal
-  const holder = session.work === null ? undefined : (yield* holdingsOn(session.branch_id)).get(session.work)?.session
+  const holder = session.work === null ? undefined : (yield* holdingOf(session.work, session.branch_id))?.session
   if (session.work === null || (holder && holder.id !== session.id)) return undefined
   const last = yield* lastCheckpoint(session)
   const [work] = last ? [] : yield* (yield* SourceIndex).work({ keys: [session.work] })

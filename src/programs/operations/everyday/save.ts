@@ -4,7 +4,7 @@ import { shortKey } from "../../../services/domain/projection.ts"
 import { Checkpoint, Wait } from "../../../services/domain/records.ts"
 import { actingSession } from "../caller.ts"
 import { commit } from "../commit.ts"
-import { callerFields, loopFields, loopFlags, optional, required, upTo, writtenFields } from "../fields.ts"
+import { callerFields, loopFields, loopFlags, optional, requestKey, required, upTo, writtenFields } from "../fields.ts"
 import { keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { ask } from "../questions.ts"
@@ -23,7 +23,8 @@ const save = defineOperation({
     did: optional(upTo(8192), "A step that is finished"),
     ...loopFields,
     ask: optional(upTo(4096), "A question that the user must answer"),
-    ...callerFields
+    ...callerFields,
+    request_key: requestKey
   }),
   output: Schema.Struct({ ...writtenFields, checkpoint: Checkpoint, wait: Schema.NullOr(Wait) }),
   // An unreadable source does not stop a save: it authorizes nothing, and losing the place would be worse.

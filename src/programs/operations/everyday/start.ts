@@ -17,7 +17,7 @@ import { asStep, commit, commitToLedger } from "../commit.ts"
 import { deliverContext } from "../context/delivery.ts"
 import { observationLines } from "../execution/view.ts"
 import { budget, callerFields, flag, optional, text, upTo, writtenFields } from "../fields.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { writableLedger } from "../ledger-write.ts"
 import { findWork } from "../lookup.ts"
 import { asIfOpen } from "../open-again.ts"
@@ -57,7 +57,7 @@ const revive = (name: string, input: Input) =>
       const stalled = work.status === "blocked" || work.blocker !== null
       if (work.archived || !(stalled || work.queue === "closed" || work.pending === "unmerged")) return { result: {} }
       const who = yield* identify(input)
-      const holding = (yield* holdingsOn((yield* findBranch()).id)).get(work.external_key)
+      const holding = yield* holdingOf(work.external_key, (yield* findBranch()).id)
       if (holding && holding.session.id !== who.session?.id && !input.take_over) return yield* claimConflict(holding)
       yield* dependencyRefusal(yield* asIfOpen(work)) ?? Effect.void
       const { write, unwritten } = yield* planChange(project, {

@@ -10,7 +10,7 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { findBranch } from "../branches.ts"
 import { type CallerInput, type Identified, identify } from "../caller.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
 import { claimWork, endSession, openSession, succeed } from "../sessions.ts"
 import { chooseWork } from "./choice.ts"
@@ -26,7 +26,7 @@ export interface Taking extends CallerInput {
 const ownWork = Effect.fnUntraced(function* (session: Session | undefined) {
   if (!session?.work) return undefined
   const [work] = yield* (yield* SourceIndex).work({ keys: [session.work] })
-  const holder = (yield* holdingsOn(session.branch_id)).get(session.work)?.session
+  const holder = (yield* holdingOf(session.work, session.branch_id))?.session
   const over = work?.queue === "closed" || work?.pending === "unmerged" || (holder && holder.id !== session.id)
   return over ? undefined : work
 })
@@ -34,7 +34,7 @@ const ownWork = Effect.fnUntraced(function* (session: Session | undefined) {
 /** A new session for the work, as the successor of its holder or of whoever parked it. */
 const sessionFor = Effect.fnUntraced(function* (work: Work, who: Identified, branch: string | null, takeOver: boolean) {
   const journal = yield* Journal
-  const holding = (yield* holdingsOn(branch)).get(work.external_key)
+  const holding = yield* holdingOf(work.external_key, branch)
   const { checkout } = yield* Workspace
   const inherits = holding?.gone && holding.session.checkout === checkout
   if (holding && !takeOver && !inherits) return yield* claimConflict(holding)
@@ -68,7 +68,7 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
   if (current && own && (!named || named.id === own.id) && (named || !input.take_over)) {
     const { checkout } = yield* Workspace
     // A session can be open without ever having claimed its work.
-    if (!(yield* holdingsOn(branch)).has(own.external_key)) yield* refusalToClaim(own) ?? Effect.void
+    if (!(yield* holdingOf(own.external_key, branch))) yield* refusalToClaim(own) ?? Effect.void
     const session = { ...current, checkout }
     if (current.checkout !== checkout) {
       yield* journal.record({

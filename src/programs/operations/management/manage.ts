@@ -11,7 +11,7 @@ import { Journal } from "../../../services/Journal.ts"
 import { actingSession, type CallerInput } from "../caller.ts"
 import { commit } from "../commit.ts"
 import { callerFields, required, upTo, Words, workKey, writeFields, writtenFields } from "../fields.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import type { Snapshot } from "../snapshot.ts"
@@ -31,7 +31,7 @@ const Input = Schema.Struct({
 /** Continuous management cannot be undone, so a bystander may not impose it. */
 const owningSession = Effect.fnUntraced(function* (input: CallerInput, work: string) {
   const session = yield* actingSession(input, work)
-  const holding = (yield* holdingsOn(session.branch_id)).get(work)
+  const holding = yield* holdingOf(work, session.branch_id)
   if (holding && holding.session.id !== session.id) return yield* claimConflict(holding)
   if (holding || session.work === work) return session
   return yield* new ClaimConflict({

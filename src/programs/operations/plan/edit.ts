@@ -12,7 +12,7 @@ import { shortKey, type Work } from "../../../services/domain/projection.ts"
 import { callerKey } from "../../../services/domain/records.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { flag, workKey } from "../fields.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { writableLedger } from "../ledger-write.ts"
 import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
@@ -48,7 +48,7 @@ const changeOf = Effect.fnUntraced(function* (input: Input, { project }: Snapsho
   const work = yield* findWork(input.work)
   const key = work.external_key
   const { caller, branch_id } = yield* author(input)
-  const holding = (yield* holdingsOn(branch_id)).get(key)
+  const holding = yield* holdingOf(key, branch_id)
   if (holding && callerKey(holding.session.caller) !== callerKey(caller)) return yield* claimConflict(holding)
 
   const plain = plainChanges(input)

@@ -12,7 +12,7 @@ import { commit } from "../commit.ts"
 import { deliverContext } from "../context/delivery.ts"
 import { observationLines } from "../execution/view.ts"
 import { budget, flag, sourceSha, text, texts, ttlMs, writeFields, writtenFields } from "../fields.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { openQuestions } from "../questions.ts"
@@ -88,7 +88,7 @@ export const resumeSession = (input: typeof ResumeInput.Type) =>
       yield* questionRefusal(yield* openQuestions(earlier.branch_id, key)) ?? Effect.void
       if (work.queue === "closed") yield* refusalToClaim(work) ?? Effect.void
 
-      const holding = (yield* holdingsOn(earlier.branch_id)).get(key)
+      const holding = yield* holdingOf(key, earlier.branch_id)
       const inherited = holding?.session.id === earlier.id ? holding.claim : undefined
       const successor = yield* succeed(earlier, yield* openingBy(input), work)
       const claims = !input.no_claim && (input.claim || inherited)

@@ -10,7 +10,7 @@ import { Journal } from "../../../services/Journal.ts"
 import { actingSession } from "../caller.ts"
 import { commit } from "../commit.ts"
 import { callerFields, text, ttlMs, workKey, writeFields, writtenFields } from "../fields.ts"
-import { holdingsOn } from "../holdings.ts"
+import { holdingOf } from "../holdings.ts"
 import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { claimWork, endSession, lastCheckpoint } from "../sessions.ts"
@@ -23,7 +23,7 @@ const ClaimResult = Schema.Struct({ ...writtenFields, claim: Claim })
 const ownClaim = Effect.fnUntraced(function* (session: Session, work: string, id?: string) {
   const [claim] = yield* (yield* Journal).list("claim", { session: session.id, work, open: true })
   if (claim && (id === undefined || id === claim.id)) return claim
-  const holding = (yield* holdingsOn(session.branch_id)).get(work)
+  const holding = yield* holdingOf(work, session.branch_id)
   if (holding && holding.session.id !== session.id) return yield* claimConflict(holding)
   const message = `That session has no ${id ? `claim ${id}` : "claim"} on ${shortKey(work)}.`
   return yield* new ClaimConflict({ message, hint: `See who holds it: awr work show ${keyWord(work)}` })
@@ -36,7 +36,7 @@ export const acquireClaim = (input: typeof ClaimInput.Type) =>
     Effect.gen(function* () {
       const work = yield* findWork(input.work)
       const session = yield* actingSession(input, work.external_key)
-      const holding = (yield* holdingsOn(session.branch_id)).get(work.external_key)
+      const holding = yield* holdingOf(work.external_key, session.branch_id)
       if (!holding) yield* refusalToClaim(work) ?? Effect.void
       return { claim: yield* claimWork(session, work, input.ttl_ms) }
     })
