@@ -59,6 +59,9 @@ export const currentSurface = async (repository) => {
       surface[`${tool.listing.name} in ${set}`] = { input: shapeOf(tool.arguments, true) }
     }
   }
+  for (const tool of await Effect.runPromise(loadTools("all", "http"))) {
+    surface[`${tool.listing.name} over HTTP`] = { input: shapeOf(tool.arguments, true) }
+  }
   const exported = createRequire(join(repository, "package.json"))("./dist/workflow.cjs")
   surface.exports = { words: [...Object.keys(exported), ...Object.getOwnPropertyNames(exported.Workflow.prototype)] }
   return surface

@@ -10,6 +10,7 @@ import { serverIn } from "../../src/layers/journal/setting.ts"
 import { fakeClock } from "../../src/layers/Test.ts"
 import { LockPatience } from "../../src/services/Workspace.ts"
 import { describeContract } from "../support/journal-contract.ts"
+import { serveBuilt, team as registered } from "../support/mcp-http.ts"
 import {
   eventually,
   folderWith,
@@ -74,6 +75,19 @@ describe("clones on one server", () => {
     expect(readdirSync(project.root)).toEqual(["TODO.md"])
     const { project_revision } = await project.json("init", "--accept")
     expect((await project.json("status")).project_revision).toBe(project_revision)
+  })
+
+  it("serves two projects over HTTP, where a retry after a restart of the database gets its first receipt", async () => {
+    const ours = await registered()
+    const ada = await (await serveBuilt({ ...ours, env: { ...ours.env, AWR_JOURNAL: server.url } })).as("ada")
+    const start = (project) => ada.ok("start", { project, request_id: "1" })
+    const first = await start("shop")
+    await server.crash()
+    expect((await ada.refusal("start", { project: "shop", request_id: "1" })).code).toBe("Storage")
+    await server.start()
+    expect(await start("shop")).toEqual(first)
+    expect((await start("lab")).work.external_key).toBe("L")
+    expect((await onServer(ours.shop).refusal("start", "A")).details.holder).toBe("ada")
   })
 
   it("keeps projects in one database apart", async () => {
