@@ -1,24 +1,56 @@
 // Runs a bundle with V8's code cache, which spares every command the parsing and compiling of it.
-// A cache made by another version of Node is ignored by V8, and the command is merely slower.
-const { existsSync, readFileSync, writeFileSync } = require("node:fs")
+const {
+  accessSync,
+  constants,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync
+} = require("node:fs")
 const { Script } = require("node:vm")
 
+const folder = `${__dirname}/../dist`
+// A cache suits only the Node that made it, and V8 does not notice every difference.
+const caches = `${folder}/cache/${process.version}-${process.platform}-${process.arch}`
+// Loading a cache takes time too, so each everyday command has one that holds only the code that it runs.
+const cachedAlone = ["status", "ready", "search", "work", "save", "start", "context", "hook"]
+
+/** Several commands may end at once. Where the folder is not the user's to write, commands are merely slower. */
+const keep = (cache, script) => {
+  const draft = `${cache}.${process.pid}`
+  try {
+    mkdirSync(caches, { recursive: true })
+    accessSync(caches, constants.W_OK)
+    writeFileSync(draft, script.createCachedData(), { flush: true })
+    renameSync(draft, cache)
+  } catch {
+    if (existsSync(draft)) rmSync(draft)
+  }
+}
+
 module.exports = (name) => {
-  const folder = `${__dirname}/../dist`
   const filename = `${folder}/${name}.cjs`
   if (!existsSync(filename)) {
-    console.error(`AWR is not built. Run \`npm ci\` in ${require("node:path").dirname(__dirname)}.`)
+    console.error(
+      `AWR is not built. In a checkout, run \`npm ci\`. Otherwise see ${require("node:path").dirname(__dirname)}/docs/install.md`
+    )
     process.exit(1)
   }
-  // Loading a cache takes time too, so each everyday command has one that holds only the code that it runs.
-  const word = process.argv.slice(2).find((arg) => /^[a-z]+$/.test(arg) && existsSync(`${filename}.${arg}.cache`))
-  const cache = `${filename}.${process.env.AWR_WRITE_CODE_CACHE ?? word ?? "other"}.cache`
+  const cache = `${caches}/${name}.${process.env.AWR_WRITE_CODE_CACHE ?? process.argv.slice(2).find((arg) => cachedAlone.includes(arg)) ?? "other"}`
   const cachedData = existsSync(cache) ? readFileSync(cache) : undefined
   // The build leaves the bundle in ASCII, and V8 then keeps it at one byte a character.
-  const source = `(function (exports, require, module, __filename, __dirname) {${readFileSync(filename, "latin1")}\n})`
-  const script = new Script(source, { filename, cachedData })
-  // The build sets this while it runs the commands, and each run adds the functions that it used.
-  if (process.env.AWR_WRITE_CODE_CACHE) process.once("exit", () => writeFileSync(cache, script.createCachedData()))
+  const code = () => readFileSync(filename, "latin1")
+  const text = code()
+  const source = `(function (exports, require, module, __filename, __dirname) {${text}\n})`
+  // A cache keeps the script's name, so that holds no path of the machine that packed it.
+  const script = new Script(source, { filename: `${name}.cjs`, cachedData })
+  // The build sets the variable, and each of its runs adds the functions that it used. Under another Node, the first run does.
+  if (name === "awr" && (!cachedData || process.env.AWR_WRITE_CODE_CACHE)) {
+    // V8 tells sources apart only by their length, so a bundle that was replaced meanwhile must not get this one's cache.
+    process.once("exit", (failed) => !failed && existsSync(filename) && code() === text && keep(cache, script))
+  }
   const bundle = { exports: {} }
   script.runInThisContext()(bundle.exports, require, bundle, filename, folder)
 }

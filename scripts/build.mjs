@@ -4,13 +4,17 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { fillCodeCaches } from "./code-caches.mjs"
-import { bundle } from "./bundle.mjs"
+import { bundle, bundleVocabulary } from "./bundle.mjs"
+import { notices } from "./notices.mjs"
 
 const root = fileURLToPath(new URL("..", import.meta.url))
 
 rmSync(join(root, "dist"), { recursive: true, force: true })
 mkdirSync(join(root, "dist"))
-const bundling = Promise.all(["awr", "awr-mcp", "workflow"].map((name) => bundle(root, name)))
+const bundling = Promise.all([
+  ...["awr", "awr-mcp", "workflow"].map((name) => bundle(root, name)),
+  bundleVocabulary(root)
+])
 
 // These two files spell out their public types, so each is declared alone, without checking the whole program.
 const { default: ts } = await import("typescript")
@@ -27,6 +31,7 @@ const declare = (fileName) => {
 }
 const declarations = { workflow: declare("src/main/workflow.ts"), api: declare("src/programs/workflow/api.ts") }
 await bundling
+writeFileSync(join(root, "dist/THIRD-PARTY-NOTICES.txt"), notices())
 for (const [name, text] of Object.entries(declarations)) writeFileSync(join(root, `dist/${name}.d.cts`), text)
 
 fillCodeCaches(root)

@@ -2,8 +2,11 @@
 import { build } from "esbuild"
 import { readFile, writeFile } from "node:fs/promises"
 import { join } from "node:path"
+import { noteLicences } from "./notices.mjs"
 
-/** Work that two dependencies do on loading, and that takes longer than a query. */
+const vocabulary = "gpt-tokenizer/encoding/o200k_base"
+
+/** Work that dependencies do on loading, and that takes longer than a query. */
 const quickStart = {
   name: "quick-start",
   setup(build) {
@@ -11,6 +14,11 @@ const quickStart = {
     build.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "binding" }))
     build.onLoad({ filter: /./, namespace: "binding" }, () => ({
       contents: 'module.exports = () => require("better-sqlite3/build/Release/better_sqlite3.node")'
+    }))
+    // Megabytes of data that few commands need. The path serves from both bin/ and dist/.
+    build.onResolve({ filter: new RegExp(`^${vocabulary}$`) }, () => ({
+      path: "../dist/vocabulary.cjs",
+      external: true
     }))
     // Effect's logger, which AWR does not use, sets up Node's stdout stream to ask whether it is a terminal.
     build.onLoad({ filter: /effect[\\/]dist[\\/]esm[\\/]internal[\\/]logger\.js$/ }, async ({ path }) => ({
@@ -40,10 +48,23 @@ export const bundle = async (root, name) => {
     supported: { "dynamic-import": false },
     // It is only given to createRequire, which takes a path as well.
     define: { "import.meta.url": "__filename" },
-    // The first is native code; the second is megabytes of data that few commands need.
-    external: ["*.node", "gpt-tokenizer"],
-    plugins: [quickStart],
+    external: ["*.node"],
+    plugins: [quickStart, noteLicences],
     logLevel: "warning"
   })
   await writeFile(join(root, `dist/${name}.cjs`), outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped))
 }
+
+/** The one encoding that AWR counts in, which spares an install the tokenizer's other 28 MB. */
+export const bundleVocabulary = (root) =>
+  build({
+    absWorkingDir: root,
+    stdin: { contents: `export { countTokens } from "${vocabulary}"`, resolveDir: root },
+    outfile: "dist/vocabulary.cjs",
+    bundle: true,
+    platform: "node",
+    charset: "utf8",
+    minifyWhitespace: true,
+    plugins: [noteLicences],
+    logLevel: "warning"
+  })

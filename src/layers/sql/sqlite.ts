@@ -10,6 +10,7 @@ import { basename, dirname, join } from "node:path"
 import { Storage } from "../../services/domain/errors.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import { makeRoomFor, RefusedLink, refuseLinks } from "../own-files.ts"
+import { missingBinding } from "./binding.ts"
 import type { Database } from "./database.ts"
 
 const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to commit.
@@ -40,12 +41,7 @@ const hintFor = (code: string, file: SqliteFile) => {
 const storageError = (file: SqliteFile) => (failure: unknown) => {
   const cause = rootCause(failure)
   const reason = cause instanceof Error ? cause.message : String(cause)
-  if (/better_sqlite3\.node|NODE_MODULE_VERSION/.test(reason)) {
-    return new Storage({
-      message: "The SQLite binding is not built for this version of Node.",
-      hint: "In AWR's folder, run: npm install-scripts approve better-sqlite3 && npm rebuild better-sqlite3"
-    })
-  }
+  if (/better_sqlite3\.node|NODE_MODULE_VERSION/.test(reason)) return missingBinding()
   const code = cause instanceof Error && "code" in cause ? String(cause.code) : null
   return new Storage({
     message: `Cannot use the ${file.name} at ${file.path}: ${reason}.`,
