@@ -31,6 +31,19 @@ describe("other tools' tasks", () => {
     expect(await project.text("work", "show", "APP-2")).toContain("It prints")
   })
 
+  it("counts no leading zeros in a Backlog.md ID, in a link or in a command", async () => {
+    const project = await projectWith({
+      "backlog/tasks/back-007 - A.md": task("BACK-007", "Done"),
+      "backlog/tasks/back-70 - B.md": task("BACK-70", "To Do", "dependencies: [task-7, back-007]\n"),
+      "backlog/tasks/back-100 - C.md": task("BACK-100", "To Do", "dependencies: [task-070]\n")
+    })
+    expect(await ready(project)).toEqual(["BACK-70"])
+    const shown = async (name) => (await project.json("work", "show", name)).work
+    for (const name of ["task-7", "back-7"]) expect((await shown(name)).external_key).toBe("BACK-007")
+    expect((await shown("TASK-0100")).depends_on).toEqual([{ key: "BACK-70", required: true }])
+    expect((await project.refusal("work", "show", "draft-7")).code).toBe("NotFound")
+  })
+
   it("reads beads, where only blocking links block", async () => {
     const issue = (id, status, ...links) =>
       JSON.stringify({ id, title: id, status, dependencies: links.map(([type, to]) => ({ type, depends_on_id: to })) })
@@ -67,5 +80,21 @@ describe("other tools' tasks", () => {
     const folders = ["specs/a", ".kiro/specs/b", "openspec/changes/c", "openspec/changes/archive/d"]
     const project = await projectWith(Object.fromEntries(folders.map((at) => [`${at}/tasks.md`, "- [ ] T001 Go\n"])))
     expect(await ready(project)).toEqual(["a/T001", "b/T001", "c/T001"])
+    expect((await project.json("status")).source_warning_total).toBe(0)
   })
+
+  it.each([{}, { "specs/a/tasks.md": "- [x] T001 Go\n" }])(
+    "warns of a later feature, with its entry (%#)",
+    async (files) => {
+      const project = await projectWith(files)
+      project.write("specs/b/tasks.md", "- [ ] T001 Go\n")
+      project.write("specs/c/spec.md", "# No tasks yet\n")
+      const { source_warnings } = await project.json("status")
+      expect(source_warnings).toMatchObject([{ rule: "ledger_not_in_manifest", file: "specs/b/tasks.md" }])
+      const entry = source_warnings[0].repair.replace(/.*/, "")
+      project.write(".awr/project.toml", project.read(".awr/project.toml") + entry)
+      const after = await project.json("ready")
+      expect([keysOf(after.ready).includes("b/T001"), after.source_warnings]).toEqual([true, []])
+    }
+  )
 })

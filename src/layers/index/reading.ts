@@ -2,6 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import { withBacklogLinks } from "../../services/domain/backlog-ids.ts"
 import { decodeText } from "../../services/domain/decode.ts"
 import type { Diagnostic, Facts, Place } from "../../services/domain/facts.ts"
 import { sha256 } from "../../services/domain/hash.ts"
@@ -144,7 +145,8 @@ export const parseSource = (
     const adapter = yield* Effect.promise(loadAdapter[source.adapter])
     const facts = joinFacts(yield* Effect.forEach(content.files, (file) => parseFile(adapter, source, file, cached)))
     const repeated = repeatedKey(facts)
-    return repeated ? yield* Effect.fail(repeated) : facts
+    if (repeated) return yield* Effect.fail(repeated)
+    return source.adapter === "backlog-md-v1" ? withBacklogLinks(facts) : facts
   })
 
 export const bodyOf = (fact: { readonly place: Place }) => ({ body: jsonOf(fact), hash: sha256(jsonOf(fact)) })

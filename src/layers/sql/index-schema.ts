@@ -3,7 +3,7 @@ import { Files } from "../../services/Files.ts"
 import { isCorruption, openSqlite, type Sqlite } from "./sqlite.ts"
 
 /** Raise this when a table, an adapter's reading or the survey changes: an index of another format is rebuilt. */
-const format = 3
+const format = 4
 
 const tables = {
   // `trusted` is the stat signature that may stand in for a hash; `seen` is the fingerprint last tried.

@@ -1,5 +1,6 @@
 // Finds what a person named loosely.
 import * as Effect from "effect/Effect"
+import { looksLikeBacklogId, namesBacklogTask } from "../../services/domain/backlog-ids.ts"
 import { NotFound } from "../../services/domain/errors.ts"
 import { shortKey } from "../../services/domain/projection.ts"
 import { type RecordKind } from "../../services/domain/records.ts"
@@ -9,13 +10,23 @@ import { SourceIndex } from "../../services/SourceIndex.ts"
 
 const shown = 5
 
+const backlogTasksNamed = Effect.fnUntraced(function* (name: string) {
+  const index = yield* SourceIndex
+  const folders = (yield* index.sources).filter(({ adapter }) => adapter === "backlog-md-v1").map(({ id }) => id)
+  if (folders.length === 0 || !looksLikeBacklogId(name)) return []
+  return (yield* index.work({})).filter(
+    ({ external_key, source_ref }) => folders.includes(source_ref.source_id) && namesBacklogTask(name, external_key)
+  )
+})
+
 /** An exact key wins. Otherwise a unique prefix of a key or a unique part of a title serves. */
 export const findWork = Effect.fnUntraced(function* (name: string) {
   const index = yield* SourceIndex
   const [exact] = yield* index.work({ keys: [name] })
   if (exact) return exact
 
-  const similar = yield* index.work({ resembling: name }, { limit: 50, inFileOrder: true })
+  const tasks = yield* backlogTasksNamed(name)
+  const similar = tasks.length > 0 ? tasks : yield* index.work({ resembling: name }, { limit: 50, inFileOrder: true })
   const same = (text: string) => text.toLowerCase() === name.toLowerCase()
   const whole = similar.filter(({ external_key, title }) => same(external_key) || same(title))
   const [only, ...others] = whole.length > 0 ? whole : similar

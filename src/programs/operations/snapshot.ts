@@ -10,6 +10,7 @@ import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { pendingProposals, settleByHash } from "./proposals.ts"
 import { markSources, unmarkedSources } from "./source-marks.ts"
+import { withUnreadFeatures } from "./unread-features.ts"
 
 export const journalOverlay = Effect.map(Journal, (journal) => ({
   stamp: journal.stamp("outcome"),
@@ -42,7 +43,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
     reread,
     /** The outcomes that it has taken into account, at the least. */
     stamp,
-    sources: yield* index.sources,
+    sources: yield* withUnreadFeatures(yield* index.sources),
     overview: yield* index.overview,
     revision: yield* journal.revision
   }

@@ -13,8 +13,11 @@ export const trackerFiles = {
 // A folder that is merely called backlog has neither the configuration nor files named like `task-7 - Title.md`.
 const backlogFolder = /^\.?backlog(?=\/(?:config\.ya?ml|(?:tasks|completed|drafts)\/[a-z]+-[\d.]+ - [^/]*\.md)$)/i
 
-/** spec-kit, Kiro and OpenSpec, which keep one list for each feature. */
-const featureList = /^(?:specs|\.kiro\/specs|openspec\/changes)\/(?!archive\/)[^/]+\/tasks\.md$/i
+/** spec-kit, Kiro and OpenSpec keep one list for each feature, in a folder under one of these. */
+export const featureHomes = ["specs", ".kiro/specs", "openspec/changes"]
+
+export const isFeatureList = (path: string) =>
+  featureHomes.includes(/^(.+)\/(?!archive\/)[^/]+\/tasks\.md$/.exec(path.toLowerCase())?.[1] ?? "")
 
 export const isArchivedChange = (path: string) => /^openspec\/changes\/archive\//i.test(path)
 
@@ -28,7 +31,7 @@ export const trackerLedgers = (paths: ReadonlyArray<string>): ReadonlyArray<stri
     ...new Set(paths.flatMap((path) => backlogFolder.exec(path)?.[0] ?? [])),
     firstOf(".beads"),
     firstOf(".taskmaster", "tasks"),
-    ...paths.filter((path) => featureList.test(path))
+    ...paths.filter(isFeatureList)
   ].flat()
 }
 
