@@ -14,6 +14,7 @@ import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import type { Arguments } from "./adapters.ts"
 import { fieldsOf } from "./arguments.ts"
 import { launchIn } from "./checkout.ts"
+import { withToolNames } from "./hints.ts"
 import { callKey, ClientName, keepingResult } from "./requests.ts"
 import { compact, resultOf } from "./results.ts"
 import type { Tool } from "./tools.ts"
@@ -59,7 +60,11 @@ const keyed = Effect.fnUntraced(function* ({ write, listing }: Tool, given: Argu
   })
 })
 
-const perform = Effect.fnUntraced(function* ({ tool, brief, admit }: Call, given: Arguments) {
+const explainTo = ({ tool, brief }: Call, error: AwrError) =>
+  withToolNames(explain(error), tool.listing.name, brief ? "core" : "all")
+
+const perform = Effect.fnUntraced(function* (call: Call, given: Arguments) {
+  const { tool, brief, admit } = call
   if (admit) yield* admit(given)
   const { args, key } = yield* keyed(tool, given)
   const { action, ...input } = args
@@ -73,7 +78,7 @@ const perform = Effect.fnUntraced(function* ({ tool, brief, admit }: Call, given
   )
   const failure = operation?.failure?.(output, input)
   const shown = brief && operation ? compact(output, operation.render(output, input)) : output
-  return resultOf(shown, failure && explain(failure))
+  return resultOf(shown, failure && explainTo(call, failure))
 })
 
 const tooLarge = () =>
@@ -93,6 +98,6 @@ export const callTool = (call: Call, servicesFor: ServicesFor) =>
   }).pipe(
     Effect.provideService(ClientName, call.client),
     Effect.provideService(ReportsTokenCounts, !call.brief),
-    Effect.catchAll((error) => Effect.succeed(resultOf({}, explain(error)))),
+    Effect.catchAll((error) => Effect.succeed(resultOf({}, explainTo(call, error)))),
     Effect.catchAllDefect((defect) => Effect.succeed(resultOf({}, internalFailure(defect))))
   )
