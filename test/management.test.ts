@@ -196,6 +196,18 @@ describe("work assess and work manage", () => {
     expect(decision).toMatchObject({ mode: "undetermined", unknown_observations: ["plan_valid"] })
   })
 
+  it("asks for an external run's result until the host says that it has it", async () => {
+    const project = await started()
+    await manage(project, bounded)
+    await project.json("execution", "register", "--key", "ci", "--purpose", "Build", "--reference", "ci://1")
+    expect((await guidance(project)).next_action).toMatch(/^ask the executor.*awr work manage/)
+    project.time.advance(1)
+    await manage(project, bounded)
+    expect(codes((await assessed(project)).decision)).toEqual(["continuous_management_retained"])
+    expect((await guidance(project)).when).toBe("Nothing is in the way")
+    expect((await project.json("execution", "inspect", "ci")).observation.status).toBe("unknown")
+  })
+
   it("never downgrades, and judges a part on its own", async () => {
     const project = await started({ id: "B", parent: "A" })
     await manage(project, { ...bounded, single_executor: false })

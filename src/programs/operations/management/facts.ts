@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { compactionState } from "../../../services/domain/hosts/compaction.ts"
 import { admissionGaps, contractFingerprint } from "../../../services/domain/management/contract.ts"
-import type { ManagementFacts } from "../../../services/domain/management/decision.ts"
+import { isVouchedFor, type ManagementFacts } from "../../../services/domain/management/decision.ts"
 import type { Obstacle, Work } from "../../../services/domain/projection.ts"
 import type { Session } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
@@ -27,9 +27,13 @@ export const gatherFacts = Effect.fnUntraced(function* (
   const latest = (type: string) => Effect.map(journal.events({ ...ofWork, type, limit: 1 }), ([event]) => event?.id)
   const ledger = snapshot.project.sources.find(({ id }) => id === work.source_ref.source_id)
   const goals = yield* (yield* SourceIndex).facts("goal", work.goal_keys)
+  const records = yield* journal.list("assessment", { ...ofWork, limit: 2 })
+  const unsettled = (yield* journal.list("execution", { ...ofWork, open: true })).filter(
+    (execution) => !isVouchedFor(execution, records[0])
+  )
   const facts: ManagementFacts = {
     fingerprint: contractFingerprint(work, ledger?.options.ordinary_work_policy),
-    records: yield* journal.list("assessment", { ...ofWork, limit: 2 }),
+    records,
     admissionGaps: admissionGaps(work, goals, snapshot.sources),
     unresolvedDependencies: work.obstacles
       .filter(({ code }) => aboutDependencies.includes(code))
@@ -37,7 +41,8 @@ export const gatherFacts = Effect.fnUntraced(function* (
     wait: (yield* journal.list("wait", { ...ofWork, limit: 1 }))[0]?.id,
     handoff: yield* latest("work.handed_off"),
     resume: yield* latest("session.resumed"),
-    unsettledExecutions: (yield* journal.list("execution", { ...ofWork, open: true })).map(({ id }) => id),
+    unsettledExecutions: unsettled.map(({ id }) => id),
+    managedExecution: unsettled.find(({ executor }) => executor === "managed_local")?.id,
     handoffCandidate: compactionState(session && (yield* latestCompaction(session))) === "handoff_candidate"
   }
   return facts

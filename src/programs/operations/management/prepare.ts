@@ -58,6 +58,7 @@ export const workPrepare = defineOperation({
       namedSession: input.session,
       sessionInactive: session !== undefined && session.status !== "active",
       unsettledExecutions: facts.unsettledExecutions,
+      managedExecution: facts.managedExecution,
       questions: waits.map(({ question }) => question),
       gaps: [...new Set(context.completeness.issues.map(({ reason }) => reason))],
       blockers: [...closed, ...blockersOf(work).map(({ detail }) => detail)],

@@ -1,5 +1,6 @@
 // How much coordination a work item needs. The mode changes no permission and no completion rule.
 import * as Schema from "effect/Schema"
+import type { Execution } from "../executions.ts"
 import { Text, Texts } from "../facts.ts"
 import { Assessment } from "../records.ts"
 import { findingsOf, Observation, observedReasons, Signal, signalsOf } from "./observation.ts"
@@ -54,11 +55,21 @@ export interface ManagementFacts {
   readonly resume: string | undefined
   /** The IDs of dispatched executions with no final result. */
   readonly unsettledExecutions: ReadonlyArray<string>
+  /** One of those that AWR can inspect itself. */
+  readonly managedExecution: string | undefined
   /** The session's last compaction left its context too full. That shapes guidance, not the mode. */
   readonly handoffCandidate: boolean
 }
 
 const isObservation = Schema.is(Observation)
+
+/** An external run never gets a result in AWR, so only the host can say that it has asked for one. */
+export const isVouchedFor = ({ executor, created_at }: Execution, record: Assessment | undefined) =>
+  executor === "external" &&
+  record !== undefined &&
+  record.created_at > created_at &&
+  isObservation(record.observation) &&
+  record.observation.outcome_known === true
 
 const observationIn = (record: Assessment | undefined, { fingerprint }: ManagementFacts) =>
   record?.contract_fingerprint === fingerprint && isObservation(record.observation) ? record.observation : null

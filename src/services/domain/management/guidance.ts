@@ -12,7 +12,7 @@ export const Guidance = Schema.Struct({
 })
 export type Guidance = typeof Guidance.Type
 
-export const guidanceBytes = 1024
+const guidanceBytes = 1024
 
 export interface Situation {
   readonly work: string
@@ -20,6 +20,7 @@ export interface Situation {
   readonly namedSession: string | undefined
   readonly sessionInactive: boolean
   readonly unsettledExecutions: ReadonlyArray<string>
+  readonly managedExecution: string | undefined
   readonly questions: ReadonlyArray<string>
   readonly gaps: ReadonlyArray<string>
   readonly blockers: ReadonlyArray<string>
@@ -37,11 +38,11 @@ const sizeOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value))
 const word = (name: string, placeholder: string) => (sizeOf(shellWord(name)) <= 256 ? shellWord(name) : placeholder)
 
 const choose = (situation: Situation): Guidance => {
-  const { management, unsettledExecutions, rival } = situation
+  const { management, unsettledExecutions, managedExecution, rival } = situation
   const { mode, reasons, unknown_observations } = management.decision
   const key = word(shortKey(situation.work), "KEY")
   const as = situation.namedSession === undefined ? "" : ` --session ${word(situation.namedSession, "ID")}`
-  const [execution] = unsettledExecutions
+  const unsettled = unsettledExecutions.length > 0
 
   if (situation.sessionInactive) {
     return {
@@ -51,12 +52,12 @@ const choose = (situation: Situation): Guidance => {
       recheck: "Once a new session has begun"
     }
   }
-  if (execution !== undefined || management.observation?.outcome_known === false) {
+  if (unsettled || management.observation?.outcome_known === false) {
     return {
       when: "An action's result is unknown",
-      basis: execution ? `No final result: ${unsettledExecutions.join(", ")}` : "The host reported so.",
-      next_action: execution
-        ? `find out how it ended before any retry: awr execution inspect ${word(execution, "ID")}`
+      basis: unsettled ? `No final result: ${unsettledExecutions.join(", ")}` : "The host reported so.",
+      next_action: managedExecution
+        ? `find out how it ended before any retry: awr execution inspect ${word(managedExecution, "ID")}`
         : "ask the executor how it ended before any retry, then record that: awr work manage --input FILE",
       recheck: "Once the result is known"
     }
