@@ -1,7 +1,10 @@
+import * as Effect from "effect/Effect"
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { sha256 } from "../src/services/domain/hash.ts"
+import { put } from "../src/services/domain/records.ts"
+import { Journal } from "../src/services/Journal.ts"
 import { keysOf, projectOf, scripted, worktreeOf } from "./support/project.ts"
 
 const sha = "a".repeat(40)
@@ -139,6 +142,22 @@ describe("completion", () => {
     ])
     project.edit("work-ledger.yaml", '"Two"', '"Three"')
     expect(await counts()).toEqual([2, 0])
+  })
+
+  it("says when an inspection has read its 16 MiB of reports, and counts the rest as unverified", async () => {
+    const project = await projectOf(...items)
+    await (await prepare(project, { report: { padding: " ".repeat(1_040_000) } })).json(...complete)
+    const copies = Effect.flatMap(Journal, (journal) =>
+      Effect.flatMap(journal.list("evidence"), ([evidence]) => {
+        const puts = Array.from({ length: 16 }, (_, at) =>
+          put("evidence", { ...evidence, id: `${at}`, external_key: `${at}` })
+        )
+        return journal.transact(journal.record({ event_type: "evidence.recorded", summary: "Copies", puts }))
+      })
+    )
+    await project.use(copies)
+    const { organization } = await project.json("intake", "inspect", "--source-sha", sha)
+    expect(organization).toMatchObject({ verified_completed: 0, gap_counts: { completion_check_blocked: 1 } })
   })
 
   it("is prepared from a report without writing, into documents that pass", async () => {

@@ -106,6 +106,19 @@ describe("lists", () => {
     )
   })
 
+  it("refuses a stored body over the allowance that the caller sets", async () => {
+    const project = await projectOf({ id: "A" })
+    const { project_revision } = await project.json("start", "A")
+    const [{ id }] = (await project.json("proposal", "list")).items
+    for (const command of [
+      ["event", "show", `${project_revision}`],
+      ["proposal", "show", id]
+    ]) {
+      expect((await project.refusal(...command, "--full", "--max-bytes", "1")).hint).toContain("--max-bytes")
+      await project.json(...command, "--full", "--max-bytes", "9000")
+    }
+  })
+
   it("shows a decision and a source, and refuses a body over its allowance", async () => {
     const project = await orchard()
     expect((await project.json("decision", "show", "0001")).decision.decision).toContain("integer number of cents")

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { InvalidInput, NotFound } from "../../../services/domain/errors.ts"
 import { CallerPayload, Importance, isLifecycle, JournalEvent } from "../../../services/domain/events.ts"
 import { Journal } from "../../../services/Journal.ts"
+import { requireWithin, storedBodyBytes } from "../body.ts"
 import { findBranch } from "../branches.ts"
 import { actingSession } from "../caller.ts"
 import { commit } from "../commit.ts"
@@ -59,14 +60,19 @@ const show = defineOperation({
   name: "event show",
   description: "Show one event",
   cli: { positionals: ["id"], example: "awr event show 12 --full" },
-  input: Schema.Struct({ id: required(Words, "Its ID or its project revision"), full: flag("Include its payload") }),
+  input: Schema.Struct({
+    id: required(Words, "Its ID or its project revision"),
+    full: flag("Include its payload"),
+    max_bytes: storedBodyBytes
+  }),
   output: Schema.Struct({ ...queryFields, event: Schema.Union(JournalEvent, EventLine) }),
-  handler: Effect.fnUntraced(function* ({ id, full }) {
+  handler: Effect.fnUntraced(function* ({ id, full, max_bytes }) {
     const snapshot = yield* takeSnapshot()
     const [event] = yield* (yield* Journal).events(
       /^\d{1,15}$/.test(id) ? { after: Number(id) - 1, before: Number(id) + 1 } : { id }
     )
     if (!event) return yield* new NotFound({ message: `There is no event ${id}.`, hint: "See them: awr event history" })
+    if (full) yield* requireWithin(event.payload, max_bytes)
     return { ...queryResult(snapshot), event: full ? event : eventLine(event) }
   }),
   render: ({ event }) =>

@@ -4,6 +4,7 @@ import { InvalidTransition } from "../../../services/domain/errors.ts"
 import { shortKey } from "../../../services/domain/projection.ts"
 import { Proposal } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
+import { requireWithin, storedBodyBytes } from "../body.ts"
 import { commit } from "../commit.ts"
 import { flag, limit, reason, required, Words, writeFields, writtenFields } from "../fields.ts"
 import { findRecord } from "../lookup.ts"
@@ -40,11 +41,12 @@ const show = defineOperation({
   name: "proposal show",
   description: "Show one write to a ledger",
   cli: { positionals: ["id"], example: "awr proposal show ID --full" },
-  input: Schema.Struct({ id, full: flag("Include the patch") }),
+  input: Schema.Struct({ id, full: flag("Include the patch"), max_bytes: storedBodyBytes }),
   output: Schema.Struct({ ...queryFields, proposal: Schema.Union(Proposal, Brief) }),
   handler: Effect.fnUntraced(function* (input) {
     const snapshot = yield* takeSnapshot()
     const proposal = yield* findRecord("proposal", input.id, "proposal list")
+    if (input.full) yield* requireWithin(proposal.edit, input.max_bytes)
     return { ...queryResult(snapshot), proposal: input.full ? proposal : brief(proposal) }
   }),
   render: ({ proposal }) =>
