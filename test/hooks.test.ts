@@ -210,7 +210,10 @@ describe("a second conversation", () => {
     )
     const bind = (id, ...flags) =>
       project.json("client", "bind", "--client", "generic", "--external-session", id, "--work", "CART-2", ...flags)
+    const progress = ["client", "progress", "--client", "generic", "--external-session", "one", "--next-action", "Go"]
+    expect((await project.refusal(...progress)).hint).toContain("client bind --client generic --external-session one")
     expect((await bind("one", "--session", session.id)).binding.session_id).toBe(session.id)
+    expect(await project.text(...progress)).toContain("Next: awr client show --client generic --external-session one")
     expect((await project.conversation("one").json("save", "--next", "Go on")).checkpoint.session_id).toBe(session.id)
 
     const { binding } = await bind("two", "--from-session", session.id)

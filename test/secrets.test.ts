@@ -92,6 +92,7 @@ describe("a planted credential", () => {
       })
       expect(results.filter(({ code }) => code === 0)).toEqual([])
       expect(JSON.parse(readFileSync(join(drafts, "intake.json"), "utf8")).status).toBe("content_review_required")
+      expect(results.at(-1).stderr).toContain("why the scan was blocked")
       expect(JSON.stringify(results) + everythingUnder(drafts)).not.toContain(body)
       expect(readdirSync(project.root)).toEqual([path])
     }

@@ -33,6 +33,12 @@ describe("init --local", () => {
     expect((await project.refusal("work", "create", "--title", "More", "--accept")).message).toContain(
       "this project is local"
     )
+    for (const command of [
+      ["work", "create", "--title"],
+      ["start", "--new"]
+    ]) {
+      expect((await project.refusal(...command, "More")).hint).toMatch(/at line \d+,\n\+ +- id: .*\n\+ +title: More/)
+    }
     await project.json("start", "A")
     await project.json("verify", "--", "true")
     await project.json("done", "--check", "1=It works")

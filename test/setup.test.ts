@@ -31,7 +31,7 @@ const foreign = { hooks: [{ type: "command", command: "npm test && awr client ho
 describe("client install", () => {
   it("previews, then writes Codex's hooks and server", async () => {
     const project = withAwrIn(await projectOf({ id: "A" }))
-    const preview = await project.text("client", "install", "--client", "codex")
+    const preview = await project.text("client", "install")
     expect(preview).toMatch(/--writable-root adds it[^]*trust[^]*Next: awr client install --client codex --accept/)
     expect(has(project, ".codex") || has(project, ".awr/clients")).toBe(false)
 

@@ -7,6 +7,7 @@ import { fingerprint } from "../../services/domain/hash.ts"
 import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { adapterTraits, manifestPath, type Source } from "../../services/domain/manifest.ts"
+import { lineDiff } from "../../services/domain/planning/diff.ts"
 import { receiptPath } from "../../services/domain/secrets/review.ts"
 import { Files } from "../../services/Files.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
@@ -18,6 +19,13 @@ const isLocal = Effect.gen(function* () {
   return (yield* decodeManifest(manifestPath, text)).project.local === true
 })
 
+const leftToUser = (path: string, line: number | null, change: string) =>
+  new MutationUnsupported({
+    message: `AWR only reads ${path}: this project is local, so it changes nothing that Git can see.`,
+    hint: `Remove local = true from ${manifestPath}, or edit that file yourself: ${change}`,
+    details: { rule: "ledger_read_only", path, line }
+  })
+
 export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed: string | null, edit: LedgerEdit) {
   const { path, domain, options } = source
   if (!adapterTraits[source.adapter].writable) {
@@ -27,14 +35,10 @@ export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed:
     })
   }
   const files = yield* Files
-  if (!path.startsWith(".awr/") && (yield* isLocal)) {
-    const settings = Object.entries(edit._tag === "Update" ? edit.changes : {})
-    const change = settings.map(([field, value]) => `${field} to ${JSON.stringify(value)}`).join(", ")
-    return yield* new MutationUnsupported({
-      message: `AWR only reads ${path}: this project is local, so it changes nothing that Git can see.`,
-      hint: `Edit that file yourself${change && ` (set ${change})`}, or remove local = true from ${manifestPath}.`,
-      details: { rule: "ledger_read_only", path, line: null }
-    })
+  const spared = !path.startsWith(".awr/") && (yield* isLocal)
+  if (spared && edit._tag === "Update") {
+    const settings = Object.entries(edit.changes).map(([field, value]) => `${field} to ${JSON.stringify(value)}`)
+    return yield* leftToUser(path, null, `set ${settings.join(", ")}`)
   }
   // Authorized roots are readable, not writable.
   yield* files.confine(path)
@@ -61,6 +65,10 @@ export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed:
         details: { rule: fault.rule }
       })
   )
+  if (spared) {
+    const { line, diff } = lineDiff(previous, patched)
+    return yield* leftToUser(path, line, [`at line ${line},`, ...diff].join("\n"))
+  }
   const text = bom + patched
   return { source, before: indexed, after: fingerprint(text), previous: bom + previous, text } satisfies Patch
 })

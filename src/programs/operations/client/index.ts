@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { CompiledContext, usualBudgets } from "../../../services/domain/context/packets.ts"
-import { InvalidInput } from "../../../services/domain/errors.ts"
+import { InvalidInput, InvalidTransition } from "../../../services/domain/errors.ts"
 import { Observation } from "../../../services/domain/executions.ts"
 import { Client } from "../../../services/domain/hosts/conversations.ts"
 import { shortKey } from "../../../services/domain/projection.ts"
@@ -22,7 +22,7 @@ import { takeSnapshot } from "../snapshot.ts"
 import { details, lines, next, section, table } from "../text.ts"
 import { bind } from "./binding.ts"
 import { conversationOf } from "./conversation.ts"
-import { BindingView, bindingView, clientField } from "./view.ts"
+import { BindingView, bindingView, clientField, flagsFor } from "./view.ts"
 
 const Named = Schema.Struct({
   client: clientField,
@@ -102,6 +102,12 @@ const clientProgress = defineOperation({
     commit({ name: "client progress", input, despiteFaults: true }, () =>
       Effect.gen(function* () {
         const conversation = yield* requireConversation(input)
+        if (!(yield* identify({ conversation: conversation.id })).latest) {
+          return yield* new InvalidTransition({
+            message: `The conversation ${conversation.id} has taken no work.`,
+            hint: `Tie it to some: awr client bind ${flagsFor(bindingView(conversation, undefined))} --work KEY`
+          })
+        }
         const session = yield* actingSession({ conversation: conversation.id })
         const close_loops = input.clear_open_loops
           ? (yield* lastCheckpoint(session))?.open_loops.map((_, at) => at + 1)
@@ -112,7 +118,8 @@ const clientProgress = defineOperation({
         }
       })
     ),
-  render: ({ checkpoint }) => lines(`Saved ${shortKey(checkpoint.work ?? "the session")}.`, next("awr client show"))
+  render: ({ binding, checkpoint }) =>
+    lines(`Saved ${shortKey(checkpoint.work ?? "the session")}.`, next(`awr client show ${flagsFor(binding)}`))
 })
 
 const clientShow = defineOperation({

@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 import { Text } from "../../../services/domain/facts.ts"
 import { Client, type Conversation } from "../../../services/domain/hosts/conversations.ts"
 import type { Session } from "../../../services/domain/records.ts"
+import { shellWord } from "../../../services/domain/wording.ts"
 import { optional } from "../fields.ts"
 
 export const clientField = optional(Client, "The host (codex)")
@@ -26,3 +27,7 @@ export const bindingView = (
   ended,
   compactions
 })
+
+/** The flags that name this conversation in a printed command. */
+export const flagsFor = ({ client, external_session }: typeof BindingView.Type) =>
+  `--client ${client} --external-session ${shellWord(external_session)}`

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { basename, resolve } from "node:path"
 import { explain, SourceFault } from "../../../services/domain/errors.ts"
-import { draftText } from "../../../services/domain/intake/draft.ts"
+import { blockedDraftText, draftText } from "../../../services/domain/intake/draft.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { readMappings } from "../../../services/domain/intake/mappings.ts"
 import { limits } from "../../../services/domain/limits.ts"
@@ -71,8 +71,7 @@ const writeDraft = Effect.fnUntraced(function* (given: string, text: string) {
 const refuseBlockedContent = Effect.fnUntraced(function* ({ reading }: Proposal, { write_draft }: InitInput) {
   const faults = reading.sources.flatMap(({ path, fault }) => (fault?.category ? new SourceFault({ path, fault }) : []))
   if (!faults[0]) return
-  const diagnostic = { status: "content_review_required", diagnostics: faults.map(explain) }
-  if (write_draft !== undefined) yield* writeDraft(write_draft, `${JSON.stringify(diagnostic, null, 2)}\n`)
+  if (write_draft !== undefined) yield* writeDraft(write_draft, blockedDraftText(faults.map(explain)))
   return yield* faults[0]
 })
 

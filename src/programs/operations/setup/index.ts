@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import { Texts } from "../../../services/domain/facts.ts"
 import { Host, hostNames, trustAdvice } from "../../../services/domain/setup/hosts.ts"
 import { shellWord } from "../../../services/domain/wording.ts"
-import { flag, required, text } from "../fields.ts"
+import { flag, optional, text } from "../fields.ts"
 import { defineOperation, type Operation } from "../operation.ts"
 import { lines, next } from "../text.ts"
 import { changeLines, FileChange, isWritten } from "./output.ts"
@@ -11,7 +11,7 @@ import { changeLines, FileChange, isWritten } from "./output.ts"
 // It brings two parsers, which the other client commands should not pay for.
 const settingsModule = Effect.promise(() => import("./settings.ts"))
 
-const client = required(Host, "The host: codex or claude")
+const client = optional(Host, "The host: codex (the default) or claude")
 const accept = flag("Make the changes; without it they are only shown")
 
 const clientInstall = defineOperation({
@@ -24,7 +24,9 @@ const clientInstall = defineOperation({
     writable_root: flag("Let Codex's sandbox write the journal's folder (default: if that is outside this checkout)"),
     accept
   }).pipe(
-    Schema.filter(({ client, writable_root }) => !writable_root || client === "codex" || "--writable-root is for Codex")
+    Schema.filter(
+      ({ client, writable_root }) => !writable_root || client !== "claude" || "--writable-root is for Codex"
+    )
   ),
   output: Schema.Struct({
     ok: Schema.Boolean,
@@ -38,13 +40,13 @@ const clientInstall = defineOperation({
     /** Only an event from the host proves that, and `client show` reports it. */
     activation_verified: Schema.Literal(false)
   }),
-  handler: Effect.fnUntraced(function* (input) {
+  handler: Effect.fnUntraced(function* ({ client = "codex", ...input }) {
     return {
       ok: true,
       state: input.accept ? "installed" : "preview",
-      client: input.client,
-      ...(yield* (yield* settingsModule).install(input)),
-      trust: trustAdvice[input.client],
+      client,
+      ...(yield* (yield* settingsModule).install({ ...input, client })),
+      trust: trustAdvice[client],
       activation_verified: false
     } as const
   }),
@@ -79,9 +81,9 @@ const clientUninstall = defineOperation({
     client: Host,
     files: Schema.Array(FileChange)
   }),
-  handler: Effect.fnUntraced(function* (input) {
-    const { files } = yield* (yield* settingsModule).uninstall(input)
-    return { ok: true, state: input.accept ? "uninstalled" : "preview", client: input.client, files } as const
+  handler: Effect.fnUntraced(function* ({ client = "codex", accept }) {
+    const { files } = yield* (yield* settingsModule).uninstall({ client, accept })
+    return { ok: true, state: accept ? "uninstalled" : "preview", client, files } as const
   }),
   render: ({ state, client, files }) => {
     const pending = state === "preview" && files.some(isWritten)

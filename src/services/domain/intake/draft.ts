@@ -2,7 +2,7 @@
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { decodeInput, describeMismatch } from "../decode.ts"
-import { InvalidInput, RuleViolation, SourceConflict } from "../errors.ts"
+import { type Failure, InvalidInput, RuleViolation, SourceConflict } from "../errors.ts"
 import { Manifest } from "../manifest.ts"
 import { someOf } from "../wording.ts"
 import { Choice, intakePaths } from "./discovery.ts"
@@ -24,21 +24,33 @@ const Draft = Schema.Struct({
 })
 type Draft = typeof Draft.Type
 
+const fileText = (value: unknown) => `${JSON.stringify(value, null, 2)}\n`
+
 export const draftText = ({ manifest, generated_files, choices }: Setup, files: ReadonlyArray<ScannedFile>) => {
   const inventory = { fingerprint: inventoryFingerprint(files), files }
-  return `${JSON.stringify({ version: 1, manifest, generated_files, choices, inventory } satisfies Draft, null, 2)}\n`
+  return fileText({ version: 1, manifest, generated_files, choices, inventory } satisfies Draft)
 }
 
 const writeAnother = "write and review a new one: awr init --write-draft FILE"
 
-const decodeDraft = (name: string, text: string) =>
-  Either.try({ try: (): unknown => JSON.parse(text), catch: (error) => (error as SyntaxError).message }).pipe(
-    Either.flatMap((json) => Either.mapLeft(decodeInput(Draft, json), describeMismatch)),
-    Either.mapLeft(
-      (problem) =>
-        new InvalidInput({ message: `${name} is not an intake draft: ${problem}`, hint: `Fix it, or ${writeAnother}` })
-    )
+const blockedStatus = "content_review_required"
+const isBlocked = Schema.is(Schema.Struct({ status: Schema.Literal(blockedStatus) }))
+
+/** What is saved in a draft's place while a source holds a doubtful value. It quotes no source. */
+export const blockedDraftText = (diagnostics: ReadonlyArray<Failure>) =>
+  fileText({ status: blockedStatus, diagnostics })
+
+const decodeDraft = (name: string, text: string): Either.Either<Draft, InvalidInput> => {
+  const refuse = (problem: string, firstStep = "Fix it, or") =>
+    new InvalidInput({ message: `${name} is not an intake draft: ${problem}`, hint: `${firstStep} ${writeAnother}` })
+  return Either.flatMap(
+    Either.try({ try: (): unknown => JSON.parse(text), catch: (error) => refuse((error as SyntaxError).message) }),
+    (json) =>
+      isBlocked(json)
+        ? Either.left(refuse("it only records why the scan was blocked.", "Follow the hints in it, then"))
+        : Either.mapLeft(decodeInput(Draft, json), (mismatch) => refuse(describeMismatch(mismatch)))
   )
+}
 
 const changedPaths = (before: ReadonlyArray<ScannedFile>, after: ReadonlyArray<ScannedFile>) => {
   const states = (files: ReadonlyArray<ScannedFile>) =>
