@@ -5,6 +5,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { beforeAll, describe, expect, it } from "vitest"
+import { fakeSupervisor } from "../src/layers/Test.ts"
 import { programTransport, Workflow, WorkflowError } from "../src/main/workflow.ts"
 import { folderWith, projectOf, repository } from "./support/project.ts"
 
@@ -26,8 +27,8 @@ const light = {
 }
 
 /** A project, and a transport into it that can lose one request or response, or hide capabilities. */
-const host = async (hidden = []) => {
-  const project = await projectOf({ id: "A" })
+const host = async (hidden = [], edges = {}) => {
+  const project = (await projectOf({ id: "A" })).with({ edges })
   project.write("a.js", "one")
   const calls = []
   let loss
@@ -178,6 +179,15 @@ describe("binding", () => {
     expect((await workflow.collectRun("r2")).problems).toEqual([expect.stringContaining("never.txt is missing")])
   })
 
+  it("keeps the key and the artifacts free for waiting where a command cannot be detached", async () => {
+    const { project, working, count } = await host([], { supervisor: fakeSupervisor() })
+    const workflow = await working()
+    await refusal(workflow.run({ ...run, wait: false }), "Unsupported")
+    expect([count("execution run"), (await project.json("execution", "list")).total]).toEqual([1, 0])
+    await refusal(workflow.collectRun("r1"), "NotFound")
+    expect((await workflow.run(run)).execution.status).toBe("succeeded")
+  })
+
   it("holds completion to the bytes that were collected and to every criterion", async () => {
     const { project, reviewed, count, verified } = await host()
     const { workflow, report } = await reviewed()
@@ -283,6 +293,47 @@ it("takes the same steps from a shell, on the same state", async () => {
   await project.json("workflow", "reconcile")
   expect((await project.json(...finish, "--response-view", "summary")).phase).toBe("finished")
   expect(await verified()).toBe(1)
+})
+
+it.each(["methods", "commands"])("finishes on the host's own documents, through the %s", async (way) => {
+  const { project, working, verified } = await host()
+  const workflow = await working()
+  const command = (verb, document, ...words) => {
+    project.write("input.json", JSON.stringify(document))
+    return project.run("--json", "workflow", verb, "--input", "input.json", ...words).then((it) => it.out ?? it.error)
+  }
+  const own = {
+    methods: {
+      context: () => workflow.context({ goals: ["G"] }),
+      evidence: (record) => workflow.evidence(record),
+      finish: (input) => workflow.finish(input, "Done").catch((error) => error)
+    },
+    commands: {
+      context: () => project.json("workflow", "context", "--goal", "G"),
+      evidence: (record) => command("evidence", record),
+      finish: (input) => command("finish", input, "--reason", "Done")
+    }
+  }[way]
+  const facts = { source_sha: sha256("one"), command: "make check", scope: ["a.js"], verified_at: 1 }
+  const report = JSON.stringify({ version: 1, work_item: "A", ...facts, checks })
+  const acceptance = [{ criterion: "A works", evidence: ["own"] }]
+  const completion = { version: 1, source_sha: facts.source_sha, acceptance }
+  project.write("report.json", report)
+
+  const { work_context } = await own.context()
+  expect((await own.finish(completion)).code).toBe("InvalidTransition")
+  await workflow.acknowledge(work_context.context_hash)
+  expect((await own.finish(completion)).code).toBe("EvidenceMissing")
+  const { evidence } = await own.evidence({
+    ...{ external_key: "own", evidence_type: "completion_report", level: "locally_verified", summary: "Checked" },
+    ...{ locator: "report.json", sha256: sha256(report), ...facts }
+  })
+  expect(evidence.work).toBe("A")
+  expect(await own.finish(completion)).toMatchObject({
+    phase: "finished",
+    completion: { changes: { status: "completed" } }
+  })
+  expect([await verified(), (await project.json("session", "list", "--active")).total]).toEqual([1, 0])
 })
 
 describe("the built package", () => {

@@ -15,7 +15,7 @@ import type * as Api from "../programs/workflow/api.ts"
 import { WorkflowError } from "../programs/workflow/api.ts"
 import * as Input from "../programs/workflow/inputs.ts"
 import { evidence, finish, progress } from "../programs/workflow/lifecycle.ts"
-import { acknowledge, begin, prepare } from "../programs/workflow/preparation.ts"
+import { acknowledge, begin, context, prepare } from "../programs/workflow/preparation.ts"
 import { Program } from "../programs/workflow/program.ts"
 import { reconcile } from "../programs/workflow/reconcile.ts"
 import { finishReport, prepareReport } from "../programs/workflow/reports.ts"
@@ -121,6 +121,11 @@ export class Workflow {
   /** Fetches a fresh context, which must then be acknowledged. */
   prepare(options: Api.PrepareOptions = {}): Promise<Api.Prepared> {
     return this.#take(prepare, Input.Prepare, options)
+  }
+
+  /** The same without readiness or management: only the context, which must then be acknowledged. */
+  context(options: Api.ContextOptions = {}): Promise<Api.Context> {
+    return this.#take(context, Input.Compile, options)
   }
 
   /** States that the agent was given the context with this hash. */

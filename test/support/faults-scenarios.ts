@@ -41,6 +41,11 @@ const addEvidence = (project) => {
   return `evidence add --input ${withFile(project, "evidence.json", { ...evidence, ...bound })}`
 }
 
+const completion = (project) => {
+  const input = { version: 1, source_sha: sha, acceptance: [{ criterion: "A works", evidence: ["run"] }] }
+  return `--reason Passed --input ${withFile(project, "input.json", input)}`
+}
+
 const observeCompaction = (project) => {
   const observation = {
     ...{ compaction_id: "c1", sequence: 1, observed_at: 10, trigger: "automatic", model: "m", source: "test" },
@@ -72,6 +77,7 @@ const workflowRun = "workflow run --key r1 --purpose Check --source a.js --wait 
 const acknowledge = async (project) =>
   `workflow acknowledge ${(await given(project, "workflow prepare")).context.work_context.context_hash}`
 const progress = "workflow progress --digest Did --next-action Next"
+const ownEvidence = (project) => addEvidence(project).replace("evidence add", "workflow evidence")
 const prepareReport = (project) =>
   `workflow prepare-report --input ${withFile(project, "review.json", { key: "r1", reviewer: "ada", checks, evidence_key: "a-run" })}`
 
@@ -126,10 +132,7 @@ export const scenarios = {
   "work reopen": { after: ["work cancel A --reason Why"], run: "work reopen A --reason Why --next-action Again" },
   "work complete": {
     after: ["start A", addEvidence],
-    run: (project) => {
-      const input = { version: 1, source_sha: sha, acceptance: [{ criterion: "A works", evidence: ["run"] }] }
-      return `work complete A --reason Passed --input ${withFile(project, "input.json", input)}`
-    }
+    run: (project) => `work complete A ${completion(project)}`
   },
   "work confirm": {
     after: [
@@ -195,6 +198,13 @@ export const scenarios = {
     after: [begin, acknowledge, progress, runForReal],
     run: async (project) =>
       `workflow finish-report --reason Reviewed --report-id ${(await given(project, prepareReport(project))).report.id}`,
+    ...inWorkflow
+  },
+  "workflow context": { after: [begin], run: "workflow context", ...inWorkflow },
+  "workflow evidence": { after: [begin], run: ownEvidence, ...inWorkflow },
+  "workflow finish": {
+    after: [begin, acknowledge, progress, ownEvidence],
+    run: (project) => `workflow finish ${completion(project)}`,
     ...inWorkflow
   },
   "workflow collect-run": { after: [begin, acknowledge, progress], run: runForReal, ...inWorkflow },

@@ -51,16 +51,21 @@ export interface Observation {
   readonly completed_rework_cycles?: number | null
 }
 
-export interface PrepareOptions {
-  readonly observation?: Observation
+export interface ContextOptions {
   readonly goals?: ReadonlyArray<string>
+}
+
+export interface Context extends Json {
+  readonly work_context: Json & { readonly rendered_context: string; readonly context_hash: string }
+}
+
+export interface PrepareOptions extends ContextOptions {
+  readonly observation?: Observation
   readonly response_view?: "full" | "summary"
 }
 
 export interface Prepared extends Json {
-  readonly context: Json & {
-    readonly work_context: Json & { readonly rendered_context: string; readonly context_hash: string }
-  }
+  readonly context: Context
   /** `null` from a program that has only `context compile`. */
   readonly management: (Json & { readonly decision: Json & { readonly mode: string } }) | null
   readonly management_recorded: boolean

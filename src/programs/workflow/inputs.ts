@@ -16,7 +16,7 @@ import {
 } from "../operations/fields.ts"
 
 /** It becomes a file name. */
-export const Name = Schema.String.pipe(
+const Name = Schema.String.pipe(
   Schema.filter((name) => /^\w[\w.-]{0,99}$/.test(name) || "takes up to 100 letters, digits, dots and dashes")
 )
 
@@ -32,15 +32,17 @@ export const Begin = Schema.Struct({
 
 const response_view = optional(Schema.Literal("full", "summary"), "How much to return (full)")
 
+export const Compile = Schema.Struct({ goals: texts("Show this goal instead of the linked ones") })
+
 export const Prepare = Schema.Struct({
   observation: optional(Observation, "What you checked about the work; leave out what you do not know"),
-  goals: texts("Show this goal instead of the linked ones"),
+  ...Compile.fields,
   response_view
 })
 
 export const Acknowledge = Schema.Struct({ context_hash: required(Words, "The hash of the context that was read") })
 
-export const Write = Schema.Struct({ expected_revision: lenientWriteFields.expected_revision })
+const Write = Schema.Struct({ expected_revision: lenientWriteFields.expected_revision })
 const Transition = Schema.Struct({ ...Write.fields, response_view })
 
 export const Progress = Schema.Struct({

@@ -55,25 +55,33 @@ const recordManagement = Effect.fnUntraced(function* (
   })
 })
 
-export const prepare = Effect.fnUntraced(function* (store: Store, input: typeof Input.Prepare.Type) {
-  const { work } = store.state
-  const selection = [...(yield* acting(store)), ...flags({ goal: input.goals })]
-  const available = yield* negotiate()
-  // Whatever comes of this call, the earlier context no longer counts as read.
-  yield* store.save({ context: null })
-  const delivered = ({ work_context }: typeof Context.Type) => ({
-    hash: work_context.context_hash,
-    acknowledged: false
-  })
+const delivered = ({ work_context }: typeof Context.Type) => ({ hash: work_context.context_hash, acknowledged: false })
 
+/** Whatever comes of the call that follows, the earlier context no longer counts as read. */
+const selectAfresh = Effect.fnUntraced(function* (store: Store, { goals }: typeof Input.Compile.Type) {
+  const session = yield* acting(store)
+  yield* store.save({ context: null })
+  return [...session, ...flags({ goal: goals })]
+})
+
+export const context = Effect.fnUntraced(function* (store: Store, input: typeof Input.Compile.Type) {
+  const args = ["context", "compile", ...flags({ work: store.state.work }), ...(yield* selectAfresh(store, input))]
+  const compiled = yield* ask(Context, { args })
+  yield* store.save({ context: delivered(compiled), revision: compiled.project_revision })
+  return compiled
+})
+
+export const prepare = Effect.fnUntraced(function* (store: Store, input: typeof Input.Prepare.Type) {
+  const selection = yield* selectAfresh(store, input)
+  const available = yield* negotiate()
   if (!available.has("workflow.prepare")) {
-    const context = yield* ask(Context, { args: ["context", "compile", ...flags({ work }), ...selection] })
-    yield* store.save({ context: delivered(context), revision: context.project_revision })
-    return { project_revision: context.project_revision, context, management: null, management_recorded: false }
+    const compiled = yield* context(store, input)
+    const { project_revision } = compiled
+    return { project_revision, context: compiled, management: null, management_recorded: false }
   }
 
   const view = yield* viewFlags(input.response_view)
-  const prepared = yield* ask(WorkPrepared, { args: ["work", "prepare", work, ...selection, ...view] })
+  const prepared = yield* ask(WorkPrepared, { args: ["work", "prepare", store.state.work, ...selection, ...view] })
   yield* store.save({ revision: prepared.project_revision })
   const recorded = available.has("work.management")
     ? yield* recordManagement(store, prepared, input.observation)

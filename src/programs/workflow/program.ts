@@ -31,7 +31,7 @@ class Coded extends Data.TaggedError("InvalidTransition")<Failure> {}
 
 export const codeOf = (error: AwrError) => explain(error).code
 
-export const reconcileHint = "Find out what happened: reconcile(), or awr workflow reconcile"
+const reconcileHint = "Find out what happened: reconcile(), or awr workflow reconcile"
 
 export const outcomeUnknown = (message: string, details: Failure["details"] = {}): AwrError =>
   new Coded({ code: "OutcomeUnknown", message, hint: reconcileHint, details })

@@ -6,7 +6,6 @@ import { InvalidInput, NotFound, SourceConflict } from "../../services/domain/er
 import { Text, Texts } from "../../services/domain/facts.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { Files } from "../../services/Files.ts"
-import type { Standing } from "./api.ts"
 import { Json } from "./inputs.ts"
 
 /** SHA-256 by path. */
@@ -52,12 +51,14 @@ export type Write = typeof Write.Type
 
 const Dispatch = Schema.Struct({ step: Schema.Literal("dispatch"), key: Schema.String })
 
+const Phase = Schema.Literal("opening", "active", "completed", "finished")
+
 const State = Schema.Struct({
   version: Schema.Literal(1),
   id: Schema.String,
   work: Schema.String,
   session_id: Text,
-  phase: Schema.Literal("opening", "active", "completed", "finished"),
+  phase: Phase,
   revision: Schema.Number,
   /** How many writes have taken effect. */
   writes: Schema.Number,
@@ -147,7 +148,15 @@ export const openStore = Effect.fnUntraced(function* (name: string | undefined) 
   })
 })
 
-export const standingOf = ({ name, state: { work, session_id, phase, revision } }: Store): Standing => ({
+export const Standing = Schema.Struct({
+  workflow: Schema.String,
+  work: Schema.String,
+  session_id: Text,
+  phase: Phase,
+  project_revision: Schema.Number
+})
+
+export const standingOf = ({ name, state: { work, session_id, phase, revision } }: Store): typeof Standing.Type => ({
   workflow: name,
   work,
   session_id,

@@ -1,14 +1,14 @@
 // The host workflow for a shell: the steps and the state of the package's `Workflow`, one command each.
 import * as Schema from "effect/Schema"
-import { Text } from "../../../services/domain/facts.ts"
 import { shellWord } from "../../../services/domain/wording.ts"
 import * as Input from "../../workflow/inputs.ts"
-import { progress } from "../../workflow/lifecycle.ts"
-import { acknowledge, begin, prepare } from "../../workflow/preparation.ts"
+import { evidence, finish, progress } from "../../workflow/lifecycle.ts"
+import { acknowledge, begin, context, prepare } from "../../workflow/preparation.ts"
 import { reconcile } from "../../workflow/reconcile.ts"
 import { Context, having, Management, Revised } from "../../workflow/replies.ts"
 import { finishReport, prepareReport, Reviewed } from "../../workflow/reports.ts"
 import { collectRun, Collected, Dispatched, run } from "../../workflow/runs.ts"
+import { Standing } from "../../workflow/state.ts"
 import { defineOperation, type Operation } from "../operation.ts"
 import { loopFlags } from "../fields.ts"
 import { lines, next } from "../text.ts"
@@ -16,19 +16,16 @@ import { onThisProgram, step } from "./this-program.ts"
 
 const named = Input.Open.fields
 
-const Standing = Schema.Struct({
-  workflow: Schema.String,
-  work: Schema.String,
-  session_id: Text,
-  phase: Schema.Literal("opening", "active", "completed", "finished"),
-  project_revision: Schema.Number
-})
+const Finished = Schema.Struct({ ...Standing.fields, completion: Schema.NullOr(Input.Json) })
 
 const standing = ({ workflow, phase, project_revision }: typeof Standing.Type) =>
   `Workflow ${workflow} is ${phase} (revision ${project_revision})`
 
 const onward = (command: string, { workflow }: typeof Input.Open.Type) =>
   next(`awr workflow ${command}${workflow ? ` --workflow ${workflow}` : ""}`)
+
+const toAcknowledge = ({ work_context }: typeof Context.Type, input: typeof Input.Open.Type) =>
+  lines(work_context.rendered_context, onward(`acknowledge ${work_context.context_hash}`, input))
 
 export const operations: ReadonlyArray<Operation> = [
   defineOperation({
@@ -47,8 +44,16 @@ export const operations: ReadonlyArray<Operation> = [
     input: Schema.Struct({ ...Input.Prepare.fields, ...named }),
     output: having({ context: Context, management: Schema.NullOr(Management), management_recorded: Schema.Boolean }),
     handler: step(prepare),
-    render: ({ context: { work_context } }, input) =>
-      lines(work_context.rendered_context, onward(`acknowledge ${work_context.context_hash}`, input))
+    render: ({ context }, input) => toAcknowledge(context, input)
+  }),
+  defineOperation({
+    name: "workflow context",
+    description: "Deliver a fresh context, without readiness or management",
+    cli: { flags: { goals: "goal" }, example: "awr workflow context" },
+    input: Schema.Struct({ ...Input.Compile.fields, ...named }),
+    output: Context,
+    handler: step(context),
+    render: toAcknowledge
   }),
   defineOperation({
     name: "workflow acknowledge",
@@ -118,8 +123,35 @@ export const operations: ReadonlyArray<Operation> = [
     description: "Record a report as evidence, complete the work and end the session",
     cli: { example: 'awr workflow finish-report --report-id ID --reason "Reviewed the run"' },
     input: Schema.Struct({ ...Input.FinishReport.fields, ...named }),
-    output: Schema.Struct({ ...Standing.fields, completion: Schema.NullOr(Input.Json) }),
+    output: Finished,
     handler: step(finishReport),
+    render: (output) => lines(standing(output), next("awr status"))
+  }),
+  defineOperation({
+    name: "workflow evidence",
+    description: "Record evidence that you assembled yourself",
+    cli: {
+      flags: { evidence: "input" },
+      files: { evidence: "cwd" },
+      example: "awr workflow evidence --input evidence.json"
+    },
+    input: Schema.Struct({ ...Input.Evidence.fields, ...named }),
+    output: Revised,
+    handler: step(evidence),
+    render: ({ project_revision }, input) =>
+      lines(`Recorded (revision ${project_revision})`, onward("finish --input COMPLETION.json --reason TEXT", input))
+  }),
+  defineOperation({
+    name: "workflow finish",
+    description: "Complete the work on recorded evidence, and end the session",
+    cli: {
+      flags: { completion: "input" },
+      files: { completion: "cwd" },
+      example: 'awr workflow finish --input completion.json --reason "Tests pass"'
+    },
+    input: Schema.Struct({ ...Input.Finish.fields, ...named }),
+    output: Finished,
+    handler: step(finish),
     render: (output) => lines(standing(output), next("awr status"))
   }),
   defineOperation({
