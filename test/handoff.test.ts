@@ -4,6 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
+import { sensitiveStep } from "../src/services/domain/handoff/danger.ts"
 import { whenToAsk } from "../src/services/domain/handoff/timing.ts"
 import { validatePacket } from "../src/services/domain/handoff/validate.ts"
 import { folderWith, ledgerOf, orchard, projectWith } from "./support/project.ts"
@@ -65,6 +66,29 @@ describe("an exported packet", () => {
       /action: \[INFERRED\] 执行 git push\n- Status: PENDING[^]*1\. .*`接下来最重要的工作是什么？`/
     )
   })
+
+  it("names the instructions above a changed file, and the last validation even of other work", async () => {
+    const project = await underWay()
+    project.write("src/AGENTS.md", "Ask first")
+    project.write("docs/AGENTS.md", "Be brief")
+    project.write("src/tax/rate.js", "7")
+    project.git("add", "src", "docs")
+    project.git("commit", "-m", "Instruct")
+    project.write("src/tax/rate.js", "8")
+    await project.json("start", "--new", "Other work")
+    const { packet } = await project.json("handoff", "export")
+    expect(packet).toContain("- Sources: src/AGENTS.md, RULES.md")
+    expect(packet).toMatch(/\[UNKNOWN\] Tested[^]*## Validation\n\n- `npm test`: succeeded \(CART-2, /)
+  })
+
+  it.each([
+    ["Alter the orders schema", true],
+    ["Install typescript globally", true],
+    ["Change the sharing of the folder", true],
+    ["Rework the public API", true],
+    ["修改表结构", true],
+    ["Install the hook, then add a test", false]
+  ])("knows whether %j needs confirmation", (action, needed) => expect(sensitiveStep.test(action)).toBe(needed))
 
   it("validates whatever the sources and the journal say", async () => {
     const pieces = [
@@ -151,6 +175,20 @@ describe("refresh", () => {
     expect(project.read("HANDOFF.md")).toBe(packet)
   })
 
+  it("marks the user's focus with its done condition, until the next refresh or a transfer", async () => {
+    const project = await projectWith({ "work-ledger.yaml": ledgerOf({ id: "A" }, { id: "B" }) })
+    await project.json(...exportTo)
+    const { packet } = await project.json("handoff", "refresh", "HANDOFF.md", "--focus", "B")
+    expect(packet).toMatch(/- Status: USER-CONFIRMED\n- Focus: B Do B .*\n- Done condition: B works\n/)
+    expect(packet).toContain("1. Take the work that the user chose: `awr start B`.")
+    const { prompt } = await project.json("handoff", "transfer", "HANDOFF.md", "--client", "claude", "--user-confirmed")
+    const later = await project.json("handoff", "refresh", "HANDOFF.md")
+    for (const text of [prompt, later.packet]) {
+      expect(text).toContain("## Focus confirmation\n\n- Status: PENDING")
+      expect(text).not.toMatch(/Done condition|the user chose/)
+    }
+  })
+
   it("and export overwrite no other document", async () => {
     const project = await orchard()
     const rules = project.read("RULES.md")
@@ -221,9 +259,9 @@ describe("validation", () => {
 describe("resume", () => {
   it("shows the objective, the milestones and the drift, ends with the question, and changes nothing", async () => {
     const project = await underWay()
-    await project.json("handoff", "export", "--out", ".awr/artifacts/h.md")
-    expect(await project.text("handoff", "resume", ".awr/artifacts/h.md")).toMatch(
-      /> - Customers pay[^]*> ACTIVE {2}checkout[^]*Nothing has drifted/
+    await project.json(...exportTo)
+    expect(await project.text("handoff", "resume", "HANDOFF.md")).toMatch(
+      /> - Customers pay[^]*> - Round once[^]*> ACTIVE {2}checkout[^]*Nothing has drifted/
     )
 
     project.edit("RULES.md", "never per item", "or per item")
@@ -231,7 +269,7 @@ describe("resume", () => {
     const state = () =>
       ["journal.db", "index.db"].map((name) => readFileSync(join(project.root, ".awr", name)).toString("base64"))
     const before = state()
-    const text = await project.text("handoff", "resume", ".awr/artifacts/h.md")
+    const text = await project.text("handoff", "resume", "HANDOFF.md")
     expect(text).toMatch(
       /Drift in Revision[^]*Drift in Constraints\n {2}> was: .*never per item.\n {4}now: .*or per item/
     )

@@ -19,15 +19,17 @@ import {
   packetFile,
   readPacket,
   verdictFields,
-  verdictLines
+  verdictLines,
+  verdictOn
 } from "./packets.ts"
 
 const Exported = Schema.Struct({ ...verdictFields, path: Text, packet: Schema.String })
 
-const exported = (packet: string, path: string | null) => {
-  const verdict = validatePacket(packet)
-  return { ok: verdict.errors.length === 0, path, packet: withholdCredentials(packet), ...verdict }
-}
+const exported = (packet: string, path: string | null) => ({
+  ...verdictOn(packet),
+  path,
+  packet: withholdCredentials(packet)
+})
 
 const render = ({ path, packet, ...verdict }: typeof Exported.Type) =>
   path === null
@@ -45,7 +47,7 @@ export const handoffExport = defineOperation({
   input: Schema.Struct({ out: text("Write it to this new file instead of printing it"), ...Additions.fields }),
   output: Exported,
   handler: Effect.fnUntraced(function* ({ out, ...input }) {
-    const packet = yield* buildPacket(input)
+    const packet = yield* buildPacket(input, { file: out })
     if (out) yield* (yield* Files).create(yield* locate(out), packet)
     return exported(packet, out ?? null)
   }),
@@ -57,7 +59,11 @@ export const handoffRefresh = defineOperation({
   name: "handoff refresh",
   description: "Bring a packet's facts up to date, keeping every line that was added to it",
   cli: { positionals: ["file"], flags: additionFlags, example: "awr handoff refresh HANDOFF.md" },
-  input: Schema.Struct({ file: packetFile, ...Additions.fields }),
+  input: Schema.Struct({
+    file: packetFile,
+    focus: text("The work item that the user has just chosen as the focus"),
+    ...Additions.fields
+  }),
   output: Exported,
   handler: Effect.fnUntraced(function* ({ file, ...input }) {
     const files = yield* Files
@@ -71,7 +77,7 @@ export const handoffRefresh = defineOperation({
         warnings: []
       }) ?? Effect.void
     )
-    const packet = yield* buildPacket(input, previous)
+    const packet = yield* buildPacket(input, { file, previous })
     yield* files.replace(path, packet, before)
     return exported(packet, file)
   }),
@@ -85,10 +91,7 @@ export const handoffValidate = defineOperation({
   cli: { positionals: ["file"], example: "awr handoff validate HANDOFF.md" },
   input: Schema.Struct({ file: packetFile }),
   output: Schema.Struct(verdictFields),
-  handler: ({ file }) =>
-    Effect.map(readPacket(file), validatePacket).pipe(
-      Effect.map((verdict) => ({ ok: verdict.errors.length === 0, ...verdict }))
-    ),
+  handler: ({ file }) => Effect.map(readPacket(file), verdictOn),
   render: (verdict, { file }) => lines(verdictLines(file, verdict)),
   failure: invalidPacket
 })

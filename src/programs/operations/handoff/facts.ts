@@ -1,58 +1,21 @@
 // Gathers a packet's facts from the index, the journal and Git. It writes nothing.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { isDroppedGoal, isFinishedGoal } from "../../../services/domain/goals.ts"
-import type { HandoffFacts, Underway } from "../../../services/domain/handoff/compose.ts"
+import type { HandoffFacts, Underway } from "../../../services/domain/handoff/facts.ts"
 import { type Language, languageOf } from "../../../services/domain/handoff/packet.ts"
-import { phrases } from "../../../services/domain/handoff/phrases.ts"
-import { roadmapOf } from "../../../services/domain/handoff/roadmap.ts"
-import type { Goal, SourceRef, Work } from "../../../services/domain/projection.ts"
+import type { Goal, Work } from "../../../services/domain/projection.ts"
 import { stepsOf } from "../../../services/domain/records.ts"
-import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
-import { Scanner } from "../../../services/Scanner.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { findBranch } from "../branches.ts"
 import { type CallerInput, identify } from "../caller.ts"
 import { holdingsOn } from "../holdings.ts"
-
-type IsPrimary = (fact: { readonly source_ref: SourceRef }) => boolean
-
-/** Milestones if the project has any, else the sections of its plan, else its goals, else its ledger's headings. */
-const gatherRoadmap = Effect.fnUntraced(function* (
-  goals: ReadonlyArray<Goal>,
-  isPrimary: IsPrimary,
-  language: Language
-) {
-  const index = yield* SourceIndex
-  const other = phrases[language].otherWork
-  const plans = yield* index.facts("plan")
-  const milestones = plans.filter(({ kind }) => kind === "milestone")
-  const planned =
-    milestones.length > 0
-      ? milestones
-      : plans.filter((plan) => isPrimary(plan) && !plan.external_key.endsWith("#preamble"))
-  const byMilestone = yield* index.progressBy("milestone")
-  if (planned.length > 0 || byMilestone.some(({ name }) => name !== null)) return roadmapOf(planned, byMilestone, other)
-  const byGoal = yield* index.progressBy("goal")
-  if (byGoal.some(({ name }) => name !== null)) return roadmapOf(goals, byGoal, other)
-  const bySection = yield* index.progressBy("section")
-  const nothing = {
-    name: null,
-    total: 0,
-    completed: 0,
-    verified: 0,
-    open: 0,
-    under_way: 0,
-    ready: 0,
-    blocked: 0,
-    depends_on: []
-  }
-  return roadmapOf([], bySection.length > 0 ? bySection : [nothing], other)
-})
+import { findWork } from "../lookup.ts"
+import { gitStateBeside, instructionFiles } from "./checkout.ts"
+import { gatherRoadmap, type IsPrimary } from "./roadmap.ts"
 
 const underway = Effect.fnUntraced(function* (work: Work, branch: string | null, holding: Underway["holding"]) {
   const journal = yield* Journal
@@ -68,10 +31,17 @@ const underway = Effect.fnUntraced(function* (work: Work, branch: string | null,
   } satisfies Underway
 })
 
-export const gatherHandoff = Effect.fnUntraced(function* (input: CallerInput & { readonly language?: Language }) {
+interface Request extends CallerInput {
+  readonly language?: Language
+  /** The work that the user chose. */
+  readonly focus?: string
+  /** The packet's own file. */
+  readonly file?: string
+}
+
+export const gatherHandoff = Effect.fnUntraced(function* (input: Request) {
   const index = yield* SourceIndex
   const journal = yield* Journal
-  const files = yield* Files
   const { root, checkout, identity } = yield* Workspace
   const { name } = yield* index.project
   const sources = yield* index.sources
@@ -85,7 +55,8 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: CallerInput & {
     (it) => it.checkout === checkout && it.work
   )
   const key = (yield* identify(input)).session?.work ?? lastHere?.work
-  const [work] = key ? (yield* index.work({ keys: [key] })).filter(({ queue }) => queue !== "closed") : []
+  const [latest] = key ? (yield* index.work({ keys: [key] })).filter(({ queue }) => queue !== "closed") : []
+  const work = input.focus === undefined ? latest : yield* findWork(input.focus)
   const held = yield* index.work({ keys: [...holdings.keys()].filter((other) => other !== work?.external_key) })
 
   const goals = (yield* index.facts("goal")).filter(isPrimary)
@@ -95,17 +66,19 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: CallerInput & {
     .sort((a, b) => linked(b) - linked(a))
   const sample = [...open.slice(0, 5), ...(yield* index.work({}, { limit: 20 }))]
   const language = input.language ?? languageOf(sample.map(({ title }) => title).join(" "))
-  const instructions = yield* Effect.filter(["AGENTS.md", "CLAUDE.md"], (path) =>
-    Effect.map(files.stat(path), Option.isSome)
-  )
-  const runs = yield* journal.list("execution", { work: work?.external_key, branch, limit: 200 })
+  const git = yield* gitStateBeside(input.file)
+  const instructions = yield* instructionFiles(git)
+  const lastVerify = (work?: string) =>
+    Effect.map(journal.list("execution", { work, branch, limit: 200 }), (runs) =>
+      runs.find((run) => run.verifies && run.checkout === checkout)
+    )
 
   const facts: HandoffFacts = {
     name,
     root,
     now: yield* journal.now,
     conversation: input.conversation ?? identity.conversation?.id,
-    git: yield* (yield* Scanner).git,
+    git,
     overview: yield* index.overview,
     sources,
     goals: open,
@@ -118,11 +91,12 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: CallerInput & {
       ...new Set([...instructions, ...sources.filter(({ domain }) => domain === "rules").map(({ path }) => path)])
     ],
     current: work && (yield* underway(work, branch, holdings.get(work.external_key))),
+    focused: input.focus !== undefined,
     others: held.flatMap((other) =>
       [holdings.get(other.external_key) ?? []].flat().map((holding) => ({ work: other, holding }))
     ),
     blocked: yield* index.work({ status: "blocked" }, { limit: 1000 }),
-    validation: runs.find((run) => run.verifies && run.checkout === checkout)
+    validation: (work && (yield* lastVerify(work.external_key))) ?? (yield* lastVerify())
   }
   return { facts, language }
 })

@@ -3,10 +3,11 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { resolve } from "node:path"
 import { RuleViolation } from "../../../services/domain/errors.ts"
-import { composePacket, gateLines, inline } from "../../../services/domain/handoff/compose.ts"
+import { composePacket, gateLines } from "../../../services/domain/handoff/compose.ts"
+import { inline } from "../../../services/domain/handoff/markdown.ts"
 import { renderPacket } from "../../../services/domain/handoff/merge.ts"
 import { languageOf } from "../../../services/domain/handoff/packet.ts"
-import { Problem } from "../../../services/domain/handoff/validate.ts"
+import { Problem, validatePacket } from "../../../services/domain/handoff/validate.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { plural } from "../../../services/domain/wording.ts"
 import { Files } from "../../../services/Files.ts"
@@ -34,15 +35,22 @@ export const Additions = Schema.Struct({
 })
 export const additionFlags = { notes: "note", decisions: "decision", constraints: "constraint", risks: "risk" }
 
-/** `previous` is the packet's last version. For a new task it gets the consent that the user has just given. */
+interface Occasion {
+  readonly file: string | undefined
+  /** The packet's last version. */
+  readonly previous?: string
+  /** The user has just consented to a fresh task. */
+  readonly newTask?: boolean
+}
+
 export const buildPacket = Effect.fnUntraced(function* (
-  input: typeof Additions.Type,
-  previous?: string,
-  newTask = false
+  input: typeof Additions.Type & { readonly focus?: string },
+  { file, previous, newTask = false }: Occasion
 ) {
   yield* takeSnapshot()
   const { facts, language } = yield* gatherHandoff({
     ...input,
+    file,
     language: input.language ?? (previous ? languageOf(previous) : undefined)
   })
   const lines = (prefix: string, texts: ReadonlyArray<string> = []) => texts.map((text) => `${prefix} ${inline(text)}`)
@@ -57,11 +65,16 @@ export const buildPacket = Effect.fnUntraced(function* (
     "Risks and open questions": lines("1. **NON-BLOCKING:**", input.risks)
   }
   const draft = { ...composePacket(facts, language), "Migration gate": gateLines(newTask, facts.now) }
-  return renderPacket(draft, additions, previous, newTask ? ["Focus confirmation"] : [])
+  return renderPacket(draft, additions, previous, newTask || facts.focused ? ["Focus confirmation"] : [])
 })
 
 export const verdictFields = { ok: Schema.Boolean, errors: Schema.Array(Problem), warnings: Schema.Array(Problem) }
 type Verdict = Pick<Schema.Struct.Type<typeof verdictFields>, "errors" | "warnings">
+
+export const verdictOn = (packet: string) => {
+  const verdict = validatePacket(packet)
+  return { ok: verdict.errors.length === 0, ...verdict }
+}
 
 export const verdictLines = (path: string, { errors, warnings }: Verdict) => [
   ...errors.map(({ line, message }) => `${path}:${line}: error: ${message}`),

@@ -4,6 +4,7 @@ import { ClientHooks } from "../../../services/ClientHooks.ts"
 import { RuleViolation, RunFailed } from "../../../services/domain/errors.ts"
 import { Text, Texts } from "../../../services/domain/facts.ts"
 import { fieldIn, readSections, sectionNamed } from "../../../services/domain/handoff/packet.ts"
+import { withoutStamp } from "../../../services/domain/handoff/stamp.ts"
 import { validatePacket } from "../../../services/domain/handoff/validate.ts"
 import { Client } from "../../../services/domain/hosts/conversations.ts"
 import { Files } from "../../../services/Files.ts"
@@ -16,7 +17,7 @@ import { additionFlags, Additions, buildPacket, invalidPacket, readPacket } from
 
 /** The bootstrap prompt, then the rest of the packet. Nothing else goes to the new conversation. */
 const openingMessage = (packet: string) => {
-  const [body = "", prompt = ""] = packet.replace(/\n<!-- awr-lines:.*\n$/, "").split(/^## Bootstrap prompt\n/m)
+  const [body = "", prompt = ""] = withoutStamp(packet).split(/^## Bootstrap prompt\n/m)
   return `${prompt.trim()}\n\n${body.trim()}\n`
 }
 
@@ -60,7 +61,7 @@ export const handoffTransfer = defineOperation({
     if (previous !== undefined) yield* invalidPacket(validatePacket(previous)) ?? Effect.void
     const packet_path = `.awr/handoffs/${yield* (yield* Journal).newId}.md`
     const prepare = Effect.fnUntraced(function* (title: string | undefined) {
-      const packet = yield* buildPacket({ ...input, title }, previous, true)
+      const packet = yield* buildPacket({ ...input, title }, { file, previous, newTask: true })
       yield* invalidPacket(validatePacket(packet)) ?? Effect.void
       yield* (yield* Files).overwrite(packet_path, packet)
       return { ok: true, packet_path, prompt: openingMessage(packet), title: title ?? titleIn(packet) ?? null }

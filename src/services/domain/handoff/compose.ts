@@ -1,67 +1,21 @@
 // From facts to the lines of each section. What AWR has just read is CONFIRMED; what an agent saved is REPORTED.
-import { describeHolder, type Holding } from "../claims.ts"
-import { type Execution, type Observation, outcomeWords } from "../executions.ts"
+import { describeHolder } from "../claims.ts"
+import { outcomeWords } from "../executions.ts"
 import type { GitState } from "../intake/inventory.ts"
-import { type Decision, type Goal, lineOf, type Rule, shortKey, type SourceState, type Work } from "../projection.ts"
-import type { Checkpoint, Wait } from "../records.ts"
-import { withholdCredentials } from "../secrets/screen.ts"
-import type { Overview } from "../survey.ts"
-import { clip, shellWord, someOf } from "../wording.ts"
+import { criteriaOf } from "../outline.ts"
+import { type Goal, lineOf, shortKey, type Work } from "../projection.ts"
+import { shellWord, someOf } from "../wording.ts"
 import { sensitiveStep } from "./danger.ts"
-import { columns, focusQuestion, type Language, type SectionName } from "./packet.ts"
+import type { HandoffFacts } from "./facts.ts"
+import { bullets, inline, numbered, table } from "./markdown.ts"
+import { type Draft, focusQuestion, type Language } from "./packet.ts"
 import { type Phrases, phrases } from "./phrases.ts"
-import type { Milestone } from "./roadmap.ts"
 
-export interface Underway {
-  readonly work: Work
-  readonly holding: Holding | undefined
-  readonly checkpoint: Checkpoint | undefined
-  readonly steps: ReadonlyArray<Checkpoint>
-  readonly waits: ReadonlyArray<Wait>
-  readonly observed: ReadonlyArray<readonly [Execution, Observation]>
-}
-
-export interface HandoffFacts {
-  readonly name: string
-  readonly root: string
-  readonly now: number
-  readonly conversation: string | undefined
-  readonly git: GitState
-  readonly overview: Overview
-  readonly sources: ReadonlyArray<SourceState>
-  readonly goals: ReadonlyArray<Goal>
-  readonly rules: ReadonlyArray<Rule>
-  readonly decisions: ReadonlyArray<Decision>
-  readonly roadmap: ReadonlyArray<Milestone>
-  readonly approvalSources: ReadonlyArray<string>
-  readonly current: Underway | undefined
-  readonly others: ReadonlyArray<{ readonly work: Work; readonly holding: Holding }>
-  readonly blocked: ReadonlyArray<Work>
-  readonly validation: Execution | undefined
-}
-
-export type Draft = Readonly<Record<SectionName | "", ReadonlyArray<string>>>
-
-/** Users' text on one line, where it cannot open a section or a comment, and without any credential. */
-export const inline = (text: string, length = Infinity) =>
-  clip(withholdCredentials(clip(text, Infinity)), length).replaceAll("<!--", "<\\!--")
-
-const row = (...cells: ReadonlyArray<string>) =>
-  `| ${cells.map((cell) => inline(cell).replace(/\\?\|/g, "\\|")).join(" | ")} |`
-
-const table = (name: keyof typeof columns, rows: ReadonlyArray<ReadonlyArray<string>>) => [
-  row(...columns[name]),
-  `|${"---|".repeat(columns[name].length)}`,
-  ...rows.map((cells) => row(...cells))
-]
-
-const bullets = (texts: ReadonlyArray<string | false | undefined>) =>
-  texts.flatMap((text) => (text ? `- ${inline(text)}` : []))
-const numbered = (texts: ReadonlyArray<string>) => texts.map((text) => `1. ${inline(text)}`)
 const orElse = (texts: ReadonlyArray<string>, nothing: string) => (texts.length > 0 ? texts : [nothing])
 const firstOf = (texts: ReadonlyArray<string>, most: number, say: Phrases) =>
   texts.length > most ? [...texts.slice(0, most), say.more(texts.length - most)] : texts
 const named = ({ external_key, title }: Work) => `${shortKey(external_key)} ${inline(title, 80)}`
+const keyWord = ({ external_key }: Work) => shellWord(shortKey(external_key))
 const timeOf = (time: number) => `${new Date(time).toISOString().slice(0, 16)}Z`
 
 export const revisionOf = (git: GitState) =>
@@ -75,6 +29,19 @@ export const gateLines = (consented: boolean, now: number) =>
     "Prompt: unknown",
     `Observed: ${timeOf(now)}`
   ])
+
+const focus = ({ current, focused }: HandoffFacts, language: Language) => {
+  const item = current && `${named(current.work)} (${lineOf(current.work)})`
+  return bullets(
+    current && focused
+      ? ["Status: USER-CONFIRMED", `Focus: ${item}`, `Done condition: ${criteriaOf(current.work).join("; ")}`]
+      : [
+          "Status: PENDING",
+          `Candidate: ${item ? `[REPORTED] ${item}` : phrases[language].noCandidate}`,
+          `Required question: \`${focusQuestion[language]}\``
+        ]
+  )
+}
 
 const currentState = ({ overview, current, others, validation }: HandoffFacts, say: Phrases) => {
   const steps = current?.steps.map(({ digest }) => `[REPORTED] ${say.implemented}: ${inline(digest ?? "", 160)}`) ?? []
@@ -131,6 +98,32 @@ const changes = ({ git }: HandoffFacts, say: Phrases) => {
   )
 }
 
+const evidenceMap = ({ sources, current, validation, now }: HandoffFacts, say: Phrases) => {
+  const rows = sources
+    .filter(({ role }) => role === "primary")
+    .slice(0, 6)
+    .map(({ domain, path, freshness }) => [
+      say.sourceAs(domain),
+      freshness === "fresh" ? "CONFIRMED" : "UNKNOWN",
+      path,
+      timeOf(now)
+    ])
+  if (current?.checkpoint) {
+    const history = `awr work history ${keyWord(current.work)}`
+    rows.push([say.nextAction, "REPORTED", history, timeOf(current.checkpoint.created_at)])
+  }
+  if (validation?.finished_at) {
+    const run = `awr execution show ${shellWord(validation.key)}`
+    rows.push([inline(validation.purpose, 60), "CONFIRMED", run, timeOf(validation.finished_at)])
+  }
+  return table("Evidence map", rows)
+}
+
+const nextActions = ({ current, focused }: HandoffFacts, say: Phrases) => {
+  const start = `awr start${current ? ` ${keyWord(current.work)}${current.holding ? " --take-over" : ""}` : ""}`
+  return numbered(focused ? [say.takeFocus(start), say.recheck, say.askAgain] : [say.ask, say.take(start), say.recheck])
+}
+
 export const composePacket = (facts: HandoffFacts, language: Language): Draft => {
   const say = phrases[language]
   const { current, validation, now } = facts
@@ -141,7 +134,6 @@ export const composePacket = (facts: HandoffFacts, language: Language): Draft =>
   const answers = (current?.waits ?? []).flatMap(({ question, status, reply }) =>
     status === "answered" ? `[REPORTED] ${question} ${say.answered}: ${reply}` : []
   )
-  const candidate = current && shellWord(shortKey(current.work.external_key))
   return {
     "": [
       `# Project Handoff: ${inline(facts.name)}`,
@@ -164,11 +156,7 @@ export const composePacket = (facts: HandoffFacts, language: Language): Draft =>
         say.progress(progress.completed, progress.total, progress.verified) + (place ? `; ${place}` : "")
       ])
     ),
-    "Focus confirmation": bullets([
-      "Status: PENDING",
-      `Candidate: ${current ? `[REPORTED] ${named(current.work)} (${lineOf(current.work)})` : say.noCandidate}`,
-      `Required question: \`${focusQuestion[language]}\``
-    ]),
+    "Focus confirmation": focus(facts, language),
     Constraints: bullets(
       orElse(
         facts.rules.map(
@@ -197,30 +185,7 @@ export const composePacket = (facts: HandoffFacts, language: Language): Draft =>
         say.noDecisions
       )
     ),
-    "Evidence map": table("Evidence map", [
-      ...facts.sources
-        .filter(({ role }) => role === "primary")
-        .slice(0, 6)
-        .map(({ domain, path, freshness }) => [
-          say.sourceAs(domain),
-          freshness === "fresh" ? "CONFIRMED" : "UNKNOWN",
-          path,
-          timeOf(now)
-        ]),
-      ...(current?.checkpoint
-        ? [[say.nextAction, "REPORTED", `awr work history ${candidate}`, timeOf(current.checkpoint.created_at)]]
-        : []),
-      ...(validation?.finished_at
-        ? [
-            [
-              inline(validation.purpose, 60),
-              "CONFIRMED",
-              `awr execution show ${shellWord(validation.key)}`,
-              timeOf(validation.finished_at)
-            ]
-          ]
-        : [])
-    ]),
+    "Evidence map": evidenceMap(facts, say),
     Changes: changes(facts, say),
     Validation: bullets([
       validation
@@ -228,11 +193,7 @@ export const composePacket = (facts: HandoffFacts, language: Language): Draft =>
         : say.noValidation
     ]),
     "Risks and open questions": risks(facts, say),
-    "Next actions": numbered([
-      say.ask,
-      say.take(`awr start${candidate ? ` ${candidate}${current.holding ? " --take-over" : ""}` : ""}`),
-      say.recheck
-    ]),
+    "Next actions": nextActions(facts, say),
     "Bootstrap prompt": [say.bootstrap]
   }
 }

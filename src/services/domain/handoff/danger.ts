@@ -14,5 +14,7 @@ export const destructiveCommand = anyOf(
 export const sensitiveStep = anyOf(
   destructiveCommand,
   /\b(delete|deploy|publish|migrat(e|ion)|upload|pay|send +(an? +|the +)?(e-?mail|message)|secrets?|credentials?)\b|\.env\b|\bCI\/CD\b/,
-  /删除|部署|发布|迁移|上传|推送|支付|发送|密钥|系统配置/
+  /\b(schemas?|authentication|access tokens?|calendars?|sharing|system (settings|configuration)|irreversibl[ey])\b/,
+  /\binstall\b[^.\n]{0,80}\bglobal(ly)?\b|\b(architecture|public (interface|API)s?|data formats?)\b/,
+  /删除|部署|发布|迁移|上传|推送|支付|发送|密钥|系统配置|表结构|认证|令牌|日历|共享|全局安装|架构|公共接口|数据格式|不可逆/
 )

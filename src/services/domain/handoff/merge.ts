@@ -1,9 +1,7 @@
 // Writes a packet, keeping what an agent or a person added to its last version.
-// A closing comment lists the hashes of AWR's own lines, so every other line is known to be theirs.
-import { sha256 } from "../hash.ts"
-import type { Draft } from "./compose.ts"
 import {
   asField,
+  type Draft,
   itemMark,
   type Line,
   readSections,
@@ -12,18 +10,13 @@ import {
   sectionNamed,
   sectionNames
 } from "./packet.ts"
-
-const stampPattern = /^<!-- awr-lines:([0-9a-f,]*) -->$/m
-
-const markOf = (section: string, text: string) => sha256(`${section}\n${text.replace(itemMark, "")}`).slice(0, 6)
-
-export const isStamped = (packet: string) => stampPattern.test(packet.replaceAll("\r", ""))
+import { isStamped, markOf, marksIn, stampOf } from "./stamp.ts"
 
 /** Sections that consist of fields, where an added line with the same label replaces AWR's. */
 const ofFields: ReadonlyArray<string> = ["", "Focus confirmation", "Approval boundaries"]
 const alwaysCurrent = ["generated", "workspace", "revision"]
 
-export type Additions = Partial<Record<SectionName | "", ReadonlyArray<string>>>
+type Additions = Partial<Record<SectionName | "", ReadonlyArray<string>>>
 
 const withoutOuterBlanks = (lines: ReadonlyArray<string>) =>
   lines
@@ -34,7 +27,7 @@ const withoutOuterBlanks = (lines: ReadonlyArray<string>) =>
 
 const theirLines = (section: Section | undefined, ours: ReadonlySet<string>) => {
   const isTheirs = ({ text, fenced }: Line) =>
-    fenced || text === "" || !(ours.has(markOf(section?.name ?? "", text)) || stampPattern.test(text))
+    fenced || text === "" || !(ours.has(markOf(section?.name ?? "", text)) || isStamped(text))
   return withoutOuterBlanks(section?.lines.filter(isTheirs).map(({ text }) => text) ?? [])
 }
 
@@ -76,7 +69,7 @@ export const renderPacket = (
   reset: ReadonlyArray<SectionName> = []
 ) => {
   const sections = readSections(previous)
-  const stamped = new Set(stampPattern.exec(previous.replaceAll("\r", ""))?.[1]?.split(","))
+  const stamped = marksIn(previous)
   const names = ["", ...sectionNames] as const
   const written = names.map((name) => {
     const kept =
@@ -89,30 +82,5 @@ export const renderPacket = (
   const foreign = sections
     .filter(({ name }) => !names.some((known) => known === name))
     .map((section) => [`## ${section.name}`, "", ...theirLines(section, stamped)].join("\n"))
-  const marks = names.flatMap((name) => draft[name].filter((text) => text !== "").map((text) => markOf(name, text)))
-  return `${[...written.slice(0, -1), ...foreign, ...written.slice(-1), `<!-- awr-lines:${marks.join(",")} -->`].join("\n\n")}\n`
-}
-
-const mayDrift: ReadonlyArray<SectionName> = [
-  "Objective",
-  "Global plan",
-  "Constraints",
-  "Current state",
-  "Decisions",
-  "Changes",
-  "Validation",
-  "Risks and open questions"
-]
-
-/** What AWR would say now that it did not say then, and the reverse. */
-export const driftOf = (draft: Draft, packet: string) => {
-  const sections = readSections(packet)
-  const stamped = new Set(stampPattern.exec(packet.replaceAll("\r", ""))?.[1]?.split(","))
-  return mayDrift.flatMap((section) => {
-    const present = new Set(draft[section].map((text) => markOf(section, text)))
-    const lines = sectionNamed(sections, section)?.lines.map(({ text }) => text) ?? []
-    const was = lines.filter((text) => stamped.has(markOf(section, text)) && !present.has(markOf(section, text)))
-    const now = draft[section].filter((text) => !stamped.has(markOf(section, text)))
-    return was.length + now.length > 0 ? [{ section, was, now }] : []
-  })
+  return `${[...written.slice(0, -1), ...foreign, ...written.slice(-1), stampOf(draft)].join("\n\n")}\n`
 }

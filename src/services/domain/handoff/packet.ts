@@ -18,6 +18,9 @@ export const sectionNames = [
 ] as const
 export type SectionName = (typeof sectionNames)[number]
 
+/** AWR's own lines, by section. The empty name is the header's. */
+export type Draft = Readonly<Record<SectionName | "", ReadonlyArray<string>>>
+
 export const headerNames = ["Generated", "Workspace", "Previous task", "Previous task title", "Revision"] as const
 
 export const columns = {
@@ -85,7 +88,7 @@ export const fieldIn = (section: Section | undefined, label: string) =>
     return field?.label === label.toLowerCase() ? { number, value: field.value } : []
   })[0]
 
-export const cellsOf = (text: string) =>
+const cellsOf = (text: string) =>
   text
     .trim()
     .replace(/^\||(?<!\\)\|$/g, "")

@@ -170,7 +170,7 @@ const checkGates = (found: Findings) => {
   }
 }
 
-export const wordsIn = (text: string) => text.split(/\s+/).filter((word) => /[\p{L}\p{N}]/u.test(word)).length
+const wordsIn = (text: string) => text.split(/\s+/).filter((word) => /[\p{L}\p{N}]/u.test(word)).length
 
 export const validatePacket = (text: string) => {
   const found = new Findings(readSections(text))
