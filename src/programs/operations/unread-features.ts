@@ -1,6 +1,5 @@
 // The manifest names each feature's list, so a feature that is begun after `init` would pass unnoticed.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { posix } from "node:path"
 import type { Diagnostic } from "../../services/domain/facts.ts"
 import { featureHomes, isFeatureList } from "../../services/domain/intake/trackers.ts"
@@ -9,6 +8,7 @@ import { intakeFolder, manifestPath } from "../../services/domain/manifest.ts"
 import type { SourceState } from "../../services/domain/projection.ts"
 import { withholdCredentials } from "../../services/domain/secrets/screen.ts"
 import { Files } from "../../services/Files.ts"
+import { exists } from "./project-files.ts"
 
 const unreadFeature = (path: string): Diagnostic => ({
   rule: "ledger_not_in_manifest",
@@ -27,12 +27,11 @@ const unreadFeature = (path: string): Diagnostic => ({
 
 const unreadIn = Effect.fnUntraced(
   function* (home: string, read: ReadonlySet<string>) {
-    const files = yield* Files
-    const lists = (yield* files.list(home))
+    const lists = (yield* (yield* Files).list(home))
       .filter(({ kind }) => kind === "directory")
       .map(({ name }) => `${home}/${name}/tasks.md`)
       .filter((path) => isFeatureList(path) && !read.has(path.toLowerCase()))
-    return yield* Effect.filter(lists, (path) => Effect.map(files.stat(path), Option.isSome))
+    return yield* Effect.filter(lists, exists)
   },
   Effect.orElseSucceed(() => [])
 )

@@ -2,13 +2,14 @@
 import { dependencyObstacles } from "./dependencies.ts"
 import type { Diagnostic } from "./facts.ts"
 import { countBy, type FoundGap, type GapSample, sampleGaps } from "./gaps.ts"
-import { isConfirmedGoal, isDroppedGoal, isFinishedGoal, linkResolver } from "./goals.ts"
+import { linkResolver } from "./goals.ts"
 import { limits, tooManyItems } from "./limits.ts"
 import type { Profile } from "./manifest.ts"
 import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
 import { isClosed, type SourceState, type Standing } from "./projection.ts"
 import type { Outcome } from "./records.ts"
 import { ownObstacles, queueOf, type State, stateOf } from "./standing.ts"
+import { surveyGoals } from "./survey-goals.ts"
 
 type Counts = Readonly<Partial<Record<string, number>>>
 
@@ -70,25 +71,6 @@ const distinctWork = <Work extends WorkOutline>(all: ReadonlyArray<Work>, source
   return { items: [...byKey.values()], clashes }
 }
 
-/** Goal links and the goals' own gaps. */
-const surveyGoals = (all: ReadonlyArray<GoalOutline>, sources: Setting["sources"]) => {
-  const primary = new Set(sources.filter(({ role }) => role === "primary").map(({ id }) => id))
-  const goals = all.map((goal) => ({
-    ...goal,
-    declared: primary.has(goal.origin.source_id) && goal.described && isConfirmedGoal(goal.status)
-  }))
-  const open = new Set(goals.filter((goal) => goal.declared && !isFinishedGoal(goal.status)).map(({ key }) => key))
-  // A bare heading with no status is a title over the goals, not one of them.
-  const doubtful = goals.filter(
-    (goal) =>
-      !goal.declared &&
-      primary.has(goal.origin.source_id) &&
-      !isDroppedGoal(goal.status) &&
-      (goal.described || goal.status !== null || goals.length === 1)
-  )
-  return { goals, open, doubtful, resolve: linkResolver(goals.map(({ key }) => key)) }
-}
-
 /** Spelled out, because V8 is slow to add fields to a spread object and this runs for every item. */
 const standingOf = (
   { status, blocker, pending, completion }: State,
@@ -107,7 +89,7 @@ export const survey = <Work extends WorkOutline>(
     sources.filter(({ id, freshness }) => freshness === "fresh" && !clashes[id]).map(({ id }) => id)
   )
   const outcomeOf = new Map(outcomes.map((outcome) => [outcome.id, outcome]))
-  const { goals, open: openGoals, doubtful, resolve } = surveyGoals(outlines.goals, sources)
+  const { goals, open: openGoals, gaps: gapsOfGoals, resolve } = surveyGoals(outlines.goals, sources)
   const resolvePlan = linkResolver(outlines.planKeys)
 
   const states = items.map((work) => ({ work, state: stateOf(work, outcomeOf.get(work.key), checkout) }))
@@ -167,21 +149,7 @@ export const survey = <Work extends WorkOutline>(
     return { work, standing: standingOf(state, queue, executable, obstacles, goal_keys) }
   })
 
-  const linked = new Set(surveyed.flatMap(({ standing }) => standing.goal_keys))
-  const aboutGoal = (action: FoundGap["action"], code: string, detail: string) => (goal: GoalOutline) => ({
-    action,
-    code,
-    detail,
-    target: goal.key,
-    origin: goal.origin
-  })
-  const goalGaps = [
-    ...doubtful.map(aboutGoal("goals", "goal_unconfirmed", "needs a confirmed status, and a summary or criteria")),
-    ...goals
-      .filter(({ key }) => openGoals.has(key) && !linked.has(key))
-      .map(aboutGoal("work", "goal_work_missing", "has no work linked to it"))
-  ]
-
+  const goalGaps = gapsOfGoals(new Set(surveyed.flatMap(({ standing }) => standing.goal_keys)))
   const live = surveyed.filter(({ work }) => !work.archived)
   const executable = live
     .filter(({ standing }) => standing.executable)

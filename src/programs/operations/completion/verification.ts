@@ -4,7 +4,7 @@ import { currencyOf, levelNeeded, type Report } from "../../../services/domain/c
 import { coverageGate } from "../../../services/domain/completion/gates.ts"
 import { type FoundGap, sampleGaps } from "../../../services/domain/gaps.ts"
 import { limits } from "../../../services/domain/limits.ts"
-import type { Verification } from "../../../services/domain/organization.ts"
+import type { Verification } from "../../../services/domain/organization-state.ts"
 import { criteriaOf } from "../../../services/domain/outline.ts"
 import { originOf, type Work } from "../../../services/domain/projection.ts"
 import { Journal } from "../../../services/Journal.ts"

@@ -1,4 +1,4 @@
-// The queries here read the journal alone: they refresh nothing, restart nothing and write nothing.
+// `show` and `inspect` read the journal alone: they refresh nothing, restart nothing and write nothing.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { outcomeWords } from "../../../services/domain/executions.ts"
@@ -12,7 +12,8 @@ import { defineOperation } from "../operation.ts"
 import { takeSnapshot } from "../snapshot.ts"
 import { lines, next, table } from "../text.ts"
 import { findExecution } from "./lifecycle.ts"
-import { executionRegister, executionRun, observe, Observed, renderObserved } from "./run.ts"
+import { observe, Observed, renderObserved } from "./observed.ts"
+import { executionRegister, executionRun } from "./run.ts"
 import { executionLines, ExecutionView, viewOf } from "./view.ts"
 
 const usualLimit = 20

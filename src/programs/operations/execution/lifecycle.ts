@@ -74,7 +74,12 @@ export const register = Effect.fnUntraced(function* (intent: Intent, session: Se
     nonce: randomBytes(16).toString("hex"),
     status: "registered",
     processes: null,
-    ...{ exit_code: null, signal: null, error: null, started_at: null, finished_at: null, logs_truncated: false },
+    exit_code: null,
+    signal: null,
+    error: null,
+    started_at: null,
+    finished_at: null,
+    logs_truncated: false,
     created_at: yield* journal.now
   })
 })
@@ -88,7 +93,7 @@ const advance = (id: string, from: (now: Execution) => boolean, change: Partial<
     )
   )
 
-export const recordEnding = (id: string, ending: Parameters<typeof endingOf>[0]) =>
+const recordEnding = (id: string, ending: Parameters<typeof endingOf>[0]) =>
   advance(id, (now) => !isSettled(now), endingOf(ending))
 
 /** Runs a registered execution under this process. Only one process can ever move it on from `registered`. */

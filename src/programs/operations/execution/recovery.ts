@@ -9,8 +9,8 @@ import { callerFields, writtenFields } from "../fields.ts"
 import { keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { factLines, factsOf, SessionFacts } from "../session/lifecycle.ts"
-import { lines, next, section, table } from "../text.ts"
-import { ExecutionView, observedAs, viewOf } from "./view.ts"
+import { lines, next, section } from "../text.ts"
+import { ExecutionView, observationTable, viewOf } from "./view.ts"
 
 const inspect = defineOperation({
   name: "recovery inspect",
@@ -44,7 +44,7 @@ const inspect = defineOperation({
   render: (output) =>
     lines(
       factLines(output),
-      section("Executions, observed just now", table(output.observations.map((it) => [it.key, observedAs(it)]))),
+      section("Executions, observed just now", observationTable(output.observations)),
       next(`awr start ${output.session.work ? keyWord(output.session.work) : ""}`)
     )
 })

@@ -2,43 +2,22 @@ import * as Effect from "effect/Effect"
 import * as Schedule from "effect/Schedule"
 import * as Schema from "effect/Schema"
 import { RunFailed } from "../../../services/domain/errors.ts"
-import { Observation, outcomeWords } from "../../../services/domain/executions.ts"
-import { shellWord } from "../../../services/domain/wording.ts"
-import { Journal } from "../../../services/Journal.ts"
+import { outcomeWords } from "../../../services/domain/executions.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { actingSession, type CallerInput, identify } from "../caller.ts"
 import { commit } from "../commit.ts"
-import { callerFields, commandField, flag, required, upTo, writtenFields } from "../fields.ts"
+import { callerFields, commandField, flag, required, upTo } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { refuseIfDisplaced } from "../sessions.ts"
-import { lines, next } from "../text.ts"
+import { lines } from "../text.ts"
 import { earlierUse, findExecution, type Intent, register, superviseHere } from "./lifecycle.ts"
-import { executionLines, ExecutionView, viewOf } from "./view.ts"
+import { observe, Observed, renderObserved } from "./observed.ts"
 
 const common = {
   key: required(upTo(256), "Names this run in the whole project; a repeat returns it and runs nothing"),
   purpose: required(upTo(4096), "What it is for"),
   ...callerFields
 }
-
-export const Observed = Schema.Struct({ ...writtenFields, execution: ExecutionView, observation: Observation })
-
-export const observe = Effect.fnUntraced(function* (name: string) {
-  const execution = yield* findExecution(name)
-  const observation = yield* Effect.orDie(Effect.head((yield* Supervisor).inspect([execution])))
-  return {
-    ok: true,
-    project_revision: yield* (yield* Journal).revision,
-    execution: yield* viewOf(execution),
-    observation
-  }
-})
-
-export const renderObserved = ({ execution, observation }: typeof Observed.Type) =>
-  lines(
-    executionLines(execution, observation),
-    next(observation.status === "running" ? `awr execution inspect ${shellWord(execution.key)}` : "awr start")
-  )
 
 /** A repeat is only a question, so it needs no live session and no way to run anything. */
 const registerOnce = <E>(intent: Intent, caller: CallerInput, precondition: Effect.Effect<void, E>) =>

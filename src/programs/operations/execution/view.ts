@@ -7,7 +7,9 @@ import { details, section, table } from "../text.ts"
 
 export const ExecutionView = Schema.Struct({
   ...Execution.omit("nonce").fields,
-  ...{ stdout_path: Schema.String, stderr_path: Schema.String, receipt_path: Schema.String }
+  stdout_path: Schema.String,
+  stderr_path: Schema.String,
+  receipt_path: Schema.String
 })
 export type ExecutionView = typeof ExecutionView.Type
 
@@ -34,9 +36,9 @@ export const executionLines = (execution: ExecutionView, observation?: Observati
   })
 ]
 
+export const observationTable = (observations: ReadonlyArray<Observation>) =>
+  table(observations.map((it) => [it.key, observedAs(it)]))
+
 /** These depend on the moment, so they stand apart from a context and its hash. */
 export const observationLines = (observations: ReadonlyArray<Observation>) =>
-  section(
-    "Observed just now (not part of the context above)",
-    table(observations.map((it) => [it.key, observedAs(it)]))
-  )
+  section("Observed just now (not part of the context above)", observationTable(observations))

@@ -9,6 +9,7 @@ import { limits } from "../../../services/domain/limits.ts"
 import { intakeFolder, type Manifest, manifestPath } from "../../../services/domain/manifest.ts"
 import { Files } from "../../../services/Files.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { exists } from "../project-files.ts"
 import { hidingFiles } from "./local.ts"
 import type { Proposal } from "./propose.ts"
 
@@ -32,7 +33,7 @@ const manifestToml = Effect.fnUntraced(function* (manifest: Manifest, written: s
 /** An identical file is what an interrupted run left behind. */
 const stillMissing = Effect.fnUntraced(function* ([path, text]: readonly [string, string]) {
   const files = yield* Files
-  if (Option.isNone(yield* files.stat(path))) return true
+  if (!(yield* exists(path))) return true
   if ((yield* files.readText(path, limits.sourceBytes)) === text) return false
   return yield* new SourceConflict({
     message: `${path} already exists, and init overwrites nothing.`,
@@ -55,7 +56,7 @@ export const accept = Effect.fnUntraced(function* (proposal: Proposal) {
   yield* (yield* SourceIndex).decodeManifest(manifestPath, toml)
   // Either folder may be a symlink that leads out of the project.
   for (const folder of [".awr", intakeFolder]) {
-    if (Option.isSome(yield* files.stat(folder))) yield* files.confine(folder)
+    if (yield* exists(folder)) yield* files.confine(folder)
   }
 
   const missing = yield* Effect.filter(Object.entries(proposal.generated_files), stillMissing)

@@ -1,23 +1,22 @@
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { basename, resolve } from "node:path"
 import { explain, SourceFault } from "../../../services/domain/errors.ts"
 import { blockedDraftText, draftText } from "../../../services/domain/intake/draft.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { readMappings } from "../../../services/domain/intake/mappings.ts"
-import { limits } from "../../../services/domain/limits.ts"
 import { manifestPath } from "../../../services/domain/manifest.ts"
 import { organizationReport } from "../../../services/domain/organization.ts"
 import { Files } from "../../../services/Files.ts"
 import { Scanner } from "../../../services/Scanner.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
+import { exists, manifestOnDisk, pathFrom } from "../project-files.ts"
 import { takeSnapshot } from "../snapshot.ts"
 import { accept } from "./accept.ts"
 import { type InitInput, refuseClashingFlags } from "./input.ts"
 import { withLocality } from "./local.ts"
 import { type InitOutput, previewOf } from "./output.ts"
-import { locateDecisions, locateLedgers, projectPath } from "./paths.ts"
+import { locateDecisions, locateLedgers } from "./paths.ts"
 import { type Proposal, propose } from "./propose.ts"
 import { firstFault, flagsTooLate, openChoice, outdatedPreview, withRivalsInDoubt } from "./refusals.ts"
 import { fromDraft, fromManifest } from "./supplied.ts"
@@ -26,12 +25,11 @@ const reportExisting = Effect.fnUntraced(function* (input: InitInput) {
   const { root } = yield* Workspace
   const refusal = flagsTooLate(root, input)
   if (refusal) return yield* refusal
-  const index = yield* SourceIndex
-  const text = yield* (yield* Files).readText(manifestPath, limits.manifestBytes)
+  const manifest = yield* manifestOnDisk
   // Without --accept not even the index is built, so the report rests on the files alone.
   const snapshot = input.accept
     ? yield* takeSnapshot()
-    : { ...(yield* index.preview(yield* index.decodeManifest(manifestPath, text), {})), revision: 0 }
+    : { ...(yield* (yield* SourceIndex).preview(manifest, {})), revision: 0 }
   return {
     ok: true,
     state: "already_initialized",
@@ -48,7 +46,7 @@ const scanWithout = Effect.fnUntraced(function* (draft: string | undefined) {
   const { root, cwd, progress } = yield* Workspace
   yield* progress("Scanning the project")
   const { files, skipped } = yield* (yield* Scanner).inventory
-  const own = draft === undefined ? undefined : projectPath(root, resolve(cwd, draft))
+  const own = draft === undefined ? undefined : pathFrom(root, resolve(cwd, draft))
   return { files: files.filter(({ path }) => path !== own), skipped } satisfies Inventory
 })
 
@@ -77,7 +75,7 @@ const refuseBlockedContent = Effect.fnUntraced(function* ({ reading }: Proposal,
 
 export const initialize = Effect.fnUntraced(function* (input: InitInput) {
   yield* refuseClashingFlags(input)
-  if (Option.isSome(yield* (yield* Files).stat(manifestPath))) return yield* reportExisting(input)
+  if (yield* exists(manifestPath)) return yield* reportExisting(input)
 
   const { root } = yield* Workspace
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)

@@ -1,19 +1,16 @@
 // A local project: one that Git does not see.
 import { basename, dirname, join } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { SourceConflict } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { ignoreAll, ignorePath } from "../../../services/domain/manifest.ts"
 import { Files } from "../../../services/Files.ts"
 import { Workspace } from "../../../services/Workspace.ts"
+import { exists } from "../project-files.ts"
 import type { Proposal } from "./propose.ts"
 
 const ignoreText = Effect.gen(function* () {
-  const files = yield* Files
-  return Option.isNone(yield* files.stat(ignorePath))
-    ? undefined
-    : yield* files.readText(ignorePath, limits.sourceBytes)
+  return (yield* exists(ignorePath)) ? yield* (yield* Files).readText(ignorePath, limits.sourceBytes) : undefined
 })
 
 const hidesAll = (text: string | undefined) => /^\*\r?$/m.test(text ?? "")
@@ -38,7 +35,7 @@ export const hidingFiles = Effect.gen(function* () {
   const { root, journal } = yield* Workspace
   const folder = dirname(journal)
   const inMain = folder !== join(root, ".awr") && basename(folder) === ".awr"
-  const isNew = inMain && Option.isNone(yield* (yield* Files).stat(folder))
+  const isNew = inMain && !(yield* exists(folder))
   const paths = [...(text === undefined ? [ignorePath] : []), ...(isNew ? [join(folder, ".gitignore")] : [])]
   return paths.map((path) => [path, ignoreAll] as const)
 })

@@ -1,5 +1,5 @@
 // Paths from the command line, as the project-relative paths of a manifest.
-import { posix, relative, resolve, sep } from "node:path"
+import { posix, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { InvalidInput, NotFound } from "../../../services/domain/errors.ts"
@@ -7,8 +7,7 @@ import { ledgerAdapter } from "../../../services/domain/intake/entries.ts"
 import { backlogParts, trackerFiles } from "../../../services/domain/intake/trackers.ts"
 import { Files } from "../../../services/Files.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-
-export const projectPath = (root: string, absolute: string) => relative(root, absolute).replaceAll(sep, "/") || "."
+import { exists, pathFrom } from "../project-files.ts"
 
 const locate = Effect.fnUntraced(function* (flag: string, given: string, kinds: ReadonlyArray<"file" | "directory">) {
   const { root, cwd } = yield* Workspace
@@ -20,7 +19,7 @@ const locate = Effect.fnUntraced(function* (flag: string, given: string, kinds: 
     const stat = yield* files.stat(path)
     if (Option.isNone(stat)) continue
     const kind = kinds.find((wanted) => wanted === stat.value.kind)
-    if (kind) return { kind, path: projectPath(root, yield* files.confine(path)) }
+    if (kind) return { kind, path: pathFrom(root, yield* files.confine(path)) || "." }
     return yield* new InvalidInput({ message: `${given} is not a ${noun}.`, hint: `Give ${flag} a ${noun}.` })
   }
   return yield* new NotFound({
@@ -39,11 +38,10 @@ export const locateDecisions = (given: ReadonlyArray<string> = []) =>
 
 /** A tool's folder stands for the file in it, and Backlog.md's `tasks` for the folder around it. */
 const ledgerInFolder = Effect.fnUntraced(function* (folder: string) {
-  const files = yield* Files
   const present = (names: ReadonlyArray<string>) =>
     Effect.filter(
       names.map((name) => posix.join(folder, name)),
-      (path) => Effect.map(files.stat(path), Option.isSome)
+      exists
     )
   const [file] = yield* present([...Object.values(trackerFiles).flat(), "tasks.md"])
   if (file !== undefined) return file

@@ -1,14 +1,13 @@
 // Builds a setup from what the project holds. Names pick the files; reading them settles the rest.
 import { basename } from "node:path"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { InvalidInput, placeOf } from "../../../services/domain/errors.ts"
 import { intakePaths } from "../../../services/domain/intake/discovery.ts"
 import type { Setup } from "../../../services/domain/intake/draft.ts"
 import { type Entry, headingEntry, ledgerEntry, manifestOf } from "../../../services/domain/intake/entries.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { keyPrefixes } from "../../../services/domain/intake/key-prefixes.ts"
-import { type Mappings, takesFieldMap, withMappings } from "../../../services/domain/intake/mappings.ts"
+import { type Mappings, mapsAnything, takesFieldMap, withMappings } from "../../../services/domain/intake/mappings.ts"
 import { selectGoals, selectGuidance, selectLedgers, type Wishes } from "../../../services/domain/intake/selection.ts"
 import {
   goalsMarkdown,
@@ -101,16 +100,16 @@ const compose = Effect.fnUntraced(function* (
 
   const lacksGoal =
     !ledgerHasGoals && goalHolders(prose).length === 0 && !found.some(({ path }) => path === intakePaths.goal)
-  const starter = ledgers.length === 0 ? Option.some(yield* starterLedgerFor(prose, lacksGoal)) : Option.none()
+  const starter = ledgers.length === 0 ? yield* starterLedgerFor(prose, lacksGoal) : undefined
   const setup: Setup = {
     manifest: manifestOf(basename((yield* Workspace).root).trim() || "project", [
-      ...(Option.isSome(starter) ? [ledgerEntry(intakePaths.ledger)] : ledgers),
+      ...(starter ? [ledgerEntry(intakePaths.ledger)] : ledgers),
       ...(lacksGoal ? [headingEntry("goal", "primary", intakePaths.goal)] : []),
       ...found.filter((entry) => !leftOut.some(({ path }) => path === entry.path))
     ]),
     generated_files: {
       ...(lacksGoal && { [intakePaths.goal]: goalsMarkdown(wishes.goal) }),
-      ...(Option.isSome(starter) && { [intakePaths.ledger]: starter.value.text })
+      ...(starter && { [intakePaths.ledger]: starter.text })
     },
     choices: [...goals.choices, ...guidance.choices]
   }
@@ -118,14 +117,14 @@ const compose = Effect.fnUntraced(function* (
     ...goals.notes,
     ...guidance.notes,
     ...leftOut.map(({ path, fault }) => `Left out ${placeOf(path, fault)}: ${fault.message} ${fault.repair}`),
-    ...(Option.isSome(starter) ? starter.value.notes : [])
+    ...(starter?.notes ?? [])
   ]
   return { ...setup, notes, reading: yield* readSetup(setup) } satisfies Proposal
 })
 
 export const propose = Effect.fnUntraced(function* (inventory: Inventory, wishes: Wishes, mappings: Mappings) {
   const selected = selectLedgers(inventory, wishes.ledgers)
-  if (selected.ledgers.length === 0 && (mappings.status_map ?? mappings.field_map) !== undefined) {
+  if (selected.ledgers.length === 0 && mapsAnything(mappings)) {
     return yield* new InvalidInput({
       message: "No ledger was found, so --status-map and --field-map have nothing to apply to.",
       hint: "Name the file that lists the work with --ledger PATH."

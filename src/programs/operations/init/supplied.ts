@@ -4,7 +4,7 @@ import { resolve } from "node:path"
 import { InvalidInput } from "../../../services/domain/errors.ts"
 import { readDraft } from "../../../services/domain/intake/draft.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
-import { type Mappings, withMappings } from "../../../services/domain/intake/mappings.ts"
+import { type Mappings, mapsAnything, withMappings } from "../../../services/domain/intake/mappings.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { Files } from "../../../services/Files.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -19,7 +19,7 @@ const readGiven = Effect.fnUntraced(function* (path: string, maxBytes: number) {
 export const fromManifest = Effect.fnUntraced(function* (path: string, mappings: Mappings) {
   const text = yield* readGiven(path, limits.manifestBytes)
   const written = yield* (yield* SourceIndex).decodeManifest(path, text)
-  const mapped = (mappings.status_map ?? mappings.field_map) !== undefined
+  const mapped = mapsAnything(mappings)
   if (mapped && !written.sources.some(({ domain }) => domain === "ledger")) {
     return yield* new InvalidInput({
       message: `${path} names no ledger, so --status-map and --field-map have nothing to apply to.`,

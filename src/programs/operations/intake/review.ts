@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { relative, resolve, sep } from "node:path"
+import { resolve } from "node:path"
 import { decodeInput, decodeText, describeMismatch } from "../../../services/domain/decode.ts"
 import { InvalidInput, RuleViolation } from "../../../services/domain/errors.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
@@ -15,6 +14,7 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { readJson } from "../body.ts"
 import { text } from "../fields.ts"
 import { defineOperation, refuseSecrets } from "../operation.ts"
+import { exists, pathFrom } from "../project-files.ts"
 import { lines, next, table } from "../text.ts"
 
 const assessSource = Effect.fnUntraced(function* (given: string) {
@@ -24,7 +24,7 @@ const assessSource = Effect.fnUntraced(function* (given: string) {
     Effect.map((yield* SourceIndex).project, (it) => it.authorizedRoots),
     () => []
   )
-  const path = relative(root, resolve(root, given)).replaceAll(sep, "/")
+  const path = pathFrom(root, resolve(root, given))
   yield* files.confine(path, roots)
   const bytes = yield* files.read(path, reviewLimits.bytes)
   const findings = findSecrets(yield* decodeText(path, bytes))
@@ -68,7 +68,7 @@ const accept = Effect.fnUntraced(function* (given: string) {
   const flaw = flawIn(review, assessment)
   if (flaw) return yield* refuse(flaw)
   const path = receiptPath(source, assessment.source_sha256)
-  if (Option.isNone(yield* files.stat(path))) yield* files.create(path, asJson(review))
+  if (!(yield* exists(path))) yield* files.create(path, asJson(review))
   return { ok: true, status: "accepted" as const, path, assessment }
 })
 

@@ -8,7 +8,7 @@ import { put, recordKinds } from "../../../services/domain/records.ts"
 import { type Examination, Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { exists } from "../setup/checkouts.ts"
+import { exists } from "../project-files.ts"
 import { refuseDamaged } from "./check.ts"
 import { refuseRunning } from "./restore.ts"
 

@@ -1,17 +1,12 @@
 // Where the project lies in its Git repository, read from Git's own files.
-import { basename, dirname, join, relative, resolve, sep } from "node:path"
+import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { limits } from "../../../services/domain/limits.ts"
 import { manifestPath } from "../../../services/domain/manifest.ts"
 import { Files } from "../../../services/Files.ts"
-import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-
-export const exists = (path: string) => Effect.flatMap(Files, (files) => Effect.map(files.stat(path), Option.isSome))
-
-/** From the project's root, with forward slashes. */
-export const pathFrom = (root: string, path: string) => relative(root, path).replaceAll(sep, "/")
+import { exists, pathFrom } from "../project-files.ts"
 
 const ancestors = (folder: string): ReadonlyArray<string> =>
   dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))]
@@ -46,10 +41,4 @@ export const linkedProjects = Effect.gen(function* () {
   )
   const roots = links.flatMap((link) => (link === undefined ? [] : join(dirname(link), git.prefix)))
   return yield* Effect.filter(roots, (root) => exists(join(root, manifestPath)))
-})
-
-export const isLocal = Effect.gen(function* () {
-  if (!(yield* exists(manifestPath))) return false
-  const text = yield* (yield* Files).readText(manifestPath, limits.manifestBytes)
-  return (yield* (yield* SourceIndex).decodeManifest(manifestPath, text)).project.local === true
 })

@@ -6,8 +6,9 @@ import { exclusionEdit, managedFiles } from "../../../services/domain/setup/mana
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { findWork } from "../lookup.ts"
+import { exists, isLocal, pathFrom } from "../project-files.ts"
 import { takeSnapshot } from "../snapshot.ts"
-import { exists, isLocal, linkedProjects, pathFrom, repository } from "./checkouts.ts"
+import { linkedProjects, repository } from "./checkouts.ts"
 import { hostCommands } from "./commands.ts"
 import { add, confine, planAddition, planRemoval, remove, type Target } from "./steps.ts"
 

@@ -11,10 +11,10 @@ import { ignoreAll } from "../../../services/domain/manifest.ts"
 import type { Edit } from "../../../services/domain/setup/edit.ts"
 import { Files } from "../../../services/Files.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { exists, pathFrom } from "./checkouts.ts"
+import { exists, pathFrom } from "../project-files.ts"
 import type { FileChange } from "./output.ts"
 
-export const originsFolder = ".awr/clients"
+const originsFolder = ".awr/clients"
 
 /**
  * What was there but empty before an install, which the installed file no longer shows. It holds no settings.

@@ -1,66 +1,25 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { NotInitialized } from "../../../services/domain/errors.ts"
-import { JournalEvent } from "../../../services/domain/events.ts"
-import { Text, WorkStatus } from "../../../services/domain/facts.ts"
+import { WorkStatus } from "../../../services/domain/facts.ts"
 import { abridge, Organization, uninitializedReport } from "../../../services/domain/organization.ts"
-import { Proposal } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { findBranch } from "../branches.ts"
 import { firstFree } from "../everyday/choice.ts"
-import { between, branch, cached, optional, sourceSha, text, texts } from "../fields.ts"
 import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { pendingProposals } from "../proposals.ts"
 import { openQuestions } from "../questions.ts"
-import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
-import { lines, next, section } from "../text.ts"
+import { queryResult, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { findGoalKey } from "../work/filters.ts"
-import { WorkRow, workTable } from "../work/rows.ts"
 import { organizationSummary } from "./organization-text.ts"
-import { OpenQueue, openQueues } from "./queues.ts"
+import { type OpenQueue, openQueues } from "./queues.ts"
 import { reportOn } from "./report.ts"
+import { Status, StatusInput, Uninitialized } from "./shapes.ts"
+import { renderStatus } from "./status-text.ts"
 
 const pageSizes = { action: 5, full: 100, summary: 0 }
-const Counts = Schema.Record({ key: Schema.String, value: Schema.UndefinedOr(Schema.Number) })
-
-const Input = Schema.Struct({
-  view: optional(Schema.Literal("action", "full", "summary"), "How much to show (action)"),
-  work: texts("Only this item"),
-  goal: text("Only work linked to this goal"),
-  milestone: text("Only work of this milestone"),
-  queue: optional(OpenQueue, "Page through one queue"),
-  offset: optional(between(0), "Skip this many entries of a queue"),
-  page_size: optional(between(1, 1000), "Entries to show of each queue (5, or 20 with --queue)"),
-  branch,
-  source_sha: sourceSha,
-  cached
-})
-
-const Status = Schema.Struct({
-  ...queryFields,
-  project: Schema.String,
-  view: Schema.String,
-  current: Schema.Array(WorkRow),
-  ready: Schema.Array(WorkRow),
-  waiting: Schema.Array(WorkRow),
-  blocked: Schema.Array(WorkRow),
-  current_total: Schema.Number,
-  ready_count: Schema.Number,
-  waiting_count: Schema.Number,
-  blocked_count: Schema.Number,
-  counts: Counts,
-  suggested_work: Text,
-  next_action: Schema.String,
-  guidance: Schema.Struct({ when: Schema.String, next_action: Schema.String, recheck: Schema.String }),
-  organization: Organization,
-  history: Schema.Array(JournalEvent.pick("id", "project_revision", "event_type", "summary", "work")),
-  pending_operations: Schema.Array(Proposal.pick("id", "action", "work", "path")),
-  omissions: Counts
-})
-
-const Uninitialized = Schema.Struct({ ok: Schema.Literal(false), root: Schema.String, organization: Organization })
 
 const countByStatus = Effect.fnUntraced(function* (scope: WorkFilter) {
   const index = yield* SourceIndex
@@ -82,7 +41,7 @@ const advice = (
     : ["No work can be started", "awr intake inspect"]
 }
 
-const report = Effect.fnUntraced(function* (input: typeof Input.Type) {
+const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
   const snapshot = yield* takeSnapshot(input)
   const { view = "action", offset = 0 } = input
   const scope = {
@@ -139,36 +98,11 @@ const report = Effect.fnUntraced(function* (input: typeof Input.Type) {
   } satisfies typeof Status.Type
 })
 
-const renderStatus = (output: typeof Status.Type, { offset = 0 }: typeof Input.Type) => {
-  const queue = (name: OpenQueue, title: string, total: number) => {
-    const shown = offset + output[name].length
-    const more = `  … ${total - shown} more: awr status --queue ${name} --offset ${shown}`
-    const rows = workTable(output[name], { status: false })
-    return section(`${title} (${total})`, rows.length > 0 && shown < total ? [...rows, more] : rows)
-  }
-  const counts = WorkStatus.literals.flatMap((status) =>
-    output.counts[status] ? `${output.counts[status]} ${status}` : []
-  )
-  const { source_completed, verified_completed } = output.organization
-  return lines(
-    `${output.project}: ${counts.join(", ") || "no work"}`,
-    queue("current", "Under way", output.current_total),
-    queue("ready", "Ready", output.ready_count),
-    queue("waiting", "Waiting", output.waiting_count),
-    queue("blocked", "Blocked", output.blocked_count),
-    "",
-    source_completed > 0 && `Verified: ${verified_completed} of the project's ${source_completed} completed`,
-    organizationSummary(output.organization),
-    sourceNotes(output),
-    next(output.next_action)
-  )
-}
-
 const status = defineOperation({
   name: "status",
   description: "Show what is under way, ready, waiting and blocked",
   cli: { example: "awr status --goal checkout" },
-  input: Input,
+  input: StatusInput,
   output: Schema.Union(Status, Uninitialized),
   handler: (input) =>
     Effect.catchTag(report(input), "NotInitialized", ({ root }) =>

@@ -53,11 +53,13 @@ export const readMappings = (
 ): Either.Either<Mappings, InvalidInput> =>
   Either.zipWith(readFlag(statusFlag, statuses), readFlag(fieldFlag, fields), (a, b) => ({ ...a, ...b }))
 
+export const mapsAnything = ({ status_map, field_map }: Mappings) => (status_map ?? field_map) !== undefined
+
 export const takesFieldMap = ({ adapter }: SourceEntry) => adapterTraits[adapter].options.includes("field_map")
 
 /** The flags win over what a ledger's entry already maps. */
 export const withMappings = (entry: SourceEntry, { status_map, field_map }: Mappings): SourceEntry =>
-  entry.domain !== "ledger" || (status_map ?? field_map) === undefined
+  entry.domain !== "ledger" || !mapsAnything({ status_map, field_map })
     ? entry
     : {
         ...entry,
