@@ -3,6 +3,7 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { fileURLToPath } from "node:url"
+import { bundleBoardPage } from "./board-page.mjs"
 import { fillCodeCaches } from "./code-caches.mjs"
 import { bundle, bundleVocabulary } from "./bundle.mjs"
 import { notices } from "./notices.mjs"
@@ -13,7 +14,8 @@ rmSync(join(root, "dist"), { recursive: true, force: true })
 mkdirSync(join(root, "dist"))
 const bundling = Promise.all([
   ...["awr", "awr-mcp", "workflow"].map((name) => bundle(root, name)),
-  bundleVocabulary(root)
+  bundleVocabulary(root),
+  bundleBoardPage(root)
 ])
 
 // These two files spell out their public types, so each is declared alone, without checking the whole program.

@@ -305,6 +305,7 @@ export const exempt = {
     "doctor repair clear-invalid-branch",
     "doctor repair abandon-write"
   ],
+  "It writes only by the refresh, and one file whole or not at all": ["board"],
   "It works on a fixture of its own, and records one event here": ["migrate drill"],
   "It needs a server, and the team suite interrupts it": ["runtime move"],
   "It is the repair that the workflow scenarios run": ["workflow reconcile"]

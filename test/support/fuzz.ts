@@ -191,9 +191,9 @@ export const describeFuzz = ({ seed, texts, commands, stretch }) =>
 
     it("on the command line is carried out or refused", async () => {
       const project = (await orchard()).with({ edges: { supervisor: fakeSupervisor() } })
-      // One would start Codex and the other end the project. Values hold no way out of its folder.
+      // One would start Codex, one end the project and one never return. Values hold no way out of its folder.
       const operations = (await Effect.runPromise(loadCatalog)).filter(
-        ({ name }) => !/^(handoff transfer|uninstall)/.test(name)
+        ({ name }) => !/^(handoff transfer|uninstall|board)/.test(name)
       )
       const value = fc
         .oneof(fragment, fc.constantFrom("CART-2", "1", "ada"), like("CART-2"))

@@ -3,7 +3,7 @@ import { explain, type Failure, internalFailure, InvalidInput, Unsupported } fro
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import { commandWords, everydayCommands, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
-import { OtherProjects, type ServicesFor } from "../operations/operation.ts"
+import { Foreground, OtherProjects, type ServicesFor } from "../operations/operation.ts"
 import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import { version } from "../version.ts"
 import { glance, prepare } from "./argv.ts"
@@ -77,17 +77,21 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     if (help) return printText(terminal, commandHelp(operation))
 
     const stdin = yield* Effect.cached(invocation.stdin)
+    const services = servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })
+    const print = (input: unknown) => (output: unknown) =>
+      json ? printJson(terminal, output) : printText(terminal, operation.render(output, input))
     const { input, output } = yield* Effect.Do.pipe(
       Effect.bind("input", () => readInput(operation, parameters, words, stdin)),
-      Effect.bind("output", ({ input }) => operation.handler(input)),
-      Effect.provide(servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })),
+      Effect.bind("output", ({ input }) =>
+        Effect.provideService(operation.handler(input), Foreground, { services, announce: print(input) })
+      ),
+      Effect.provide(services),
       (attempt) => Effect.catchIf(attempt, onlyMetDamagedIndex, () => attempt),
       Effect.provideService(OtherProjects, servicesFor),
       Effect.provideService(ReportsTokenCounts, json),
       Effect.provideService(LockPatience, advisory ? hookPatienceMs : yield* LockPatience)
     )
-    if (json) printJson(terminal, output)
-    else printText(terminal, operation.render(output, input))
+    print(input)(output)
     return yield* operation.failure?.(output, input) ?? Effect.void
   }).pipe(
     Effect.as(0),

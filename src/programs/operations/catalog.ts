@@ -16,6 +16,7 @@ const modules = new Map<string, Load>([
   ["status", () => import("./status/status.ts")],
   ["ready", () => import("./status/ready.ts")],
   ["search", () => import("./search/index.ts")],
+  ["board", () => import("../board/index.ts")],
   ["work", () => import("./work/index.ts")],
   ["work show", () => import("./work/show.ts")],
   ["session", () => import("./session/index.ts")],
@@ -50,7 +51,8 @@ export const everydayCommands: ReadonlyArray<string> = [
   "answer",
   "status",
   "ready",
-  "search"
+  "search",
+  "board"
 ]
 
 export const commandWords = [...modules.keys()].filter((words) => !words.includes(" "))

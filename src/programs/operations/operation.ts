@@ -83,3 +83,8 @@ export type ServicesFor = (launch: Launch) => Layer.Layer<Services, AwrError>
 export class OtherProjects extends Context.Reference<OtherProjects>()("awr/OtherProjects", {
   defaultValue: (): ServicesFor | undefined => undefined
 }) {}
+
+/** For an operation that runs until it is stopped: services to open afresh, and a way to give its output beforehand. */
+export class Foreground extends Context.Reference<Foreground>()("awr/Foreground", {
+  defaultValue: (): { services: ReturnType<ServicesFor>; announce: (output: unknown) => void } | undefined => undefined
+}) {}

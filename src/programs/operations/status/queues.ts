@@ -1,7 +1,7 @@
 // The index sorts open work into queues. Claims and questions are laid over them here, since they change without the files changing.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Work } from "../../../services/domain/projection.ts"
+import type { Queue } from "../../../services/domain/projection.ts"
 import { type Page, SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { holdingsOn } from "../holdings.ts"
 import { openQuestions } from "../questions.ts"
@@ -10,6 +10,10 @@ import { workRow } from "../work/rows.ts"
 
 export const OpenQueue = Schema.Literal("current", "ready", "waiting", "blocked")
 export type OpenQueue = typeof OpenQueue.Type
+
+/** Where work stands once it is held or asks a question. */
+export const queueOnceTaken = (queue: Queue, asks: boolean): Queue =>
+  queue === "blocked" || queue === "closed" ? queue : asks ? "waiting" : queue === "ready" ? "current" : queue
 
 export const openQueues = Effect.fnUntraced(function* (
   snapshot: Snapshot,
@@ -23,9 +27,8 @@ export const openQueues = Effect.fnUntraced(function* (
   const except = [...holdings.keys(), ...asking]
   const inScope = except.filter((key) => scope.keys?.includes(key) ?? true)
   const held = (yield* index.work({ ...scope, keys: inScope })).filter(({ queue }) => queue !== "closed")
-  const queueOf = ({ queue, external_key }: Work) =>
-    queue !== "blocked" && asking.has(external_key) ? "waiting" : queue === "ready" ? "current" : queue
-  const heldIn = (queue: OpenQueue) => held.filter((work) => queueOf(work) === queue)
+  const heldIn = (queue: OpenQueue) =>
+    held.filter((work) => queueOnceTaken(work.queue, asking.has(work.external_key)) === queue)
   const scoped = Object.values(scope).some((value) => value !== undefined)
 
   const total = Effect.fnUntraced(function* (queue: OpenQueue) {

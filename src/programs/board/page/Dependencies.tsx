@@ -1,0 +1,67 @@
+import { useEffect, useMemo, useRef } from "preact/hooks"
+import type { Card } from "../model.ts"
+import { box, layOutAround } from "./graph-layout.ts"
+import { linkTo } from "./place.ts"
+import { stateOf } from "./words.ts"
+
+const px = (length: number) => `${length}px`
+
+const curveThrough = (points: ReadonlyArray<{ x: number; y: number }>) =>
+  points
+    .map(({ x, y }, at) => {
+      const last = points[at - 1]
+      return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`
+    })
+    .join("")
+
+export const Dependencies = ({ card, cards }: { card: Card; cards: ReadonlyMap<string, Card> }) => {
+  const { width, height, nodes, edges, omitted } = useMemo(() => layOutAround(card.key, cards), [card.key, cards])
+  const frame = useRef<HTMLDivElement>(null)
+  const left = nodes.find(({ key }) => key === card.key)?.left ?? 0
+  useEffect(() => frame.current?.scrollTo(left + (box.width - frame.current.clientWidth) / 2 + 16, 0), [left])
+  if (edges.length === 0) return <p class="quiet">It depends on nothing, and nothing depends on it.</p>
+
+  const relation = (key: string) =>
+    card.needs.includes(key) ? "Depends on " : cards.get(key)?.needs.includes(card.key) ? "Needed by " : ""
+  return (
+    <>
+      <div class="graph" ref={frame}>
+        <div style={{ width: px(width), height: px(height) }}>
+          <svg width={width} height={height} aria-hidden="true">
+            <marker id="arrow" viewBox="0 0 6 6" refX="6" refY="3" markerWidth="5" markerHeight="5" orient="auto">
+              <path d="M0 0 6 3 0 6z" />
+            </marker>
+            {edges.map((points) => (
+              <path class="edge" d={curveThrough(points)} marker-end="url(#arrow)" />
+            ))}
+          </svg>
+          {nodes.map(({ key, left, top }) => {
+            const other = cards.get(key)
+            const { tone, name } = other ? stateOf(other) : { tone: "blocked", name: "Missing" }
+            return (
+              <a
+                key={key}
+                class={`node ${tone}`}
+                href={linkTo({ item: key })}
+                title={other?.title}
+                aria-current={key === card.key}
+                style={{ left: px(left), top: px(top), width: px(box.width), height: px(box.height) }}
+              >
+                <span class="line">
+                  <span class="unseen">{relation(key)}</span>
+                  <span class="key">{other?.label ?? key}</span>
+                  <small>{name}</small>
+                </span>
+                <span class="title">{other?.title ?? "Not in the ledger"}</span>
+              </a>
+            )
+          })}
+        </div>
+      </div>
+      <p class="quiet">
+        Arrows lead from an item to what needs it, up to two steps each way.
+        {omitted > 0 && ` ${omitted} more next to this one are left out; awr work graph --root KEY has them.`}
+      </p>
+    </>
+  )
+}

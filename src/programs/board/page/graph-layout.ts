@@ -1,0 +1,60 @@
+// Chooses the items around one, and places them.
+import { Graph, layout } from "@dagrejs/dagre"
+import type { Card } from "../model.ts"
+
+export const box = { width: 148, height: 58 }
+const mostEachWay = 8
+
+/** Those next to the item, and those next to them if all fit. Gives the number of its own neighbours left out. */
+const reach = (key: string, step: (keys: ReadonlyArray<string>) => ReadonlyArray<string>) => {
+  const near = [...new Set(step([key]))]
+  const wider = new Set([...near, ...step(near)])
+  return {
+    keys: wider.size <= mostEachWay ? [...wider] : near.slice(0, mostEachWay),
+    omitted: Math.max(0, near.length - mostEachWay)
+  }
+}
+
+export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>) => {
+  const needsOf = (keys: ReadonlyArray<string>) => keys.flatMap((it) => cards.get(it)?.needs ?? [])
+  const before = reach(key, needsOf)
+  const after = reach(key, (keys) => {
+    const needed = new Set(keys)
+    return [...cards.values()].filter(({ needs }) => needs.some((it) => needed.has(it))).map((card) => card.key)
+  })
+  const keys = [...new Set([...before.keys, key, ...after.keys])]
+
+  // Nodes go by number, so that no key can collide with a name that the library uses.
+  const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 12, ranksep: 32, edgesep: 8, marginx: 4, marginy: 4 })
+  keys.forEach((_, at) => graph.setNode(`${at}`, { ...box }))
+  keys.forEach((it, at) => {
+    for (const need of needsOf([it])) if (keys.includes(need)) graph.setEdge(`${keys.indexOf(need)}`, `${at}`, {})
+  })
+  layout(graph)
+
+  const centre = (name: string): { x: number; y: number } => graph.node(name)
+  const { width = 0, height = 0 }: { width?: number; height?: number } = graph.graph()
+  return {
+    width,
+    height,
+    omitted: before.omitted + after.omitted,
+    nodes: keys.map((it, at) => ({
+      key: it,
+      left: centre(`${at}`).x - box.width / 2,
+      top: centre(`${at}`).y - box.height / 2
+    })),
+    edges: graph.edges().map((edge) => {
+      const [from, to] = [centre(edge.v), centre(edge.w)]
+      const side = (to.x > from.x ? 1 : -1) * (box.width / 2)
+      // The library's own bends matter only where an edge must pass a column of boxes.
+      const bends: ReadonlyArray<{ x: number; y: number }> = graph.edge(edge).points.slice(1, -1)
+      const passing = bends
+        .filter((_, at) => at % 2 === 1)
+        .flatMap(({ x, y }) => [
+          { x: x - side, y },
+          { x: x + side, y }
+        ])
+      return [{ x: from.x + side, y: from.y }, ...passing, { x: to.x - side, y: to.y }]
+    })
+  }
+}

@@ -1,0 +1,33 @@
+import type { Card, Completion, Lane } from "../model.ts"
+
+export const laneNames: Record<Lane, string> = {
+  current: "Under way",
+  ready: "Ready",
+  waiting: "Waiting",
+  blocked: "Blocked",
+  done: "Done",
+  dropped: "Cancelled or archived"
+}
+
+export const completionNames: Record<Completion, string> = {
+  verified: "Verified",
+  confirmed: "Confirmed",
+  declared: "Declared only"
+}
+
+/** The name of a card's state, and the class that colours it. */
+export const stateOf = ({ lane, completion }: Card) =>
+  lane === "done" && completion
+    ? { tone: completion, name: completionNames[completion] }
+    : { tone: lane, name: laneNames[lane] }
+
+export const figure = (count: number) => count.toLocaleString("en")
+
+export const ago = (at: number, now: number) => {
+  const minutes = Math.floor((now - at) / 60_000)
+  if (minutes < 1) return "just now"
+  if (minutes < 60) return `${minutes} min ago`
+  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`
+}
+
+export const dateOf = (at: number) => new Date(at).toLocaleString("en", { dateStyle: "medium", timeStyle: "short" })

@@ -1,0 +1,85 @@
+import * as Effect from "effect/Effect"
+import { holderName, type Holding } from "../../../services/domain/claims.ts"
+import { type Queue, shortKey, type Work } from "../../../services/domain/projection.ts"
+import { clip, someOf } from "../../../services/domain/wording.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { lastHeardFrom } from "../../operations/holdings.ts"
+import { queueOnceTaken } from "../../operations/status/queues.ts"
+import type { Card, Holder, Lane } from "../model.ts"
+import type { Moment } from "./moment.ts"
+
+const laneOf = (work: Work, queue: Queue): Lane =>
+  queue !== "closed" ? queue : work.status === "completed" && !work.archived ? "done" : "dropped"
+
+const remarkOn = ({ obstacles, blocker, pending, queue, status, archived }: Work) => {
+  const reasons = obstacles
+    .filter(
+      ({ code }) => code !== "status_not_selectable" || (queue === "blocked" && !blocker && status !== "in_progress")
+    )
+    .map(({ code, detail }) => (code === "active_blocker" && blocker ? blocker : detail))
+  if (archived || status === "cancelled") reasons.push(archived ? "archived" : status)
+  if (pending === "not_in_ledger") reasons.push("not yet in the ledger")
+  return reasons.length > 0 ? clip(someOf(reasons, 2), 200) : undefined
+}
+
+export const nameOf = ({ external_key: key, title }: Pick<Work, "external_key" | "title">) => ({
+  key,
+  label: shortKey(key),
+  title
+})
+
+export const cardOf = (work: Work): Card => ({
+  key: work.external_key,
+  label: shortKey(work.external_key),
+  title: work.title,
+  lane: laneOf(work, work.queue),
+  goals: work.goal_keys,
+  needs: work.depends_on.map(({ key }) => key),
+  priority: work.priority ?? undefined,
+  owner: work.owner ?? undefined,
+  completion:
+    work.completion === "user_confirmation" || work.completion === "business_check"
+      ? "confirmed"
+      : (work.completion ?? undefined),
+  remark: remarkOn(work)
+})
+
+const holderOf = ({ session, silent, gone }: Holding) =>
+  Effect.map(lastHeardFrom(session), (last_event_at): Holder => ({
+    name: holderName(session),
+    checkout: session.checkout === "main" ? null : session.checkout,
+    presence: gone ? "gone" : silent ? "silent" : "active",
+    last_event_at
+  }))
+
+/** The cards of work that is held or asks a question, even when only another checkout's ledger has it. */
+export const liveCards = Effect.fnUntraced(function* ({ branch, holdings, questions }: Moment) {
+  const journal = yield* Journal
+  const asking = new Set(questions.flatMap(({ work }) => work ?? []))
+  const keys = [...new Set([...holdings.keys(), ...asking])].sort()
+  const known = new Map((yield* (yield* SourceIndex).work({ keys })).map((work) => [work.external_key, work]))
+  return yield* Effect.forEach(
+    keys,
+    Effect.fnUntraced(function* (key) {
+      const [work, holding] = [known.get(key), holdings.get(key)]
+      const [saved] = yield* journal.list("checkpoint", { work: key, branch: branch.id, limit: 1 })
+      const card: Card = work
+        ? { ...cardOf(work), lane: laneOf(work, queueOnceTaken(work.queue, asking.has(key))) }
+        : {
+            ...nameOf({ external_key: key, title: holding?.session.anchor?.title ?? shortKey(key) }),
+            lane: asking.has(key) ? "waiting" : "current",
+            goals: [],
+            needs: [],
+            remark: "not in this checkout's ledger"
+          }
+      const next = card.lane === "current" && (saved?.next_action ?? work?.next_action)
+      return {
+        ...card,
+        remark:
+          card.remark ?? (asking.has(key) ? "waits for your answer" : next ? clip(`Next: ${next}`, 200) : undefined),
+        holder: holding && (yield* holderOf(holding))
+      } satisfies Card
+    })
+  )
+})

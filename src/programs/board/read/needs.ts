@@ -1,0 +1,107 @@
+// What needs a person, each with the command that deals with it.
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import { describeHolder } from "../../../services/domain/claims.ts"
+import { commandLine, type Execution, outcomeWords } from "../../../services/domain/executions.ts"
+import { organizationReport } from "../../../services/domain/organization.ts"
+import { shortKey } from "../../../services/domain/projection.ts"
+import { clip, plural, shellWord } from "../../../services/domain/wording.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { keyWord } from "../../operations/lookup.ts"
+import type { Card, Need } from "../model.ts"
+import { nameOf } from "./cards.ts"
+import type { Moment } from "./moment.ts"
+
+const runsSearched = 1000
+/** These have a place of their own on the board. */
+const gapsShownElsewhere = ["active_blocker", "source_unreadable", "authority_ambiguous"]
+
+const named = (cards: ReadonlyArray<Card>, key: string | null) => {
+  const card = cards.find((it) => it.key === key)
+  return card && nameOf({ external_key: card.key, title: card.title })
+}
+
+const questions = (moment: Moment, cards: ReadonlyArray<Card>) =>
+  moment.questions.map(({ work, question, created_at, session_id }): Need => ({
+    kind: "question",
+    work: named(cards, work),
+    text: question,
+    since: created_at,
+    command: work ? `awr answer ${keyWord(work)} "…"` : `awr session show ${session_id}`
+  }))
+
+const blockers = Effect.gen(function* () {
+  const stuck = yield* (yield* SourceIndex).work({ queues: ["blocked"] })
+  return stuck
+    .filter(({ blocker, status }) => blocker !== null || status === "blocked")
+    .map((work): Need => ({
+      kind: "blocker",
+      work: nameOf(work),
+      text: work.blocker ?? "The ledger gives no reason.",
+      command: `awr start ${keyWord(work.external_key)} --redo`
+    }))
+})
+
+/** A failure stands until its work closes, or until a later `verify`, or a later run of that command, takes its place. */
+const failedRuns = Effect.fnUntraced(function* ({ branch }: Moment, cards: ReadonlyArray<Card>) {
+  const runs = yield* (yield* Journal).list("execution", { branch: branch.id, limit: runsSearched })
+  const series = (run: Execution) => JSON.stringify([run.work, run.verifies ? null : run.command])
+  const failed = Object.values(Arr.groupBy(runs, series))
+    .map(([latest]) => latest)
+    .filter(({ status }) => status === "failed")
+  const items = yield* (yield* SourceIndex).work({ keys: failed.flatMap(({ work }) => work ?? []) })
+  return failed.flatMap((run): Need | [] => {
+    const item = items.find(({ external_key }) => external_key === run.work)
+    const work = item ? nameOf(item) : named(cards, run.work)
+    if (item?.queue === "closed" || item?.pending === "unmerged" || (run.work !== null && !work)) return []
+    return {
+      kind: "failed_run",
+      work,
+      text: `${clip(commandLine(run.command), 120)} ${outcomeWords(run)}`,
+      since: run.finished_at ?? run.created_at,
+      command: `awr execution show ${shellWord(run.key)}`
+    }
+  })
+})
+
+/** A holder that waits for an answer has a reason to be silent, and its question is listed already. */
+const silentHolders = ({ holdings, questions }: Moment, cards: ReadonlyArray<Card>) =>
+  cards.flatMap(({ key, lane, holder }): Need | [] => {
+    const holding = holdings.get(key)
+    const excused = lane === "done" || lane === "dropped" || questions.some(({ work }) => work === key)
+    if (!holding || holder?.presence === "active" || excused) return []
+    return {
+      kind: "silent_holder",
+      work: named(cards, key),
+      text: `Held by ${describeHolder(holding)}`,
+      since: holder?.last_event_at,
+      command: `awr start ${keyWord(key)} --take-over`
+    }
+  })
+
+/** One entry for each kind of gap, with an example. */
+const gaps = ({ snapshot }: Moment) => {
+  const report = organizationReport(snapshot)
+  const examples = [...report.gaps, ...snapshot.overview.gaps.sample]
+  return Object.entries(report.gap_counts)
+    .filter(([code]) => !gapsShownElsewhere.includes(code))
+    .map(([code, count]): Need => {
+      const example = examples.find((gap) => gap.code === code)
+      const others = count > 1 ? ` (and ${count - 1} more)` : ""
+      const text = example
+        ? `${shortKey(example.target)} ${clip(example.detail, 200)}${others}`
+        : `${plural(count, "case")} of ${code}`
+      return { kind: "gap", text, command: "awr intake inspect" }
+    })
+}
+
+export const readNeeds = Effect.fnUntraced(function* (moment: Moment, cards: ReadonlyArray<Card>) {
+  return [
+    ...questions(moment, cards),
+    ...(yield* blockers),
+    ...(yield* failedRuns(moment, cards)),
+    ...silentHolders(moment, cards),
+    ...gaps(moment)
+  ]
+})
