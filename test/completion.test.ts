@@ -146,7 +146,8 @@ describe("completion", () => {
 
   it("says when an inspection has read its 16 MiB of reports, and counts the rest as unverified", async () => {
     const project = await projectOf(...items)
-    await (await prepare(project, { report: { padding: " ".repeat(1_040_000) } })).json(...complete)
+    await (await prepare(project)).json(...complete)
+    project.write("report.json", " ".repeat(1024 * 1024))
     const copies = Effect.flatMap(Journal, (journal) =>
       Effect.flatMap(journal.list("evidence"), ([evidence]) => {
         const puts = Array.from({ length: 16 }, (_, at) =>
