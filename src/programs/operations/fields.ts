@@ -1,16 +1,14 @@
 // Input fields that several operations share. A field's description is its help text.
 import * as Schema from "effect/Schema"
 import { Sha } from "../../services/domain/facts.ts"
+import { upTo, Words } from "../../services/domain/given-text.ts"
+
+export { upTo, Words }
 
 export const required = <A>(schema: Schema.Schema<A>, description: string) => schema.annotations({ description })
 
 export const optional = <A>(schema: Schema.Schema<A>, description: string) =>
   Schema.optional(schema).annotations({ description })
-
-export const Words = Schema.String.pipe(Schema.filter((text) => text.trim() !== "" || "must not be blank"))
-
-export const upTo = (bytes: number) =>
-  Words.pipe(Schema.filter((text) => Buffer.byteLength(text) <= bytes || `takes at most ${bytes} bytes`))
 
 export const between = (least: number, most = Number.MAX_SAFE_INTEGER) =>
   Schema.Number.pipe(

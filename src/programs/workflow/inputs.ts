@@ -1,6 +1,7 @@
 // What each step takes. The package's class and the command line decode with the same Schemas.
 import * as Schema from "effect/Schema"
 import { Observation } from "../../services/domain/management/observation.ts"
+import { scopeFields } from "../operations/context/fields.ts"
 import {
   commandField,
   flag,
@@ -32,7 +33,7 @@ export const Begin = Schema.Struct({
 
 const response_view = optional(Schema.Literal("full", "summary"), "How much to return (full)")
 
-export const Compile = Schema.Struct({ goals: texts("Show this goal instead of the linked ones") })
+export const Compile = Schema.Struct({ goals: scopeFields.goals })
 
 export const Prepare = Schema.Struct({
   observation: optional(Observation, "What you checked about the work; leave out what you do not know"),

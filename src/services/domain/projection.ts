@@ -190,3 +190,8 @@ export const unreadState = ({ id, domain, role, adapter, path }: Source): Source
   warnings: [],
   warning_total: 0
 })
+
+export const isFromPrimary =
+  (sources: ReadonlyArray<SourceState>) =>
+  ({ source_ref }: { readonly source_ref: SourceRef }) =>
+    sources.some(({ id, role }) => id === source_ref.source_id && role === "primary")

@@ -32,7 +32,7 @@ type Input = typeof Input.Type
 
 const bindingModule = Effect.promise(() => import("./binding.ts"))
 const briefingModule = Effect.promise(() => import("./briefing.ts"))
-const compactionModule = Effect.promise(() => import("../session/compaction.ts"))
+const compactionModule = Effect.promise(() => import("../session/measurements.ts"))
 
 /** While another process holds the index, its last state serves better than no context at all. */
 const snapshotInTime = (fresh: boolean) =>

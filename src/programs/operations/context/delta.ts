@@ -7,11 +7,12 @@ import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { EventLine, eventLine, eventTable } from "../event/history.ts"
-import { between, callerFields, limit, optional, text } from "../fields.ts"
+import { between, limit, optional } from "../fields.ts"
 import { findRecord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { lines, next, section, table } from "../text.ts"
+import { fromCheckpoint, subjectFields } from "./fields.ts"
 import { selectContext } from "./selection.ts"
 
 export const delta = defineOperation({
@@ -19,9 +20,8 @@ export const delta = defineOperation({
   description: "Show what changed since a checkpoint or a revision",
   cli: { example: "awr context delta --work CART-2" },
   input: Schema.Struct({
-    work: text("The work item (default: the session's, or the only one under way)"),
-    ...callerFields,
-    checkpoint: text("Start from this checkpoint instead of the latest"),
+    ...subjectFields,
+    checkpoint: fromCheckpoint,
     after_revision: optional(between(0), "Start after this project revision"),
     event_limit: limit(1000, 12),
     entity_limit: limit(1000, 24)

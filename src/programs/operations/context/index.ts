@@ -4,17 +4,14 @@ import { ContextCompiler } from "../../../services/ContextCompiler.ts"
 import { Bootstrap, CompiledContext, type Gap, usualBudgets } from "../../../services/domain/context/packets.ts"
 import { ContextIncomplete } from "../../../services/domain/errors.ts"
 import { plural } from "../../../services/domain/wording.ts"
-import { between, branch, budget, callerFields, flag, optional, sourceSha, text, texts } from "../fields.ts"
+import { between, branch, budget, flag, optional, text } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
 import { delta } from "./delta.ts"
+import { fromCheckpoint, scopeFields, scopeFlags, subjectFields } from "./fields.ts"
 import { selectContext } from "./selection.ts"
 
-const selection = {
-  work: text("The work item (default: the session's, or the only one under way)"),
-  ...callerFields,
-  budget
-}
+const selection = { ...subjectFields, budget }
 
 export const incomplete = (gaps: ReadonlyArray<Gap>) =>
   gaps[0] &&
@@ -44,19 +41,16 @@ const compile = defineOperation({
   name: "context compile",
   description: "Print all that one work item needs, within a token budget (L1)",
   cli: {
-    flags: { goals: "goal", paths: "path", tags: "tag" },
+    flags: scopeFlags,
     example: "awr context compile --work CART-2 --budget 2000"
   },
   input: Schema.Struct({
     ...selection,
     branch,
     detached: flag("Use no session"),
-    goals: texts("Show this goal instead of the linked ones"),
-    paths: texts("A file that the work touches, for choosing rules"),
-    tags: texts("A tag of the work, for choosing rules"),
-    source_sha: sourceSha,
+    ...scopeFields,
     intent: text("What the context is for"),
-    checkpoint: text("Start from this checkpoint instead of the latest"),
+    checkpoint: fromCheckpoint,
     after_revision: optional(between(0), "Show what happened after this project revision")
   }).pipe(
     Schema.filter(

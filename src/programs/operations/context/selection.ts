@@ -7,6 +7,7 @@ import { findBranch } from "../branches.ts"
 import { type CallerInput, identify } from "../caller.ts"
 import { holdingsOn } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
+import { workOf } from "../session/its-work.ts"
 
 const onlyActiveWork = Effect.fnUntraced(function* (branch: string | null) {
   const index = yield* SourceIndex
@@ -39,7 +40,7 @@ export const selectContext = Effect.fnUntraced(function* (
   }
   const session = input.detached || elsewhere ? undefined : who.session
   const branch = yield* findBranch(input.branch ?? (session && (session.branch_id ?? "main")))
-  const [ofSession] = !named && session?.work ? yield* (yield* SourceIndex).work({ keys: [session.work] }) : []
+  const ofSession = named ? undefined : yield* workOf(session)
   const work = named ?? (session?.work ? ofSession : yield* onlyActiveWork(branch.id))
   return {
     work,

@@ -3,7 +3,6 @@ import * as Schema from "effect/Schema"
 import * as Struct from "effect/Struct"
 import { ContextCompiler } from "../../../services/ContextCompiler.ts"
 import { SourceConflict } from "../../../services/domain/errors.ts"
-import { Text } from "../../../services/domain/facts.ts"
 import { shortKey, Work } from "../../../services/domain/projection.ts"
 import { Evidence, type Session } from "../../../services/domain/records.ts"
 import { clip } from "../../../services/domain/wording.ts"
@@ -18,6 +17,7 @@ import { lines, next } from "../text.ts"
 import { firstFree } from "./choice.ts"
 import { callersWork } from "./held-work.ts"
 import { prove } from "./proof.ts"
+import { unwrittenFields, unwrittenNote } from "./unwritten.ts"
 
 const Check = upTo(4096).pipe(
   Schema.filter((check) => /^\d+\s*=\s*\S/.test(check) || 'must read N=DETAILS, as in 1="3 cases pass"')
@@ -82,8 +82,7 @@ const done = defineOperation({
     completion: Schema.Literal("verified", "user_confirmation"),
     evidence: Schema.NullOr(Evidence.pick("external_key", "locator", "command", "source_sha")),
     title_is_criterion: Schema.Boolean,
-    /** The edit that would bring a ledger that was not written into line. */
-    ledger_edit: Text,
+    ...unwrittenFields,
     next_work: Schema.NullOr(Brief)
   }),
   handler: Effect.fnUntraced(function* (input) {
@@ -97,7 +96,7 @@ const done = defineOperation({
     lines(
       `${shortKey(work.external_key)} is completed, ${evidence ? `verified by: ${clip(evidence.command ?? "")}` : "on a confirmation; that does not count as verified."}`,
       evidence && title_is_criterion && "It has no criteria, so its title served as the one.",
-      ledger_edit && `The journal has that; the ledger was not written. To match it, edit ${ledger_edit}`,
+      unwrittenNote(ledger_edit),
       next(
         next_work
           ? `awr start takes ${shortKey(next_work.external_key)}, ${clip(next_work.title, 60)}`

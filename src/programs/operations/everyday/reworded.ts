@@ -29,7 +29,7 @@ export const strandedSessions = Effect.fnUntraced(function* (who: Identified, br
 })
 
 /** The item that the session's work most likely became: one with no history, a like title and a place nearby. */
-export const likelyHeir = Effect.fnUntraced(function* ({ anchor }: Session) {
+const likelyHeir = Effect.fnUntraced(function* ({ anchor }: Session) {
   if (!anchor) return undefined
   const journal = yield* Journal
   const open = yield* (yield* SourceIndex).work({ queues: ["ready", "current", "waiting"] })

@@ -6,16 +6,17 @@ import { Text } from "../../../services/domain/facts.ts"
 import { shortKey } from "../../../services/domain/projection.ts"
 import { decideTransition } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
-import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { actingSession } from "../caller.ts"
 import { editByHand, planChange, situationOf } from "../change-work.ts"
 import { commitToLedger, rewrittenFields } from "../commit.ts"
 import { callerFields, flag, optional, upTo } from "../fields.ts"
 import { keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
+import { workOf } from "../session/its-work.ts"
 import { endSession, refuseIfDisplaced } from "../sessions.ts"
 import type { Snapshot } from "../snapshot.ts"
 import { lines, next } from "../text.ts"
+import { unwrittenFields, unwrittenNote } from "./unwritten.ts"
 
 const Input = Schema.Struct({
   blocked: optional(upTo(4096), "Block the work, for this reason"),
@@ -27,14 +28,13 @@ const Stopped = Schema.Struct({
   session_id: Schema.String,
   work: Text,
   state: Schema.Literal("parked", "blocked", "cancelled", "left"),
-  /** The edit that would bring a ledger that was not written into line. */
-  ledger_edit: Text
+  ...unwrittenFields
 })
 
 const decide = Effect.fnUntraced(function* (input: typeof Input.Type, { project }: Snapshot) {
   const journal = yield* Journal
   const session = yield* actingSession(input)
-  const [work] = session.work ? yield* (yield* SourceIndex).work({ keys: [session.work] }) : []
+  const work = yield* workOf(session)
   const stopped = (state: typeof Stopped.Type.state, ledger_edit: string | null = null): typeof Stopped.Type => ({
     session_id: session.id,
     work: session.work,
@@ -90,7 +90,7 @@ const stop = defineOperation({
   render: ({ work, state, ledger_edit }) =>
     lines(
       work && state !== "left" ? `${shortKey(work)} is ${state}.` : "Your session has ended.",
-      ledger_edit && `The journal has that; the ledger was not written. To match it, edit ${ledger_edit}`,
+      unwrittenNote(ledger_edit),
       work && state === "blocked" && `To take it up again: awr start ${keyWord(work)} --redo`,
       next(state === "parked" ? "awr start picks it up again" : "awr start")
     )

@@ -6,12 +6,12 @@ import { shortKey, type Work } from "../../../services/domain/projection.ts"
 import { put, type Session } from "../../../services/domain/records.ts"
 import { refusalToClaim } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
-import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { findBranch } from "../branches.ts"
 import { type CallerInput, type Identified, identify } from "../caller.ts"
 import { holdingOf } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
+import { workOf } from "../session/its-work.ts"
 import { claimWork, endSession, openSession, succeed } from "../sessions.ts"
 import { chooseWork } from "./choice.ts"
 import { carryOver, carryOverOffer, strandedSessions } from "./reworded.ts"
@@ -25,7 +25,7 @@ export interface Taking extends CallerInput {
 /** The caller's work, unless it has closed or someone else has claimed it since the lease ran out. */
 const ownWork = Effect.fnUntraced(function* (session: Session | undefined) {
   if (!session?.work) return undefined
-  const [work] = yield* (yield* SourceIndex).work({ keys: [session.work] })
+  const work = yield* workOf(session)
   const holder = (yield* holdingOf(session.work, session.branch_id))?.session
   const over = work?.queue === "closed" || work?.pending === "unmerged" || (holder && holder.id !== session.id)
   return over ? undefined : work

@@ -3,6 +3,7 @@ import * as Schema from "effect/Schema"
 import { Currency, currencyOf, rankOf } from "../../../services/domain/completion/documents.ts"
 import { NotFound } from "../../../services/domain/errors.ts"
 import { EvidenceLevel, Sha, Text } from "../../../services/domain/facts.ts"
+import { Digest } from "../../../services/domain/given-text.ts"
 import { Evidence } from "../../../services/domain/records.ts"
 import { shellWord } from "../../../services/domain/wording.ts"
 import { readBody } from "../body.ts"
@@ -28,10 +29,6 @@ import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
 import { details, lines, next, section } from "../text.ts"
 import { evidenceNamed, recordEvidence } from "./record.ts"
-
-const Digest = Schema.String.pipe(
-  Schema.filter((hash) => /^(sha256:)?[0-9a-f]{64}$/i.test(hash) || "must be 64 hex digits")
-)
 
 const proofFields = ["sha256", "source_sha", "command", "verified_at"] as const
 

@@ -8,7 +8,7 @@ import { latestSession } from "../caller.ts"
 import { callerFields, writtenFields } from "../fields.ts"
 import { keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
-import { factLines, factsOf, SessionFacts } from "../session/lifecycle.ts"
+import { factLines, factsOf, SessionFacts } from "../session/queries.ts"
 import { lines, next, section } from "../text.ts"
 import { ExecutionView, observationTable, viewOf } from "./view.ts"
 

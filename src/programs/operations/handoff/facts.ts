@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { isDroppedGoal, isFinishedGoal } from "../../../services/domain/goals.ts"
 import type { HandoffFacts, Underway } from "../../../services/domain/handoff/facts.ts"
 import { type Language, languageOf } from "../../../services/domain/handoff/packet.ts"
-import type { Goal, Work } from "../../../services/domain/projection.ts"
+import { type Goal, isFromPrimary, type Work } from "../../../services/domain/projection.ts"
 import { stepsOf } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -15,7 +15,7 @@ import { type CallerInput, identify } from "../caller.ts"
 import { holdingsOn } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
 import { gitStateBeside, instructionFiles } from "./checkout.ts"
-import { gatherRoadmap, type IsPrimary } from "./roadmap.ts"
+import { gatherRoadmap } from "./roadmap.ts"
 
 const underway = Effect.fnUntraced(function* (work: Work, branch: string | null, holding: Underway["holding"]) {
   const journal = yield* Journal
@@ -45,8 +45,6 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: Request) {
   const { root, checkout, identity } = yield* Workspace
   const { name } = yield* index.project
   const sources = yield* index.sources
-  const isPrimary: IsPrimary = ({ source_ref }) =>
-    sources.some(({ id, role }) => id === source_ref.source_id && role === "primary")
 
   const { id: branch } = yield* findBranch()
   const holdings = yield* holdingsOn(branch)
@@ -59,7 +57,7 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: Request) {
   const work = input.focus === undefined ? latest : yield* findWork(input.focus)
   const held = yield* index.work({ keys: [...holdings.keys()].filter((other) => other !== work?.external_key) })
 
-  const goals = (yield* index.facts("goal")).filter(isPrimary)
+  const goals = (yield* index.facts("goal")).filter(isFromPrimary(sources))
   const linked = (goal: Goal) => Number(work?.goal_keys.includes(goal.external_key) ?? false)
   const open = goals
     .filter(({ status }) => !isFinishedGoal(status) && !isDroppedGoal(status))
@@ -86,7 +84,7 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: Request) {
       ({ severity, text }) => severity === "hard" || (severity === null && text !== "")
     ),
     decisions: (yield* index.facts("decision")).filter(({ status }) => status === "accepted").reverse(),
-    roadmap: yield* gatherRoadmap(goals, isPrimary, language),
+    roadmap: yield* gatherRoadmap(goals, language),
     approvalSources: [
       ...new Set([...instructions, ...sources.filter(({ domain }) => domain === "rules").map(({ path }) => path)])
     ],

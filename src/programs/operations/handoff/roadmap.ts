@@ -2,19 +2,14 @@ import * as Effect from "effect/Effect"
 import { type Language } from "../../../services/domain/handoff/packet.ts"
 import { phrases } from "../../../services/domain/handoff/phrases.ts"
 import { roadmapOf } from "../../../services/domain/handoff/roadmap.ts"
-import type { Goal, SourceRef } from "../../../services/domain/projection.ts"
+import { type Goal, isFromPrimary } from "../../../services/domain/projection.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 
-export type IsPrimary = (fact: { readonly source_ref: SourceRef }) => boolean
-
 /** Milestones if the project has any, else the sections of its plan, else its goals, else its ledger's headings. */
-export const gatherRoadmap = Effect.fnUntraced(function* (
-  goals: ReadonlyArray<Goal>,
-  isPrimary: IsPrimary,
-  language: Language
-) {
+export const gatherRoadmap = Effect.fnUntraced(function* (goals: ReadonlyArray<Goal>, language: Language) {
   const index = yield* SourceIndex
   const other = phrases[language].otherWork
+  const isPrimary = isFromPrimary(yield* index.sources)
   const plans = yield* index.facts("plan")
   const milestones = plans.filter(({ kind }) => kind === "milestone")
   const planned =

@@ -7,7 +7,7 @@ import type { Obstacle, Work } from "../../../services/domain/projection.ts"
 import type { Session } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { latestCompaction } from "../session/compaction.ts"
+import { latestCompaction } from "../session/measurements.ts"
 import type { Snapshot } from "../snapshot.ts"
 
 const aboutDependencies: ReadonlyArray<Obstacle["code"]> = [

@@ -53,7 +53,7 @@ const recordSession = Effect.fnUntraced(function* (
   return session
 })
 
-export const recordImport = Effect.fnUntraced(function* ({ actors, changes }: ImportPlan, present: Present) {
+export const recordImport = Effect.fnUntraced(function* ({ persons, changes }: ImportPlan, present: Present) {
   const journal = yield* Journal
   for (const actor of changes.actors) {
     yield* journal.record({
@@ -63,7 +63,6 @@ export const recordImport = Effect.fnUntraced(function* ({ actors, changes }: Im
     })
   }
 
-  const persons = new Set(actors.filter(({ kind }) => kind === "person").map(({ id }) => id))
   const sessions = new Map<string, Session>()
   for (const planned of changes.sessions) {
     sessions.set(planned.past.id, yield* recordSession(planned, persons.has(planned.past.actor), present))

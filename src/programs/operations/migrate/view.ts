@@ -31,9 +31,8 @@ export const planFields = {
 }
 export type PlanView = Schema.Struct.Type<typeof planFields>
 
-export const viewOf = ({ fingerprint, actors, changes }: ImportPlan): PlanView => {
+export const viewOf = ({ fingerprint, actors, persons, changes }: ImportPlan): PlanView => {
   const live = changes.sessions.filter(({ past }) => past.status === "active")
-  const persons = new Set(actors.filter(({ kind }) => kind === "person").map(({ id }) => id))
   const newest = new Map(live.map(({ past }) => [past.actor, past.id]))
   const wayOn = ({ past: { id, actor }, work }: (typeof live)[number]) => {
     if (persons.has(actor) && work !== null) return `awr start ${keyWord(work)} --take-over`

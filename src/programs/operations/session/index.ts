@@ -1,6 +1,7 @@
 import { sessionCheckpoint, sessionReply, sessionWait } from "./checkpoints.ts"
 import { compactionOperations } from "./compaction.ts"
-import { sessionEnd, sessionList, sessionShow, sessionStart } from "./lifecycle.ts"
+import { sessionEnd, sessionStart } from "./lifecycle.ts"
+import { sessionList, sessionShow } from "./queries.ts"
 import { sessionResume } from "./resume.ts"
 
 export const operations = [

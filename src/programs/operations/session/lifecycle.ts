@@ -2,18 +2,15 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { InvalidInput } from "../../../services/domain/errors.ts"
 import { shortKey } from "../../../services/domain/projection.ts"
-import { Checkpoint, Claim, Session, Wait } from "../../../services/domain/records.ts"
+import { Claim, Session } from "../../../services/domain/records.ts"
 import { refusalToClaim } from "../../../services/domain/transitions.ts"
-import { Journal } from "../../../services/Journal.ts"
 import { findBranch } from "../branches.ts"
-import { actingSession, findSession, latestSession, nameUnder, RemoteClient } from "../caller.ts"
+import { actingSession, findSession, nameUnder, RemoteClient } from "../caller.ts"
 import { commit } from "../commit.ts"
 import {
-  between,
   branch,
   callerFields,
   flag,
-  limit,
   optional,
   required,
   text,
@@ -24,9 +21,8 @@ import {
 } from "../fields.ts"
 import { findWork, findWorkKey } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
-import { claimWork, endSession, lastCheckpoint, openSession } from "../sessions.ts"
-import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
-import { details, lines, next, numbered, section, table } from "../text.ts"
+import { claimWork, endSession, openSession } from "../sessions.ts"
+import { lines, next } from "../text.ts"
 
 export const labelFields = {
   agent: required(upTo(256), "The agent's name"),
@@ -108,83 +104,4 @@ export const sessionEnd = defineOperation({
     ),
   render: ({ session, project_revision }) =>
     lines(`Session ${session.id}: ${session.status} (revision ${project_revision})`, next("awr status"))
-})
-
-export const sessionList = defineOperation({
-  name: "session list",
-  description: "List sessions, newest first",
-  cli: { example: "awr session list --active" },
-  input: Schema.Struct({
-    active: flag("Only active sessions"),
-    limit: limit(1000, 20),
-    before_revision: optional(between(0), "Only sessions started before this project revision")
-  }),
-  output: Schema.Struct({ ...queryFields, sessions: Schema.Array(Session), total: Schema.Number }),
-  handler: Effect.fnUntraced(function* ({ active, limit = 20, before_revision }) {
-    const snapshot = yield* takeSnapshot()
-    const journal = yield* Journal
-    const filter = { open: active || undefined, before: before_revision }
-    return {
-      ...queryResult(snapshot),
-      sessions: yield* journal.list("session", { ...filter, limit }),
-      total: yield* journal.count("session", filter)
-    }
-  }),
-  render: ({ sessions, total }, { active }) =>
-    lines(
-      `${sessions.length} of ${total} sessions`,
-      table(sessions.map(({ id, status, agent_id, work }) => [id, status, agent_id, work && shortKey(work)])),
-      next(
-        sessions.length < total
-          ? `awr session list${active ? " --active" : ""} --before-revision ${sessions.at(-1)?.started_revision}`
-          : "awr session show ID"
-      )
-    )
-})
-
-export const SessionFacts = Schema.Struct({
-  session: Session,
-  claims: Schema.Array(Claim),
-  checkpoint: Schema.NullOr(Checkpoint),
-  waits: Schema.Array(Wait)
-})
-
-export const factsOf = Effect.fnUntraced(function* (session: Session) {
-  const journal = yield* Journal
-  return {
-    session,
-    claims: yield* journal.list("claim", { session: session.id }),
-    checkpoint: (yield* lastCheckpoint(session)) ?? null,
-    waits: yield* journal.list(
-      "wait",
-      session.work ? { work: session.work, branch: session.branch_id } : { session: session.id }
-    )
-  }
-})
-
-export const factLines = ({ session, claims, checkpoint, waits }: typeof SessionFacts.Type) => [
-  `Session ${session.id}: ${session.status}`,
-  ...details({
-    Agent: session.agent_id,
-    Work: session.work && shortKey(session.work),
-    Checkout: session.checkout,
-    Claim: claims[0] && (claims[0].released_at === null ? claims[0].id : "released"),
-    "Resumed from": session.predecessor_id,
-    "Next action": checkpoint?.next_action
-  }),
-  ...section("Open loops", numbered(checkpoint?.open_loops ?? [])),
-  ...section("Questions", table(waits.map(({ id, status, question, reply }) => [id, status, question, reply])))
-]
-
-export const sessionShow = defineOperation({
-  name: "session show",
-  description: "Show a session with its claims, last checkpoint and questions",
-  cli: { positionals: ["session"], example: "awr session show ID" },
-  input: Schema.Struct({ ...callerFields, session: text("Its ID (default: your latest)") }),
-  output: Schema.Struct({ ...queryFields, ...SessionFacts.fields }),
-  handler: Effect.fnUntraced(function* (input) {
-    const snapshot = yield* takeSnapshot()
-    return { ...queryResult(snapshot), ...(yield* factsOf(yield* latestSession(input))) }
-  }),
-  render: (output) => lines(factLines(output), next(`awr event history --session ${output.session.id}`))
 })

@@ -10,8 +10,9 @@ import { findBranch } from "../branches.ts"
 import { findSession } from "../caller.ts"
 import { commit } from "../commit.ts"
 import { deliverContext } from "../context/delivery.ts"
+import { scopeFields, scopeFlags } from "../context/fields.ts"
 import { observationLines } from "../execution/view.ts"
-import { budget, flag, sourceSha, text, texts, ttlMs, writeFields, writtenFields } from "../fields.ts"
+import { budget, flag, text, ttlMs, writeFields, writtenFields } from "../fields.ts"
 import { holdingOf } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
@@ -20,7 +21,7 @@ import { claimWork, lastCheckpoint, succeed } from "../sessions.ts"
 import { lines } from "../text.ts"
 import { labelFields, openingBy } from "./lifecycle.ts"
 
-export const ResumeInput = Schema.Struct({
+const ResumeInput = Schema.Struct({
   ...labelFields,
   from_session: text("The session to carry on from"),
   work: text("Carry on from this work's latest session"),
@@ -28,14 +29,11 @@ export const ResumeInput = Schema.Struct({
   no_claim: flag("Take no claim"),
   ttl_ms: ttlMs,
   budget,
-  goals: texts("Show this goal instead of the linked ones"),
-  paths: texts("A file that the work touches, for choosing rules"),
-  tags: texts("A tag of the work, for choosing rules"),
-  source_sha: sourceSha,
+  ...scopeFields,
   ...writeFields
 })
 
-export const Resumed = Schema.Struct({
+const Resumed = Schema.Struct({
   ...writtenFields,
   resumed: Schema.Struct({
     session: Session,
@@ -73,7 +71,7 @@ const predecessorOf = Effect.fnUntraced(function* (input: typeof ResumeInput.Typ
   })
 })
 
-export const resumeSession = (input: typeof ResumeInput.Type) =>
+const resumeSession = (input: typeof ResumeInput.Type) =>
   commit({ name: "session resume", input }, () =>
     Effect.gen(function* () {
       if (input.claim && input.no_claim) {
@@ -114,7 +112,7 @@ export const sessionResume = defineOperation({
   name: "session resume",
   description: "Carry on from an earlier session, with its live claim and its context",
   cli: {
-    flags: { goals: "goal", paths: "path", tags: "tag" },
+    flags: scopeFlags,
     example: "awr session resume --work CART-2 --agent bob --provider generic --model any --expected-revision 16"
   },
   input: ResumeInput,

@@ -31,7 +31,7 @@ const ownClaim = Effect.fnUntraced(function* (session: Session, work: string, id
 
 const ClaimInput = Schema.Struct({ ...common, ttl_ms: ttlMs })
 
-export const acquireClaim = (input: typeof ClaimInput.Type) =>
+const acquireClaim = (input: typeof ClaimInput.Type) =>
   commit({ name: "work claim", input }, () =>
     Effect.gen(function* () {
       const work = yield* findWork(input.work)
@@ -44,7 +44,7 @@ export const acquireClaim = (input: typeof ClaimInput.Type) =>
 
 const ReleaseInput = Schema.Struct({ ...common, claim: text("The claim's ID (default: the session's)") })
 
-export const releaseClaim = (input: typeof ReleaseInput.Type) =>
+const releaseClaim = (input: typeof ReleaseInput.Type) =>
   commit({ name: "work release", input, despiteFaults: true }, () =>
     Effect.gen(function* () {
       const journal = yield* Journal

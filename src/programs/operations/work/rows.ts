@@ -43,7 +43,7 @@ export const workRow = (
 }
 
 /** What a reader should know about an item beyond its status. */
-export const remarkOn = ({ diagnostics, pending, completion }: WorkRow) =>
+const remarkOn = ({ diagnostics, pending, completion }: WorkRow) =>
   [
     ...(pending === "not_in_ledger" ? ["not yet in the ledger"] : []),
     ...(completion && completion !== "declared" ? [completion.replace("_", " ")] : []),

@@ -12,7 +12,7 @@ import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { describeChange, inView, renderTransition, responseView, TransitionResult } from "./transition-result.ts"
 
-export const TransitionInput = Schema.Struct({
+const TransitionInput = Schema.Struct({
   work: workKey,
   reason,
   next_action: optional(upTo(4096), "The next thing to do"),
@@ -32,7 +32,7 @@ const actorOf = Effect.fnUntraced(function* (action: Action, input: CallerInput,
   return { session, actor: who.agent_id, branch: session ? session.branch_id : (yield* findBranch()).id }
 })
 
-export const transition = (action: Exclude<Action, "complete">, input: typeof TransitionInput.Type) =>
+const transition = (action: Exclude<Action, "complete">, input: typeof TransitionInput.Type) =>
   commitToLedger({ name: `work ${action}`, input }, ({ project }) =>
     Effect.gen(function* () {
       const journal = yield* Journal

@@ -2,12 +2,11 @@
 import { EvidenceMissing } from "../errors.ts"
 import type { EvidenceLevel } from "../facts.ts"
 import type { Evidence } from "../records.ts"
+import { firstRepeat } from "../repeats.ts"
 import { type CompletionInput, rankOf, type Report, sameHash } from "./documents.ts"
 
 export const gateRefusal = (gate: number, message: string, hint: string) =>
   new EvidenceMissing({ message, hint, details: { gate } })
-
-const repeated = (texts: ReadonlyArray<string>) => texts.find((text, at) => texts.indexOf(text) !== at)
 
 const sameSet = (a: ReadonlyArray<string>, b: ReadonlyArray<string>) =>
   a.every((text) => b.includes(text)) && b.every((text) => a.includes(text))
@@ -17,9 +16,9 @@ export const criteriaGate = (criteria: ReadonlyArray<string>, { acceptance }: Co
     gateRefusal(2, message, "Map each of the work's criteria once, by its exact text.")
   const mapped = acceptance.map(({ criterion }) => criterion)
   if (criteria.length === 0) return gateRefusal(2, "The work has no acceptance criteria.", "Add them to the ledger.")
-  const twice = repeated(criteria)
+  const twice = firstRepeat(criteria)
   if (twice) return gateRefusal(2, `The ledger repeats the criterion "${twice}".`, "Remove one of the two.")
-  if (repeated(mapped)) return refuse(`"${repeated(mapped)}" is mapped twice.`)
+  if (firstRepeat(mapped)) return refuse(`"${firstRepeat(mapped)}" is mapped twice.`)
   const foreign = mapped.find((criterion) => !criteria.includes(criterion))
   if (foreign !== undefined) return refuse(`"${foreign}" is not a current criterion.`)
   const bare = criteria.find(
@@ -82,7 +81,7 @@ export const checksGate = ({ checks }: Report, criteria: ReadonlyArray<string>) 
   const refuse = (message: string) =>
     gateRefusal(6, message, "A report needs passing, named, detailed checks of the current criteria.")
   if (checks.length === 0) return refuse("The report has no checks.")
-  const twice = repeated(checks.map(({ name }) => name))
+  const twice = firstRepeat(checks.map(({ name }) => name))
   if (twice !== undefined) return refuse(`Two checks are named "${twice}".`)
   for (const check of checks) {
     if (check.name.trim() === "") return refuse("A check has no name.")

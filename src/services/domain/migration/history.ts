@@ -1,13 +1,8 @@
 // The history file, version 1.
 import * as Schema from "effect/Schema"
 import { EvidenceLevel, Sha } from "../facts.ts"
+import { Digest, upTo } from "../given-text.ts"
 import { Role } from "./records.ts"
-
-const upTo = (bytes: number) =>
-  Schema.String.pipe(
-    Schema.filter((text) => text.trim() !== "" || "must not be blank"),
-    Schema.filter((text) => Buffer.byteLength(text) <= bytes || `takes at most ${bytes} bytes`)
-  )
 
 const orNull = <A, I>(schema: Schema.Schema<A, I>) =>
   Schema.optionalWith(Schema.NullOr(schema), { default: () => null })
@@ -18,10 +13,6 @@ const listOf = <A, I>(schema: Schema.Schema<A, I>) =>
 const Name = upTo(256).pipe(Schema.filter((name) => name === name.trim() || "must not begin or end with a space"))
 const Line = upTo(4096)
 const Paragraph = upTo(8192)
-
-const Digest = Schema.String.pipe(
-  Schema.filter((hash) => /^(sha256:)?[0-9a-f]{64}$/i.test(hash) || "must be 64 hex digits")
-)
 
 /** `Date.parse` alone takes a missing zone for this machine's, and 30 February for a day in March. */
 const isDateTime = (text: string) => {

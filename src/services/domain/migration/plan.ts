@@ -69,6 +69,7 @@ export const planImport = (history: History, present: Present) => {
   }
   return {
     actors,
+    persons: new Set(actors.filter(({ kind }) => kind === "person").map(({ id }) => id)),
     changes,
     isEmpty: Object.values(changes).every((list) => list.length === 0),
     fingerprint: `sha256:${hashOf([history, changes])}`

@@ -3,12 +3,8 @@ import { isDeepStrictEqual } from "node:util"
 import { InvalidInput, InvalidTransition } from "../errors.ts"
 import type { WorkChanges } from "../ledger-edit.ts"
 import { shortKey, type Work } from "../projection.ts"
+import { firstRepeat } from "../repeats.ts"
 import { shellWord } from "../wording.ts"
-
-export const firstRepeat = (texts: ReadonlyArray<string>) => {
-  const seen = new Set<string>()
-  return texts.find((text) => seen.size === seen.add(text).size)
-}
 
 /** Completion accounts for each criterion by its text, so two alike could not be told apart. */
 export const repeatedCriterion = (name: string, criteria: ReadonlyArray<string> = []) => {

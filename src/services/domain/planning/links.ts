@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import { InvalidInput, NotFound } from "../errors.ts"
 import { isConfirmedGoal, isDroppedGoal, isFinishedGoal, linkResolver } from "../goals.ts"
 import { outlineGoal } from "../outline.ts"
-import type { Goal, SourceState } from "../projection.ts"
+import { type Goal, isFromPrimary, type SourceState } from "../projection.ts"
 import { someOf } from "../wording.ts"
 
 export const goalKeys = (goals: ReadonlyArray<Goal>) => {
@@ -23,12 +23,9 @@ export const goalKeys = (goals: ReadonlyArray<Goal>) => {
 
 /** The goal that work must be for, because it is the only open one. A draft counts while none is confirmed. */
 export const soleOpenGoal = (goals: ReadonlyArray<Goal>, sources: ReadonlyArray<SourceState>) => {
-  const open = goals.filter(
-    ({ status, source_ref }) =>
-      sources.some(({ id, role }) => id === source_ref.source_id && role === "primary") &&
-      !isFinishedGoal(status) &&
-      !isDroppedGoal(status)
-  )
+  const open = goals
+    .filter(isFromPrimary(sources))
+    .filter(({ status }) => !isFinishedGoal(status) && !isDroppedGoal(status))
   const confirmed = open.filter((goal) => isConfirmedGoal(goal.status) && outlineGoal(goal).described)
   // A bare heading over other goals is their title.
   const stated = open.filter((goal) => goal.status !== null || outlineGoal(goal).described || goals.length === 1)
