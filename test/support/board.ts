@@ -11,9 +11,9 @@ import { builtAwr } from "./project.ts"
 /** A board served in this process, on the test Layer and the project's own clock. */
 export const boardOf = async (project) => {
   const program = [process.execPath, builtAwr]
-  const { url } = await new Promise((resolve, reject) => {
-    const terminal = { out: (text) => resolve(JSON.parse(text)), error: reject, colour: false }
-    const invocation = { args: ["board", "--json"], cwd: project.root, env: project.env, program, terminal }
+  const [url] = await new Promise((resolve, reject) => {
+    const terminal = { out: (text) => resolve(/http\S+/.exec(text)), error: reject, colour: false }
+    const invocation = { args: ["board"], cwd: project.root, env: project.env, program, terminal }
     const servicesFor = (launch) => Test(launch, { clock: project.time.clock })
     const fiber = Effect.runFork(runCli({ ...invocation, stdin: Effect.succeed("") }, servicesFor))
     onTestFinished(() => Effect.runPromise(Fiber.interrupt(fiber)))

@@ -9,6 +9,7 @@ import { migrationsIn, openServerJournal, schemaOf } from "../../src/layers/jour
 import { serverIn } from "../../src/layers/journal/setting.ts"
 import { fakeClock } from "../../src/layers/Test.ts"
 import { LockPatience } from "../../src/services/Workspace.ts"
+import { spawnBoard } from "../support/board.ts"
 import { describeContract } from "../support/journal-contract.ts"
 import { serveBuilt, team as registered } from "../support/mcp-http.ts"
 import {
@@ -43,6 +44,20 @@ const finish = async (project, key) => {
 describeContract(async () => (await team()).laptop)
 
 describe("clones on one server", () => {
+  it("the board shows what another clone holds and asks", async () => {
+    const { laptop, runner } = await team()
+    const { url } = await spawnBoard(laptop)
+    const ask = async (path) => (await fetch(url + path)).json()
+    expect((await ask("pulse")).cards).toEqual([])
+    await runner.as("builder").json("start", "A")
+    await runner.as("builder").json("save", "--next", "Wait", "--ask", "Which rate?")
+    expect(await ask("pulse")).toMatchObject({
+      cards: [{ key: "A", holder: { name: "builder", checkout: expect.stringContaining("runner") } }],
+      needs: [{ kind: "question", text: "Which rate?" }]
+    })
+    expect((await ask("item?key=A")).context.text).toContain("Which rate?")
+  })
+
   it("8 racers in two new clones give one winner, 5 times", async () => {
     const keys = ["A", "B", "C", "D", "E"]
     const { laptop, runner } = await team(...keys.map((id) => ({ id })))

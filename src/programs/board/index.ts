@@ -5,9 +5,10 @@ import { NotInitialized, Unsupported } from "../../services/domain/errors.ts"
 import { Texts } from "../../services/domain/facts.ts"
 import { plural } from "../../services/domain/wording.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
+import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { between, optional, text } from "../operations/fields.ts"
-import { defineOperation, Foreground } from "../operations/operation.ts"
+import { type Command, defineOperation, Foreground } from "../operations/operation.ts"
 import { lines } from "../operations/text.ts"
 
 const Serving = Schema.Struct({ ok: Schema.Boolean, url: Schema.String })
@@ -29,11 +30,7 @@ const save = Effect.fnUntraced(function* (file: string) {
   return { ok: true, path, work_total: plan.cards.length, detailed: items.length, problems }
 })
 
-const serveUntilStopped = Effect.fnUntraced(function* (port: number) {
-  const foreground = yield* Foreground
-  if (!foreground) {
-    return yield* new Unsupported({ message: "Only a command can serve the board.", hint: "Run: awr board" })
-  }
+const serveUntilStopped = Effect.fnUntraced(function* (port: number, command: Command) {
   // Any other fault may be mended while the board is open, so the page reports it.
   yield* Effect.catchAll((yield* SourceIndex).project, (error) =>
     error instanceof NotInitialized ? error : Effect.void
@@ -41,10 +38,23 @@ const serveUntilStopped = Effect.fnUntraced(function* (port: number) {
   const [{ serve }, { answersFrom }] = yield* Effect.promise(() =>
     Promise.all([import("./server.ts"), import("./answers.ts")])
   )
-  const url = yield* serve(port, answersFrom(foreground.services))
-  foreground.announce({ ok: true, url } satisfies typeof Serving.Type)
+  const url = yield* serve(port, answersFrom(command.services))
+  command.announce({ ok: true, url } satisfies typeof Serving.Type)
   return yield* Effect.never
 }, Effect.scoped)
+
+const show = Effect.fnUntraced(
+  function* ({ port = 0, html }: { port?: number; html?: string }) {
+    const command = yield* Foreground
+    if (!command)
+      return yield* new Unsupported({ message: "Only a command can show the board.", hint: "Run: awr board" })
+    return html === undefined
+      ? yield* serveUntilStopped(port, command)
+      : yield* Effect.provide(save(html), command.services)
+  },
+  // Services note this when they are built, which is why even a saved board opens its own.
+  Effect.provideService(ReportsTokenCounts, true)
+)
 
 const board = defineOperation({
   name: "board",
@@ -57,7 +67,7 @@ const board = defineOperation({
     Schema.filter(({ port, html }) => port === undefined || html === undefined || "Give --port or --html, not both")
   ),
   output: Schema.Union(Serving, Saved),
-  handler: ({ port = 0, html }) => (html === undefined ? serveUntilStopped(port) : save(html)),
+  handler: show,
   render: (output) =>
     "url" in output
       ? lines(`The board is at ${output.url}`, "It follows the project until you press Ctrl-C.")

@@ -70,11 +70,13 @@ export interface Pulse {
   readonly cards: ReadonlyArray<Card>
 }
 
+export type Labelled = readonly [name: string, value: string]
+
 export interface Item {
   readonly key: string
-  readonly summary: string | null
-  readonly facts: ReadonlyArray<readonly [name: string, value: string]>
-  readonly open_loops: ReadonlyArray<string>
+  /** Sentences, such as the next action, and short values, such as the priority. */
+  readonly notes: ReadonlyArray<Labelled>
+  readonly facts: ReadonlyArray<Labelled>
   readonly criteria: ReadonlyArray<{ readonly text: string; readonly verified: boolean; readonly seen: string | null }>
   readonly title_is_criterion: boolean
   readonly evidence: ReadonlyArray<{
@@ -91,7 +93,13 @@ export interface Item {
     readonly at: number
   }>
   /** Newest first. */
-  readonly history: ReadonlyArray<{ readonly at: number; readonly type: string; readonly summary: string }>
+  readonly history: ReadonlyArray<{
+    readonly at: number
+    readonly type: string
+    readonly summary: string
+    /** A step on the way to another event, such as a run that is about to start. */
+    readonly minor: boolean
+  }>
   /** For each list that was cut short, the command that shows the rest. */
   readonly more: { readonly evidence?: string; readonly runs?: string; readonly history?: string }
   readonly context: {

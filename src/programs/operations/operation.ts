@@ -84,7 +84,14 @@ export class OtherProjects extends Context.Reference<OtherProjects>()("awr/Other
   defaultValue: (): ServicesFor | undefined => undefined
 }) {}
 
-/** For an operation that runs until it is stopped: services to open afresh, and a way to give its output beforehand. */
+export interface Command {
+  /** Each use opens them afresh. */
+  readonly services: ReturnType<ServicesFor>
+  /** Prints the output now, for a handler that will not return. */
+  readonly announce: (output: unknown) => void
+}
+
+/** The command around an operation that runs until it is stopped. */
 export class Foreground extends Context.Reference<Foreground>()("awr/Foreground", {
-  defaultValue: (): { services: ReturnType<ServicesFor>; announce: (output: unknown) => void } | undefined => undefined
+  defaultValue: (): Command | undefined => undefined
 }) {}

@@ -1,5 +1,6 @@
 // The sections of an item that come from the journal.
 import type { ComponentChildren } from "preact"
+import { useState } from "preact/hooks"
 import type { Item } from "../model.ts"
 import { Age, Command, Copy, Paged } from "./parts.tsx"
 import { figure } from "./words.ts"
@@ -87,21 +88,29 @@ export const Proof = ({ item, now }: { item: Item; now: number }) => (
   </>
 )
 
-export const History = ({ item, now }: { item: Item; now: number }) => (
-  <Part name="History">
-    {item.history.length === 0 && <p class="quiet">No agent has touched it yet.</p>}
-    <Paged all={item.history} first={6} class="history">
-      {({ at, type, summary }) => (
-        <li>
-          <Age at={at} now={now} />
-          <span>{summary}</span>
-          <code>{type}</code>
-        </li>
-      )}
-    </Paged>
-    <Rest command={item.more.history} />
-  </Part>
-)
+export const History = ({ item, now }: { item: Item; now: number }) => {
+  const [everything, setEverything] = useState(false)
+  const choice = item.history.some(({ minor }) => minor) && (
+    <label class="quiet">
+      <input type="checkbox" checked={everything} onChange={() => setEverything(!everything)} /> Minor events too
+    </label>
+  )
+  return (
+    <Part name="History" aside={choice}>
+      {item.history.length === 0 && <p class="quiet">No agent has touched it yet.</p>}
+      <Paged all={item.history.filter(({ minor }) => everything || !minor)} first={8} class="history">
+        {({ at, type, summary }) => (
+          <li>
+            <Age at={at} now={now} />
+            <span>{summary}</span>
+            <code>{type}</code>
+          </li>
+        )}
+      </Paged>
+      <Rest command={item.more.history} />
+    </Part>
+  )
+}
 
 export const Context = ({ context }: { context: NonNullable<Item["context"]> }) => (
   <Part

@@ -27,17 +27,14 @@ const useItem = ({ itemKey, feed, pulse, now }: Props) => {
 }
 
 const Facts = ({ item }: { item: Item }) => (
-  <>
-    {item.summary && <p class="summary">{item.summary}</p>}
-    <dl class="facts">
-      {[...item.facts, ...item.open_loops.map((loop) => ["Open loop", loop] as const)].map(([name, value]) => (
-        <div class={["Next action", "Blocker", "Open loop"].includes(name) ? "wide" : undefined}>
-          <dt>{name}</dt>
-          <dd>{value}</dd>
-        </div>
-      ))}
-    </dl>
-  </>
+  <dl class="facts">
+    {[...item.notes, ...item.facts].map(([name, value], at) => (
+      <div key={name} class={at < item.notes.length ? "wide" : undefined}>
+        <dt>{name}</dt>
+        <dd>{value}</dd>
+      </div>
+    ))}
+  </dl>
 )
 
 const Contents = (props: Props) => {

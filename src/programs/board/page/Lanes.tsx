@@ -23,7 +23,7 @@ const Column = ({ lane, cards, now }: { lane: Lane; cards: ReadonlyArray<Card>; 
   const own = cards.filter((card) => card.lane === lane)
   if (lane === "dropped" && own.length === 0) return null
   // No holder is ever behind a button.
-  const first = Math.max(lane === "dropped" ? 5 : 4, own.filter(({ holder }) => holder).length)
+  const first = Math.max(5, own.filter(({ holder }) => holder).length)
   return (
     <section class="lane" data-lane={lane} aria-labelledby={`lane-${lane}`}>
       <h3 id={`lane-${lane}`} class={`dotted ${lane === "done" ? "verified" : lane}`}>

@@ -40,8 +40,8 @@ export const State = ({ card }: { card: Card }) => {
   return <span class={`pill ${tone}`}>{name}</span>
 }
 
-/** The same name always gets the same colour. */
-const hueOf = (name: string) => [...name].reduce((hue, sign) => (hue * 31 + (sign.codePointAt(0) ?? 0)) % 360, 0)
+/** The same name always gets the same colour. Steps of the golden angle keep similar names apart. */
+const hueOf = (name: string) => ([...name].reduce((sum, sign) => sum + (sign.codePointAt(0) ?? 0), 0) * 137.5) % 360
 
 export const HeldBy = ({ holder, now }: { holder: Holder; now: number }) => (
   <span class={`holder ${holder.presence}`}>
@@ -75,11 +75,14 @@ const pageSize = 50
 
 /** Draws only the start of a list, which is what keeps a large project quick. */
 export const Paged = <A,>({ all, first, children, class: name }: PagedProps<A>) => {
-  const [shown, setShown] = useState(first)
+  const [pages, setPages] = useState(0)
+  const due = first + pages * pageSize
+  // A button would take the room of the one entry that it hides.
+  const shown = all.length === due + 1 ? all.length : due
   const rest = all.length - shown
   const showMore = ({ currentTarget }: { currentTarget: HTMLElement }) => {
     const list = currentTarget.previousElementSibling
-    setShown(shown + pageSize)
+    setPages(pages + 1)
     // The button moves or goes, so the keyboard carries on from the first new entry.
     requestAnimationFrame(() => list?.children[shown]?.querySelector<HTMLElement>("a, button")?.focus())
   }

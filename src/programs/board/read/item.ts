@@ -8,31 +8,47 @@ import { usualBudgets } from "../../../services/domain/context/packets.ts"
 import { NotFound } from "../../../services/domain/errors.ts"
 import { commandLine } from "../../../services/domain/executions.ts"
 import { criteriaOf } from "../../../services/domain/outline.ts"
-import { lineOf, shortKey, type Work } from "../../../services/domain/projection.ts"
+import { type Goal, lineOf, shortKey, type Work } from "../../../services/domain/projection.ts"
 import type { Checkpoint, Evidence } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
-import { ReportsTokenCounts } from "../../../services/Tokenizer.ts"
 import { placeOfReport, reportPlaceNotes } from "../../operations/evidence/place.ts"
 import { observedAs } from "../../operations/execution/view.ts"
 import { keyWord } from "../../operations/lookup.ts"
-import type { Item } from "../model.ts"
+import { numbered } from "../../operations/text.ts"
+import type { Item, Labelled } from "../model.ts"
 import type { Moment } from "./moment.ts"
 
 const most = { evidence: 20, runs: 10, history: 100 }
+const minorEvents = /^(execution\.(registered|starting|running)|proposal\.(pending|applied)|context\.|session\.started)/
 
-const factsOf = (work: Work, checkpoint: Checkpoint | undefined) =>
-  Object.entries({
+const stated = (values: Record<string, string | null | false>) =>
+  Object.entries(values).flatMap(([name, value]): ReadonlyArray<Labelled> => (value ? [[name, value]] : []))
+
+const notesOn = (work: Work, checkpoint: Checkpoint | undefined) =>
+  stated({
+    About: work.summary,
+    "Held up": work.obstacles
+      .filter(({ code }) => code !== "status_not_selectable" && code !== "active_blocker")
+      .map(({ detail }) => `It ${detail}.`)
+      .join("\n"),
     "Next action": work.queue !== "closed" && (checkpoint?.next_action ?? work.next_action),
-    Blocker: work.blocker,
-    Status: work.status.replace("_", " "),
+    "Open loops": numbered(checkpoint?.open_loops ?? [])
+      .map((line) => line.trim())
+      .join("\n")
+  })
+
+const factsOf = (work: Work, goals: ReadonlyArray<Goal>) =>
+  stated({
+    Status: work.status.replace("_", " ") + (work.pending === "not_in_ledger" ? ", not yet in the ledger" : ""),
     Priority: work.priority,
     Owner: work.owner,
+    Goal: goals.map(({ title }) => title).join("; "),
     Milestone: work.milestone,
     "Part of": work.parent && shortKey(work.parent),
     Source: lineOf(work)
-  }).flatMap(([name, value]) => (value ? [[name, value] as const] : []))
+  })
 
 /** A report from before the work was reopened or reworded vouches for nothing, so only verified work shows its checks. */
 const criteriaWithChecks = (work: Work, evidence: ReadonlyArray<Evidence>) => {
@@ -46,35 +62,33 @@ const criteriaWithChecks = (work: Work, evidence: ReadonlyArray<Evidence>) => {
 }
 
 /** Compiled as `awr start` does for the holder, but not delivered: the journal is told nothing. */
-const contextOf = Effect.fnUntraced(
-  function* (work: Work, { branch, holdings }: Moment) {
-    const session = holdings.get(work.external_key)?.session
-    const { work_context: context } = yield* (yield* ContextCompiler).compile({
-      work,
-      session,
-      agent: session?.agent_id,
-      branch,
-      budget: usualBudgets.compile,
-      overflow: true,
-      selection_basis: session ? "session" : "explicit"
-    })
-    return (
-      context && {
-        text: context.rendered_context,
-        tokens: context.token_estimate ?? 0,
-        budget: context.token_budget,
-        tokenizer: context.tokenizer,
-        reader: session ? holderName(session) : null,
-        terms_changed: session?.delivered ? session.delivered.terms !== context.terms_hash : false
-      }
-    )
-  },
-  Effect.provideService(ReportsTokenCounts, true)
-)
+const contextOf = Effect.fnUntraced(function* (work: Work, { branch, holdings }: Moment) {
+  const session = holdings.get(work.external_key)?.session
+  const { work_context: context } = yield* (yield* ContextCompiler).compile({
+    work,
+    session,
+    agent: session?.agent_id,
+    branch,
+    budget: usualBudgets.compile,
+    overflow: true,
+    selection_basis: session ? "session" : "explicit"
+  })
+  return (
+    context && {
+      text: context.rendered_context,
+      tokens: context.token_estimate ?? 0,
+      budget: context.token_budget,
+      tokenizer: context.tokenizer,
+      reader: session ? holderName(session) : null,
+      terms_changed: session?.delivered ? session.delivered.terms !== context.terms_hash : false
+    }
+  )
+})
 
 export const readItem = Effect.fnUntraced(function* (moment: Moment, key: string) {
   const journal = yield* Journal
-  const [work] = yield* (yield* SourceIndex).work({ keys: [key] })
+  const index = yield* SourceIndex
+  const [work] = yield* index.work({ keys: [key] })
   if (!work) {
     return yield* new NotFound({
       message: `${shortKey(key)} is not in this checkout's ledger.`,
@@ -105,9 +119,8 @@ export const readItem = Effect.fnUntraced(function* (moment: Moment, key: string
     }))
   return {
     key,
-    summary: work.summary,
-    facts: factsOf(work, checkpoint),
-    open_loops: checkpoint?.open_loops ?? [],
+    notes: notesOn(work, checkpoint),
+    facts: factsOf(work, yield* index.facts("goal", work.goal_keys)),
     criteria: criteriaWithChecks(work, evidence),
     title_is_criterion: work.acceptance.length === 0,
     evidence: [...recorded, ...cited],
@@ -118,9 +131,12 @@ export const readItem = Effect.fnUntraced(function* (moment: Moment, key: string
       outcome: observedAs(observed),
       at: run.created_at
     })),
-    history: events
-      .slice(0, most.history)
-      .map((it) => ({ at: it.created_at, type: it.event_type, summary: it.summary })),
+    history: events.slice(0, most.history).map((it) => ({
+      at: it.created_at,
+      type: it.event_type,
+      summary: it.summary,
+      minor: minorEvents.test(it.event_type)
+    })),
     more: {
       evidence:
         evidence.length > most.evidence ? `awr work history ${keyWord(key)} --event-type evidence.recorded` : undefined,

@@ -58,7 +58,7 @@ const failedRuns = Effect.fnUntraced(function* ({ branch }: Moment, cards: Reado
     return {
       kind: "failed_run",
       work,
-      text: `${clip(commandLine(run.command), 120)} ${outcomeWords(run)}`,
+      text: `“${clip(commandLine(run.command), 120)}” ${outcomeWords(run)}`,
       since: run.finished_at ?? run.created_at,
       command: `awr execution show ${shellWord(run.key)}`
     }
