@@ -1,10 +1,18 @@
 import * as Effect from "effect/Effect"
+import { execFileSync } from "node:child_process"
+import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { tmpdir } from "node:os"
-import { readdirSync } from "node:fs"
+import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { prepare } from "../src/programs/cli/argv.ts"
 import { parametersOf } from "../src/programs/cli/flags.ts"
-import { loadCatalog } from "../src/programs/operations/catalog.ts"
-import { folderWith, orchard, projectWith } from "./support/project.ts"
+import { readInput } from "../src/programs/cli/input.ts"
+import { wrapTables } from "../src/programs/cli/wrap.ts"
+import { commandWords, loadCatalog } from "../src/programs/operations/catalog.ts"
+import { table } from "../src/programs/operations/text.ts"
+import { referencePages } from "../src/programs/reference/pages.ts"
+import { Workspace } from "../src/services/Workspace.ts"
+import { builtAwr, folderWith, orchard, projectOf, projectWith, repository } from "./support/project.ts"
 
 describe("arguments", () => {
   it("takes --project and --json before, between or after the words of a command", async () => {
@@ -36,6 +44,12 @@ describe("arguments", () => {
 
   it.each([
     [["redy"], 1, "Unsupported", "Did you mean ready?"],
+    [["dnoe"], 1, "Unsupported", "Did you mean done?"],
+    [["claim"], 1, "Unsupported", "Did you mean work claim?"],
+    [["doctor", "repar"], 2, "InvalidInput", "Did you mean repair?"],
+    [["doctor", "repair"], 2, "InvalidInput", "It takes: expire-claim, "],
+    [["doctor", "repair", "expire-clam"], 2, "InvalidInput", "Did you mean expire-claim?"],
+    [["session", "observe"], 2, "InvalidInput", "Did you mean compaction observe?"],
     [["work"], 2, "InvalidInput", "needs a subcommand"],
     [["work", "shw"], 2, "InvalidInput", "Did you mean show?"],
     [["work", "show"], 2, "InvalidInput", "WORK is missing"],
@@ -71,14 +85,126 @@ describe("arguments", () => {
   })
 })
 
-describe("the catalog", () => {
-  it("gives every command help with an example, and every argument a description", async () => {
+describe("help", () => {
+  it("lists every first word on one screen or two, the everyday commands first", async () => {
+    const rows = (await folderWith().text("--help")).split("\n")
+    const words = rows.flatMap((row) => /^ {2}([a-z]+)(?: …)? {2,}\S/.exec(row)?.[1] ?? [])
+    expect(words.slice(0, 5)).toEqual(["init", "start", "save", "verify", "done"])
+    expect(words.toSorted()).toEqual(commandWords.toSorted())
+    expect(rows.length).toBeLessThan(50)
+  })
+
+  it.each([
+    [["work"], "  prepare-completion  "],
+    [["doctor"], "  repair expire-claim  "],
+    [["doctor", "repair"], "  expire-claim  "],
+    [["session", "compaction"], "  observe  "]
+  ])("lists what lies under %j", async (words, row) => {
+    expect(await folderWith().text(...words, "--help")).toContain(row)
+  })
+
+  it("gives every argument a description, and every command an example that parses", async () => {
     const folder = folderWith()
-    const overview = await folder.text("--help")
     for (const operation of await Effect.runPromise(loadCatalog)) {
-      expect(overview).toContain(`  ${operation.name}  `)
-      expect(await folder.text(...operation.name.split(" "), "--help")).toContain(`Example\n  awr ${operation.name}`)
-      expect(parametersOf(operation).filter(({ description }) => description.length < 6)).toEqual([])
+      const { name, cli } = operation
+      const parameters = parametersOf(operation)
+      expect(await folder.text(...name.split(" "), "--help")).toContain(`Example\n  awr ${name}`)
+      expect(parameters.filter(({ description }) => description.length < 6)).toEqual([])
+
+      const quoted = cli.example.replace(/ [<>|] .*/, "").match(/("[^"]*"|'[^']*'|\S)+/g)
+      const args = quoted.slice(1).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"))
+      const { words } = await Effect.runPromise(prepare(name, args, parameters))
+      // What a file would hold is no part of the example.
+      if (cli.stdin || parameters.some(({ type, names }) => type === "file" && words.includes(`--${names[0]}`))) continue
+      const input = readInput(operation, parameters, words, Effect.succeed(""))
+      const problem = Effect.match(input, { onSuccess: () => "", onFailure: ({ message }) => message })
+      expect.soft(await Effect.runPromise(Effect.provideService(problem, Workspace, {})), cli.example).toBe("")
     }
   })
+})
+
+it("suggests a work key only when few are near, and never takes one for granted", async () => {
+  const project = await projectOf(...["CART-1", "CART-2", "CART-3", "CART-4", "SHIP-1"].map((id) => ({ id })))
+  expect((await project.refusal("start", "crat-2")).hint).toMatch(/^Did you mean CART-2\? /)
+  expect((await project.refusal("work", "edit", "CART-1", "--depends-on", "SHP-1")).hint).toMatch(/^Did you mean SHIP-1\?/)
+  expect((await project.refusal("work", "show", "CART-9")).hint).toMatch(/^Look for it/)
+})
+
+describe("tables", () => {
+  it.each([
+    ["购物车", 6],
+    ["ｶﾅ", 2],
+    ["e\u0301", 1],
+    ["✅", 2],
+    ["⚠️", 2],
+    ["1️⃣", 2],
+    ["👍🏽", 2],
+    ["👩‍👩‍👧", 2],
+    ["🇨🇳", 2],
+    ["a\u200bb", 2],
+    ["a\tb", 3]
+  ])("give %s %i cells", (text, cells) => {
+    expect(table([[text, "x"], ["-", "y"]], "")[1].indexOf("y")).toBe(cells + 2)
+  })
+
+  it("let a long cell move only its own row", () => {
+    const long = "x".repeat(200)
+    expect(table([["A", "ready"], [long, "done"], ["BB", "ready"]], "")).toEqual(["A   ready", `${long}  done`, "BB  ready"])
+  })
+
+  it("wrap under their own column on a screen, apart from commands", () => {
+    const command = "  stale  Repair it: awr doctor repair expire-claim 0123456789"
+    const rows = ["  A-1  one two three four five six seven eight", `  甲-2  ${"字".repeat(14)}`, command]
+    expect(wrapTables(rows.join("\n"), 33).split("\n")).toEqual([
+      "  A-1  one two three four five",
+      "       six seven eight",
+      `  甲-2  ${"字".repeat(12)}`,
+      "        字字",
+      command
+    ])
+  })
+})
+
+describe("completions", () => {
+  it.each([
+    ["sta", ["start", "status"]],
+    ["help sa", ["save"]],
+    ["--json work sh", ["show"]],
+    ["doctor ", ["repair"]],
+    ["doctor repair ex", ["expire-claim"]],
+    ["start --redo --", expect.not.arrayContaining(["--redo"])],
+    ["save --open-loop x --op", ["--open-loop"]],
+    ["status --view ", ["action", "full", "summary"]],
+    ["status --view = f", ["full"]],
+    ["work show CART-2", ["CART-2"]],
+    ["start --agent me CART-2", ["CART-2"]],
+    ["context compile --work CART-2", ["CART-2"]],
+    ["work show CART-2 ", []],
+    ["verify -- --", []]
+  ])("after %j", async (line, expected) => {
+    const project = line.includes("CART") ? await projectOf({ id: "CART-2" }) : folderWith()
+    expect((await project.text("completions", "bash", "--", ...line.split(" "))).match(/.+/g) ?? []).toEqual(expected)
+  })
+
+  it("take keys from the project that the line names, and create nothing outside one", async () => {
+    const { root } = await projectOf({ id: "a:b c" })
+    const outside = folderWith()
+    expect(await outside.text("completions", "bash", "--", "--project", root, "start", "a", ":")).toBe("'b c'\n")
+    expect(await outside.text("completions", "bash", "--", "start", "")).toBe("")
+    expect(readdirSync(outside.root)).toEqual([])
+  })
+
+  it.skipIf(!existsSync("/bin/bash"))("run in bash", () => {
+    const { root, env } = folderWith()
+    const script = `awr() { "$0" "${builtAwr}" "$@"; }; eval "$(awr completions bash)"
+      COMP_WORDS=(awr work pre); COMP_CWORD=2; _awr awr; echo "\${COMPREPLY[@]}"`
+    const printed = execFileSync("/bin/bash", ["-c", script, process.execPath], { cwd: root, env, encoding: "utf8" })
+    expect(printed.trim().split(" ").sort()).toEqual(["prepare", "prepare-completion"])
+  })
+})
+
+it("the generated references are up to date", async () => {
+  const pages = Object.entries(await Effect.runPromise(referencePages))
+  const stale = pages.filter(([path, text]) => readFileSync(join(repository, path), "utf8") !== text)
+  expect(stale.map(([path]) => path), "Regenerate them with: npm run docs").toEqual([])
 })

@@ -100,6 +100,7 @@ export const SourceIndexLive = Layer.effect(
 
     const queries = indexQueries(view)
     return SourceIndex.of({
+      workKeys: queries.workKeys,
       countWork: queries.countWork,
       work: (filter, page) => parsing(queries.work(filter, page)),
       facts: (kind, keys) => parsing(queries.facts(kind, keys)),

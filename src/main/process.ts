@@ -59,7 +59,12 @@ export const processTerminal = () => {
   const error = writeTo(2)
   return {
     stdin,
-    terminal: { out: writeTo(1), error, colour: isTerminal(1) && isTerminal(2) && !process.env["NO_COLOR"] },
+    terminal: {
+      out: writeTo(1),
+      error,
+      colour: isTerminal(1) && isTerminal(2) && !process.env["NO_COLOR"] && process.env["TERM"] !== "dumb",
+      columns: isTerminal(1) ? process.stdout.columns : undefined
+    },
     progress: isTerminal(2) ? (text: string) => error(`${text}\n`) : undefined
   }
 }

@@ -31,6 +31,7 @@ export type IndexError = ProjectError | Storage
 
 export interface WorkFilter {
   readonly keys?: ReadonlyArray<string>
+  readonly keyPrefix?: string
   readonly except?: ReadonlyArray<string>
   readonly status?: WorkStatus
   readonly queues?: ReadonlyArray<Queue>
@@ -110,6 +111,7 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
       filter: WorkFilter,
       page?: Page & { readonly inFileOrder?: true }
     ) => Effect.Effect<ReadonlyArray<Work>, IndexError>
+    readonly workKeys: Effect.Effect<ReadonlyArray<string>, IndexError>
     readonly countWork: (filter: WorkFilter) => Effect.Effect<number, IndexError>
     readonly progressBy: (grouping: Grouping) => Effect.Effect<ReadonlyArray<GroupProgress>, IndexError>
     /** In file order. */

@@ -308,6 +308,7 @@ export const exempt = {
   "It writes only by the refresh, and one file whole or not at all": ["board"],
   "It works on a fixture of its own, and records one event here": ["migrate drill"],
   "It needs a server, and the team suite interrupts it": ["runtime move"],
+  "It writes nothing": ["completions"],
   "It is the repair that the workflow scenarios run": ["workflow reconcile"]
 }
 

@@ -45,6 +45,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
     [
       sql`1`,
       keys && sql`work.key IN ${among(sql, keys)}`,
+      filter.keyPrefix && sql`instr(work.key, ${filter.keyPrefix}) = 1`,
       except && sql`work.key NOT IN ${among(sql, except)}`,
       status && sql`work.status = ${status}`,
       queues && sql.in("queue", queues),
@@ -64,7 +65,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
 /** Ranking reads every match. Past this many the words tell little apart, and the matches come in the order of indexing. */
 const mostRanked = 500
 
-type Queries = Pick<SourceIndex["Type"], "work" | "countWork" | "facts" | "search">
+type Queries = Pick<SourceIndex["Type"], "work" | "workKeys" | "countWork" | "facts" | "search">
 
 export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Queries => ({
   work: Effect.fnUntraced(function* (filter, page) {
@@ -77,6 +78,13 @@ export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Querie
         ORDER BY ${sql.literal(order)} LIMIT ${page?.limit ?? -1} OFFSET ${page?.offset ?? 0}`
     )
     return rows.map((row) => project(view, row))
+  }),
+
+  workKeys: Effect.gen(function* () {
+    const rows = yield* (yield* open).database.query(
+      (sql) => sql<{ key: string }>`SELECT key FROM work ORDER BY position`
+    )
+    return rows.map(({ key }) => key)
   }),
 
   countWork: Effect.fnUntraced(function* (filter) {

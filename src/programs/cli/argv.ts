@@ -3,13 +3,13 @@
 import * as Either from "effect/Either"
 import { parseArgs } from "node:util"
 import { InvalidInput } from "../../services/domain/errors.ts"
+import { didYouMean } from "../../services/domain/suggest.ts"
 import { globalParameters, type Parameter } from "./flags.ts"
-import { didYouMean } from "./suggest.ts"
 
 /** No real argument can hold this character. */
 export const valueMark = "\0"
 
-const tokensOf = (args: ReadonlyArray<string>, parameters: ReadonlyArray<Parameter>) =>
+export const tokensOf = (args: ReadonlyArray<string>, parameters: ReadonlyArray<Parameter>) =>
   parseArgs({
     args: [...args],
     strict: false,

@@ -1,37 +1,93 @@
+import { everydayCommands } from "../operations/catalog.ts"
 import type { Operation } from "../operations/operation.ts"
 import { lines, section, table } from "../operations/text.ts"
 import { globalParameters, type Parameter, parametersOf, spelling } from "./flags.ts"
 
-const usageOf = (parameter: Parameter) => {
-  const { names, type, choices, repeats } = parameter
-  const value = choices.length > 0 ? choices.join("|") : { number: "N", file: "FILE", text: "TEXT", boolean: "" }[type]
+/** What the commands that begin with each word are about. A word that is a command itself has its own description. */
+const nouns: Readonly<Record<string, string>> = {
+  work: "List, show, file and edit work items, and change their state",
+  session: "Open, checkpoint, resume and end sessions, for scripts",
+  context: "Print what an agent is told",
+  decision: "Read the decision records",
+  source: "Inspect and reread the project's files",
+  intake: "Check whether the files say enough to work from",
+  execution: "Run and follow commands that outlive the agent",
+  recovery: "See where a session stopped",
+  workflow: "Take one work item from claim to completion, for hosts",
+  client: "Connect Codex, Claude Code or another host",
+  migrate: "Import a project's earlier history",
+  handoff: "Move to a fresh conversation with a checked packet",
+  evidence: "Record and show evidence",
+  event: "Read the journal's events, and add one",
+  proposal: "See and settle AWR's writes to ledgers",
+  branch: "Keep separate sessions and claims over the same files",
+  runtime: "Back up, restore and move the journal"
+}
+
+/** The catalog by first word, with the everyday commands first. */
+export const groupsOf = (catalog: ReadonlyArray<Operation>) =>
+  [...new Set([...everydayCommands, ...catalog.map(({ name }) => name.replace(/ .*/, ""))])].map((word) => ({
+    word,
+    everyday: everydayCommands.includes(word),
+    description: catalog.find(({ name }) => name === word)?.description ?? nouns[word] ?? "",
+    operations: catalog.filter(({ name }) => `${name} `.startsWith(`${word} `))
+  }))
+
+export const usageOf = (parameter: Parameter) => {
+  const { field, names, type, choices, repeats } = parameter
+  const text = field === "project" ? "DIR" : "TEXT"
+  const value = choices.length > 0 ? choices.join("|") : { number: "N", file: "FILE", text, boolean: "" }[type]
   return `${spelling(parameter)}${names.length > 0 && type !== "boolean" ? ` ${value}` : ""}${repeats ? "…" : ""}`
+}
+
+export const synopsisOf = (operation: Operation) => {
+  const shown = parametersOf(operation)
+    .filter(({ required, names }) => required || names.length === 0)
+    .map((parameter) => (parameter.required ? usageOf(parameter) : `[${usageOf(parameter)}]`))
+  return ["awr", operation.name, ...shown, "[flags]"].join(" ")
 }
 
 const parameterRows = (parameters: ReadonlyArray<Parameter>) =>
   table(parameters.map((parameter) => [usageOf(parameter), parameter.description]))
 
-export const commandHelp = (operation: Operation) => {
-  const parameters = parametersOf(operation)
-  const usage = parameters
-    .filter(({ required, names }) => required || names.length === 0)
-    .map((parameter) => (parameter.required ? usageOf(parameter) : `[${usageOf(parameter)}]`))
-  return lines(
+const commandRows = (group: string, operations: ReadonlyArray<Operation>) =>
+  table(operations.map(({ name, description }) => [name.slice(group.length + 1), description]))
+
+export const commandHelp = (operation: Operation, subcommands: ReadonlyArray<Operation>) =>
+  lines(
     operation.description,
     "",
-    ["Usage: awr", operation.name, ...usage, "[flags]"].join(" "),
-    section("Arguments", parameterRows([...parameters, ...globalParameters])),
+    `Usage: ${synopsisOf(operation)}`,
+    section("Arguments", parameterRows([...parametersOf(operation), ...globalParameters])),
+    section("Subcommands", commandRows(operation.name, subcommands)),
     section("Example", [`  ${operation.cli.example}`])
   )
-}
 
-export const listHelp = (groups: ReadonlyArray<readonly [title: string, operations: ReadonlyArray<Operation>]>) =>
+export const groupHelp = (group: string, operations: ReadonlyArray<Operation>) =>
   lines(
+    `Usage: awr ${group} SUBCOMMAND [flags]`,
+    section("Subcommands", commandRows(group, operations)),
+    "",
+    `For its arguments and an example: awr ${group} SUBCOMMAND --help`
+  )
+
+export const overview = (catalog: ReadonlyArray<Operation>) => {
+  const rows = (isEveryday: boolean) =>
+    table(
+      groupsOf(catalog)
+        .filter(({ everyday }) => everyday === isEveryday)
+        .map(({ word, description, operations }) => [
+          operations.some(({ name }) => name !== word) ? `${word} …` : word,
+          description
+        ])
+    )
+  return lines(
     "Usage: awr COMMAND [flags]",
-    groups.flatMap(([title, operations]) =>
-      section(title, table(operations.map(({ name, description }) => [name, description])))
-    ),
+    section("Every day", rows(true)),
+    section("More", rows(false)),
     section("Flags for every command", parameterRows(globalParameters)),
     "",
-    "For a command's arguments and an example: awr COMMAND --help"
+    "For subcommands, arguments and an example: awr COMMAND --help",
+    "For the version: awr --version"
   )
+}

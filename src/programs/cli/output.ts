@@ -1,9 +1,12 @@
-import type { AwrError, Failure } from "../../services/domain/errors.ts"
+import type { Failure } from "../../services/domain/errors.ts"
+import { wrapTables } from "./wrap.ts"
 
 export interface Terminal {
   readonly out: (text: string) => void
   readonly error: (text: string) => void
   readonly colour: boolean
+  /** The width of the screen, when `out` leads to one. */
+  readonly columns?: number | undefined
 }
 
 // eslint-disable-next-line no-control-regex -- these are the characters by which a user's text could drive the terminal
@@ -21,7 +24,8 @@ const printable = (text: string, colour: boolean) => {
 }
 
 export const printText = (terminal: Terminal, text: string) => {
-  if (text !== "") terminal.out(printable(text, terminal.colour))
+  if (text !== "")
+    terminal.out(printable(terminal.columns ? wrapTables(text, terminal.columns) : text, terminal.colour))
 }
 
 export const printJson = (terminal: Terminal, value: unknown) => terminal.out(jsonLine(value))
@@ -34,4 +38,4 @@ export const printFailure = (terminal: Terminal, failure: Failure, json: boolean
   )
 
 /** 2 is a mistake in the call; 1 is a refusal or a failure. */
-export const exitCodeOf = (error: AwrError) => (error._tag === "InvalidInput" ? 2 : 1)
+export const exitCodeOf = (error: { readonly _tag: string }) => (error._tag === "InvalidInput" ? 2 : 1)

@@ -1,17 +1,16 @@
 import * as Effect from "effect/Effect"
-import { explain, type Failure, internalFailure, InvalidInput, Unsupported } from "../../services/domain/errors.ts"
+import { explain, type Failure, internalFailure } from "../../services/domain/errors.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { LockPatience } from "../../services/Workspace.ts"
-import { commandWords, everydayCommands, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
 import { Foreground, OtherProjects, type ServicesFor } from "../operations/operation.ts"
 import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import { version } from "../version.ts"
 import { glance, prepare } from "./argv.ts"
+import { choose, operationsUnder } from "./choose.ts"
 import { parametersOf } from "./flags.ts"
-import { commandHelp, listHelp } from "./help.ts"
+import { commandHelp } from "./help.ts"
 import { readInput, type Stdin } from "./input.ts"
 import { exitCodeOf, harmless, printFailure, printJson, printText, type Terminal } from "./output.ts"
-import { didYouMean } from "./suggest.ts"
 
 export interface Invocation {
   readonly args: ReadonlyArray<string>
@@ -24,32 +23,6 @@ export interface Invocation {
 }
 
 const hookPatienceMs = 2000
-
-const overview = Effect.map(loadCatalog, (catalog) =>
-  listHelp([
-    ["Every day", everydayCommands.flatMap((name) => catalog.filter((operation) => operation.name === name))],
-    ["More", catalog.filter(({ name }) => !everydayCommands.includes(name))]
-  ])
-)
-
-/** The operation that the words name, or the help that they ask for instead. */
-const choose = Effect.fnUntraced(function* (words: ReadonlyArray<string>, help: boolean) {
-  const [noun, verb] = words
-  if (noun === undefined) return yield* overview
-  const chosen = yield* findOperation(words)
-  if (chosen) return chosen
-  const operations = yield* operationsOf(noun)
-  if (operations.length === 0) {
-    const hint = `${didYouMean(noun, commandWords)}See: awr --help`
-    return yield* new Unsupported({ message: `There is no command "${noun}".`, hint })
-  }
-  if (help) return listHelp([["Commands", operations]])
-  const verbs = operations.map(({ name }) => name.slice(noun.length + 1))
-  return yield* new InvalidInput({
-    message: verb === undefined ? `awr ${noun} needs a subcommand.` : `awr ${noun} has no subcommand "${verb}".`,
-    hint: `${verb === undefined ? "" : didYouMean(verb, verbs)}It takes: ${verbs.join(", ")}`
-  })
-})
 
 /** Runs one command line and gives its exit code. Every failure is reported here, once. */
 export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
@@ -74,7 +47,7 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     const parameters = parametersOf(operation)
     const { project, words, help, ...prepared } = yield* prepare(operation.name, args, parameters)
     json = prepared.json
-    if (help) return printText(terminal, commandHelp(operation))
+    if (help) return printText(terminal, commandHelp(operation, yield* operationsUnder(operation.name.split(" "))))
 
     const stdin = yield* Effect.cached(invocation.stdin)
     const services = servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })

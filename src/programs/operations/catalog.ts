@@ -38,6 +38,7 @@ const modules = new Map<string, Load>([
   ["branch", () => import("./branch/index.ts")],
   ["doctor", () => import("./doctor/index.ts")],
   ["runtime", () => import("./runtime/index.ts")],
+  ["completions", () => import("../cli/completions/index.ts")],
   ["capabilities", () => import("./capabilities/index.ts")]
 ])
 

@@ -4,6 +4,7 @@ import { looksLikeBacklogId, namesBacklogTask } from "../../services/domain/back
 import { NotFound } from "../../services/domain/errors.ts"
 import { shortKey } from "../../services/domain/projection.ts"
 import { type RecordKind } from "../../services/domain/records.ts"
+import { didYouMean } from "../../services/domain/suggest.ts"
 import { clip, shellWord } from "../../services/domain/wording.ts"
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
@@ -17,6 +18,11 @@ const backlogTasksNamed = Effect.fnUntraced(function* (name: string) {
   return (yield* index.work({})).filter(
     ({ external_key, source_ref }) => folders.includes(source_ref.source_id) && namesBacklogTask(name, external_key)
   )
+})
+
+/** A sentence that offers the keys nearest to a name that matched nothing. */
+export const suggestWork = Effect.fnUntraced(function* (name: string) {
+  return didYouMean(name, (yield* (yield* SourceIndex).workKeys).map(shortKey))
 })
 
 /** An exact key wins. Otherwise a unique prefix of a key or a unique part of a title serves. */
@@ -34,7 +40,7 @@ export const findWork = Effect.fnUntraced(function* (name: string) {
   if (!only) {
     return yield* new NotFound({
       message: `No work item matches "${name}".`,
-      hint: `Look for it: awr search ${shellWord(name)}, or awr work list`
+      hint: `${yield* suggestWork(name)}Look for it: awr search ${shellWord(name)}, or awr work list`
     })
   }
   const candidates = [only, ...others].slice(0, shown)

@@ -1,10 +1,5 @@
 // The pieces that operations render their text from.
-import { eastAsianWidth } from "get-east-asian-width"
-
-const cellsOf = (character: string) => (/\p{M}/u.test(character) ? 0 : eastAsianWidth(character.codePointAt(0) ?? 0))
-
-const widthOf = (text: string) =>
-  /^[ -~]*$/.test(text) ? text.length : [...text].reduce((width, character) => width + cellsOf(character), 0)
+import { widthOf } from "./width.ts"
 
 type Line = string | false | null | undefined
 
@@ -15,11 +10,20 @@ export const lines = (...parts: ReadonlyArray<Line | ReadonlyArray<Line>>) =>
     .filter((line) => typeof line === "string")
     .join("\n")
 
+/** A wider cell pushes only its own row along, instead of every row. */
+const widestColumn = 48
+
 /** Aligned columns, in terminal cells. Columns that are empty throughout are dropped. */
 export const table = (rows: ReadonlyArray<ReadonlyArray<string | number | null>>, indent = "  ") => {
-  const cells = rows.map((row) => row.map((cell) => String(cell ?? "").replace(/(?<!\s)\s*\n\s*/g, " ")))
-  const widths = (cells[0] ?? []).map((_, at) => Math.max(...cells.map((row) => widthOf(row[at] ?? ""))))
-  const pad = (cell: string, at: number) => (widths[at] ? cell + " ".repeat(widths[at] - widthOf(cell) + 2) : "")
+  const cells = rows.map((row) => row.map((cell) => String(cell ?? "").replace(/(?<!\s)\s*[\n\t]\s*/g, " ")))
+  const widths: Array<number> = []
+  for (const row of cells) {
+    for (const [at, width] of row.map(widthOf).entries()) {
+      widths[at] = Math.max(widths[at] ?? 0, width > widestColumn ? 1 : width)
+    }
+  }
+  const pad = (cell: string, at: number) =>
+    widths[at] ? cell + " ".repeat(Math.max(0, widths[at] - widthOf(cell)) + 2) : ""
   return cells.map((row) => (indent + row.map(pad).join("")).trimEnd())
 }
 

@@ -6,6 +6,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import {
   type AwrError,
+  type ErrorCode,
   CapabilityUnavailable,
   explain,
   type Failure,
@@ -34,11 +35,11 @@ export const codeOf = (error: AwrError) => explain(error).code
 const reconcileHint = "Find out what happened: reconcile(), or awr workflow reconcile"
 
 export const outcomeUnknown = (message: string, details: Failure["details"] = {}): AwrError =>
-  new Coded({ code: "OutcomeUnknown", message, hint: reconcileHint, details })
+  new Coded({ code: "OutcomeUnknown" satisfies ErrorCode, message, hint: reconcileHint, details })
 
 const lost = (args: ReadonlyArray<string>, cause: string): AwrError =>
   new Coded({
-    code: "ResponseLost",
+    code: "ResponseLost" satisfies ErrorCode,
     message: `awr ${args.slice(0, 2).join(" ")} gave no usable response: ${cause}`,
     hint: "Check that the program starts and prints JSON, then ask again.",
     details: {}

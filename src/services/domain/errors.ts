@@ -121,6 +121,11 @@ export type AwrError =
   | NotInitialized
   | BudgetExceeded
 
+type CodeOf<Error> = Error extends { code: infer Code } ? Code : Error extends { _tag: infer Tag } ? Tag : never
+
+/** Every code that can be reported. The last two are the host workflow's own. */
+export type ErrorCode = CodeOf<AwrError> | "Internal" | "OutcomeUnknown" | "ResponseLost"
+
 /** The form in which every program reports a failure. */
 export interface Failure extends Required<Explained> {
   readonly code: string
@@ -138,7 +143,7 @@ export const explain = (error: AwrError): Failure => ({
 
 /** A bug in AWR, reported in the same form and without its stack. */
 export const internalFailure = (defect: unknown): Failure => ({
-  code: "Internal",
+  code: "Internal" satisfies ErrorCode,
   message: `AWR met something it did not expect: ${withholdCredentials(defect instanceof Error ? defect.message : String(defect))}`,
   hint: "This is a bug in AWR. Please report it with the command that you ran.",
   details: {}

@@ -12,7 +12,7 @@ export interface Route extends ServedProject {
   readonly run: (call: RemoteCall) => Effect.Effect<CallToolResult>
 }
 
-const projectsList: Tool["listing"] = {
+export const projectsList: Tool["listing"] = {
   name: "awr_projects_list",
   description: "List the projects that you may use, with the key that every other tool takes",
   inputSchema: { type: "object", properties: {}, additionalProperties: false },

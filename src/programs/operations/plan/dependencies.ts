@@ -7,6 +7,7 @@ import { cycleThrough } from "../../../services/domain/planning/links.ts"
 import { shortKey, type Work } from "../../../services/domain/projection.ts"
 import { shellWord } from "../../../services/domain/wording.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { suggestWork } from "../lookup.ts"
 
 /** The work with this key, or with this ID in the ledger. The ledger's own comes first, as it does when read. */
 export const existingKey = Effect.fnUntraced(function* (ledger: Source | undefined, name: string) {
@@ -23,7 +24,7 @@ export const keyByName = Effect.fnUntraced(function* (name: string) {
   if (only && !other) return only.external_key
   return yield* new NotFound({
     message: `The dependency "${name}" ${only ? "matches several work items" : "is no known work"}. Nothing was written.`,
-    hint: `Find its key: awr search ${shellWord(name)}`
+    hint: `${only ? "" : yield* suggestWork(name)}Find its key: awr search ${shellWord(name)}`
   })
 })
 
