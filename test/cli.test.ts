@@ -115,7 +115,8 @@ describe("help", () => {
       const args = quoted.slice(1).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"))
       const { words } = await Effect.runPromise(prepare(name, args, parameters))
       // What a file would hold is no part of the example.
-      if (cli.stdin || parameters.some(({ type, names }) => type === "file" && words.includes(`--${names[0]}`))) continue
+      if (cli.stdin || parameters.some(({ type, names }) => type === "file" && words.includes(`--${names[0]}`)))
+        continue
       const input = readInput(operation, parameters, words, Effect.succeed(""))
       const problem = Effect.match(input, { onSuccess: () => "", onFailure: ({ message }) => message })
       expect.soft(await Effect.runPromise(Effect.provideService(problem, Workspace, {})), cli.example).toBe("")
@@ -126,7 +127,9 @@ describe("help", () => {
 it("suggests a work key only when few are near, and never takes one for granted", async () => {
   const project = await projectOf(...["CART-1", "CART-2", "CART-3", "CART-4", "SHIP-1"].map((id) => ({ id })))
   expect((await project.refusal("start", "crat-2")).hint).toMatch(/^Did you mean CART-2\? /)
-  expect((await project.refusal("work", "edit", "CART-1", "--depends-on", "SHP-1")).hint).toMatch(/^Did you mean SHIP-1\?/)
+  expect((await project.refusal("work", "edit", "CART-1", "--depends-on", "SHP-1")).hint).toMatch(
+    /^Did you mean SHIP-1\?/
+  )
   expect((await project.refusal("work", "show", "CART-9")).hint).toMatch(/^Look for it/)
 })
 
@@ -144,12 +147,29 @@ describe("tables", () => {
     ["a\u200bb", 2],
     ["a\tb", 3]
   ])("give %s %i cells", (text, cells) => {
-    expect(table([[text, "x"], ["-", "y"]], "")[1].indexOf("y")).toBe(cells + 2)
+    expect(
+      table(
+        [
+          [text, "x"],
+          ["-", "y"]
+        ],
+        ""
+      )[1].indexOf("y")
+    ).toBe(cells + 2)
   })
 
   it("let a long cell move only its own row", () => {
     const long = "x".repeat(200)
-    expect(table([["A", "ready"], [long, "done"], ["BB", "ready"]], "")).toEqual(["A   ready", `${long}  done`, "BB  ready"])
+    expect(
+      table(
+        [
+          ["A", "ready"],
+          [long, "done"],
+          ["BB", "ready"]
+        ],
+        ""
+      )
+    ).toEqual(["A   ready", `${long}  done`, "BB  ready"])
   })
 
   it("wrap under their own column on a screen, apart from commands", () => {
@@ -206,5 +226,8 @@ describe("completions", () => {
 it("the generated references are up to date", async () => {
   const pages = Object.entries(await Effect.runPromise(referencePages))
   const stale = pages.filter(([path, text]) => readFileSync(join(repository, path), "utf8") !== text)
-  expect(stale.map(([path]) => path), "Regenerate them with: npm run docs").toEqual([])
+  expect(
+    stale.map(([path]) => path),
+    "Regenerate them with: npm run docs"
+  ).toEqual([])
 })

@@ -17,6 +17,8 @@ export const mainJob = async (machine, bin, project) => {
   await awr("verify -- node -e 0")
   await awr("done --check '1=It ran'")
   expect(project.read("work-ledger.yaml")).toContain("status: completed")
+  await awr("board --html board.html")
+  expect(project.read("board.html")).toContain("Do B")
 }
 
 export const mcpJob = async ({ env }, bin, project) => {

@@ -10,7 +10,11 @@ export const manual = readFileSync(join(repository, "docs/install.md"), "utf8")
 export const manifestIn = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"))
 
 const git = (cwd, ...args) =>
-  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], { cwd, encoding: "utf8", stdio: "pipe" })
+  execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
+    cwd,
+    encoding: "utf8",
+    stdio: "pipe"
+  })
 
 /** A repository of the checkout's files as they are now, at `version`. Called again, it commits a newer one. */
 export const release = (folder, version) => {
