@@ -22,7 +22,7 @@ export const prepareCompletion = defineOperation({
   cli: {
     positionals: ["work"],
     example:
-      "awr work prepare-completion CART-2 --report report.json --evidence-key cart-2-run --source-sha SHA --level locally_verified --json"
+      "awr work prepare-completion CART-2 --report report.json --evidence-key cart-2-run --source-sha 3f786850e387550fdab836ed7e6dc881de23001b --level locally_verified --json"
   },
   input: Schema.Struct({
     work: workKey,
