@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "v
 import { busyShop } from "./support/board-shop.ts"
 import { boardOf, spawnBoard } from "./support/board.ts"
 import { launchChromium, narrow, wide } from "./support/browser.ts"
-import { eventually, folderWith, minutes, projectOf, repository } from "./support/project.ts"
+import { eventually, folderWith, minutes, projectOf, repository, worktreeOf } from "./support/project.ts"
 
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 120_000 })
 
@@ -137,6 +137,19 @@ describe("the board in Chromium", () => {
     }
   })
 
+  it("draws cycles and missing dependencies, and keeps work that only another checkout has", async () => {
+    const project = await projectOf({ id: "A", depends_on: ["A", "B", "NONE"] }, { id: "B", depends_on: ["A"] })
+    await worktreeOf(project, "side").as("builder").json("start", "--new", "Only there")
+    const page = await visit(`${(await boardOf(project)).url}#item=A`)
+    await texts(page, ".node .title").toEqual(["Do A", "Do B", "Not in the ledger"])
+    expect(
+      (await page.locator(".edge").evaluateAll((all) => all.map((it) => it.getAttribute("d")))).join()
+    ).not.toContain("NaN")
+    await texts(page, "[data-lane=current] .card").toEqual([
+      expect.stringMatching(/Only there.*builder in worktree side/s)
+    ])
+  })
+
   it("fits a narrow screen, and has a light and a dark theme", async () => {
     const long = "Unbroken".repeat(30)
     const project = await projectOf(
@@ -166,7 +179,7 @@ describe("the board in Chromium", () => {
     const timed = async (what, step) => {
       const from = performance.now()
       const result = await step()
-      console.log(`${what}: ${Math.round(performance.now() - from)} ms`)
+      console.info(`${what}: ${Math.round(performance.now() - from)} ms`)
       return result
     }
     const { url } = await spawnBoard(project)

@@ -60,7 +60,7 @@ export const Dependencies = ({ card, cards }: { card: Card; cards: ReadonlyMap<s
       </div>
       <p class="quiet">
         Arrows lead from an item to what needs it, up to two steps each way.
-        {omitted > 0 && ` ${omitted} more next to this one are left out; awr work graph --root KEY has them.`}
+        {omitted > 0 && ` ${omitted} more next to this one are left out; awr work graph --root ${card.label} has them.`}
       </p>
     </>
   )

@@ -24,7 +24,7 @@ const Goal = ({ goal, chosen }: { goal: GoalProgress; chosen: boolean }) => {
           ))}
         </span>
         <span class="tally">
-          <b>{figure(goal.verified)} verified</b>
+          {parts.length === 0 ? "No work is linked to it" : <b>{figure(goal.verified)} verified</b>}
           {parts.map((part) => part !== "verified" && ` · ${figure(goal[part])} ${part}`)}
         </span>
       </a>

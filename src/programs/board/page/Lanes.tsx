@@ -28,6 +28,9 @@ const Column = ({ lane, cards, now }: { lane: Lane; cards: ReadonlyArray<Card>; 
     <section class="lane" data-lane={lane} aria-labelledby={`lane-${lane}`}>
       <h3 id={`lane-${lane}`} class={`dotted ${lane === "done" ? "verified" : lane}`}>
         {laneNames[lane]} <span class="count">{figure(own.length)}</span>
+        {lane === "done" && own.length > 0 && (
+          <small>{figure(own.filter(({ completion }) => completion === "verified").length)} verified</small>
+        )}
       </h3>
       <Paged all={own} first={first} class="cards">
         {(card) => (

@@ -12,7 +12,7 @@ export const laneNames: Record<Lane, string> = {
 export const completionNames: Record<Completion, string> = {
   verified: "Verified",
   confirmed: "Confirmed",
-  declared: "Declared only"
+  declared: "Declared"
 }
 
 /** The name of a card's state, and the class that colours it. */

@@ -20,7 +20,7 @@ const remarkOn = ({ obstacles, blocker, pending, queue, status, archived }: Work
     .map(({ code, detail }) => (code === "active_blocker" && blocker ? blocker : detail))
   if (archived || status === "cancelled") reasons.push(archived ? "archived" : status)
   if (pending === "not_in_ledger") reasons.push("not yet in the ledger")
-  return reasons.length > 0 ? clip(someOf(reasons, 2), 200) : undefined
+  return reasons.length > 0 ? someOf(reasons, 2) : undefined
 }
 
 export const nameOf = ({ external_key: key, title }: Pick<Work, "external_key" | "title">) => ({

@@ -41,7 +41,7 @@ const notesOn = (work: Work, checkpoint: Checkpoint | undefined) =>
 
 const factsOf = (work: Work, goals: ReadonlyArray<Goal>) =>
   stated({
-    Status: work.status.replace("_", " ") + (work.pending === "not_in_ledger" ? ", not yet in the ledger" : ""),
+    "Recorded as": work.status.replace("_", " ") + (work.pending === "not_in_ledger" ? ", not yet in the ledger" : ""),
     Priority: work.priority,
     Owner: work.owner,
     Goal: goals.map(({ title }) => title).join("; "),

@@ -4,7 +4,6 @@ import * as Effect from "effect/Effect"
 import { describeHolder } from "../../../services/domain/claims.ts"
 import { commandLine, type Execution, outcomeWords } from "../../../services/domain/executions.ts"
 import { organizationReport } from "../../../services/domain/organization.ts"
-import { shortKey } from "../../../services/domain/projection.ts"
 import { clip, plural, shellWord } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -81,20 +80,28 @@ const silentHolders = ({ holdings, questions }: Moment, cards: ReadonlyArray<Car
   })
 
 /** One entry for each kind of gap, with an example. */
-const gaps = ({ snapshot }: Moment) => {
+const gaps = Effect.fnUntraced(function* ({ snapshot }: Moment) {
   const report = organizationReport(snapshot)
-  const examples = [...report.gaps, ...snapshot.overview.gaps.sample]
-  return Object.entries(report.gap_counts)
+  const sample = [...report.gaps, ...snapshot.overview.gaps.sample]
+  const kinds = Object.entries(report.gap_counts)
     .filter(([code]) => !gapsShownElsewhere.includes(code))
-    .map(([code, count]): Need => {
-      const example = examples.find((gap) => gap.code === code)
-      const others = count > 1 ? ` (and ${count - 1} more)` : ""
-      const text = example
-        ? `${shortKey(example.target)} ${clip(example.detail, 200)}${others}`
-        : `${plural(count, "case")} of ${code}`
-      return { kind: "gap", text, command: "awr intake inspect" }
-    })
-}
+    .map(([code, count]) => ({ code, count, example: sample.find((gap) => gap.code === code) }))
+  const items = yield* (yield* SourceIndex).work({ keys: kinds.flatMap(({ example }) => example?.target ?? []) })
+  return kinds.map(({ code, count, example }): Need => {
+    const command = "awr intake inspect"
+    if (!example) return { kind: "gap", text: `${plural(count, "case")} of ${code}`, command }
+    const item = items.find(({ external_key }) => external_key === example.target)
+    const goal = report.goals.find(({ key }) => key === example.target)
+    const subject = item ? "This item" : goal ? `The goal “${clip(goal.title)}”` : example.target
+    const others = count > 1 ? ` (and ${(count - 1).toLocaleString("en")} more like it)` : ""
+    return {
+      kind: "gap",
+      work: item && nameOf(item),
+      text: `${subject} ${clip(example.detail, 200)}${others}`,
+      command
+    }
+  })
+})
 
 export const readNeeds = Effect.fnUntraced(function* (moment: Moment, cards: ReadonlyArray<Card>) {
   return [
@@ -102,6 +109,6 @@ export const readNeeds = Effect.fnUntraced(function* (moment: Moment, cards: Rea
     ...(yield* blockers),
     ...(yield* failedRuns(moment, cards)),
     ...silentHolders(moment, cards),
-    ...gaps(moment)
+    ...(yield* gaps(moment))
   ]
 })
