@@ -42,7 +42,8 @@ const Contents = (props: Props) => {
   const answer = useItem(props)
   const item = typeof answer === "object" && !isProblem(answer) ? answer : undefined
   const card = cards.get(itemKey)
-  const needs = pulse.needs.filter(({ work }) => work?.key === itemKey)
+  // A gap stands for all of its kind, and names this item only as an example.
+  const needs = pulse.needs.filter(({ kind, work }) => kind !== "gap" && work?.key === itemKey)
   const body = useRef<HTMLDivElement>(null)
   // With the focus here, the arrows scroll the item, also after a step along the graph.
   useEffect(() => body.current?.focus(), [])

@@ -28,7 +28,9 @@ export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>) => {
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 12, ranksep: 32, edgesep: 8, marginx: 4, marginy: 4 })
   keys.forEach((_, at) => graph.setNode(`${at}`, { ...box }))
   keys.forEach((it, at) => {
-    for (const need of needsOf([it])) if (keys.includes(need)) graph.setEdge(`${keys.indexOf(need)}`, `${at}`, {})
+    // An item that needs itself is told so in words.
+    for (const need of needsOf([it]))
+      if (need !== it && keys.includes(need)) graph.setEdge(`${keys.indexOf(need)}`, `${at}`, {})
   })
   layout(graph)
 

@@ -21,7 +21,7 @@ import type { Item, Labelled } from "../model.ts"
 import type { Moment } from "./moment.ts"
 
 const most = { evidence: 20, runs: 10, history: 100 }
-const minorEvents = /^(execution\.(registered|starting|running)|proposal\.(pending|applied)|context\.|session\.started)/
+const minorEvents = /^(execution\.(registered|starting|running)|proposal\.(created|applied)|context\.|session\.started)/
 
 const stated = (values: Record<string, string | null | false>) =>
   Object.entries(values).flatMap(([name, value]): ReadonlyArray<Labelled> => (value ? [[name, value]] : []))

@@ -18,7 +18,7 @@ export const readPulse = Effect.fnUntraced(function* (moment: Moment) {
     now: yield* (yield* Journal).now,
     problems: queryResult(snapshot).source_issues.map((issue) => ({
       message: `${placeOf(issue.path, issue)}: ${issue.message}`,
-      hint: `${issue.repair} Until then the board has what was last read from it.`
+      hint: `${issue.repair} Until then the board has what was last read from it, and counts its open work as blocked.`
     })),
     needs: yield* readNeeds(moment, cards),
     cards
