@@ -101,6 +101,13 @@ describe("the board in Chromium", () => {
     await texts(page, ".card .key").toEqual(["A"])
   })
 
+  it("stops with its command", async () => {
+    const { url, stop } = await spawnBoard(await projectOf({ id: "A" }))
+    expect(await (await fetch(url)).text()).toContain("default-src 'none'")
+    expect(await stop("SIGINT")).toBe(130)
+    await expect(fetch(url)).rejects.toThrow()
+  })
+
   it("is used by keyboard alone, with the focus in sight", async () => {
     const project = await projectOf({ id: "A" }, { id: "B" }, { id: "C", depends_on: ["B"] })
     const page = await visit((await boardOf(project)).url)

@@ -2,7 +2,7 @@ import { readdirSync } from "node:fs"
 import { request } from "node:http"
 import { describe, expect, it } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
-import { boardOf, spawnBoard } from "./support/board.ts"
+import { boardOf } from "./support/board.ts"
 import { folderWith, minutes, projectOf, projectWith } from "./support/project.ts"
 
 const faking = (project) => project.with({ edges: { supervisor: fakeSupervisor(([name]) => Number(name === "fail")) } })
@@ -118,13 +118,6 @@ describe("the board", () => {
       expect(await status(other, {})).toBe(404)
     expect((await project.refusal("board", "--port", port)).message).toContain(`Cannot listen on 127.0.0.1:${port}`)
     expect((await folderWith().refusal("board")).code).toBe((await folderWith().refusal("status")).code)
-  })
-
-  it("stops with its command", async () => {
-    const { url, stop } = await spawnBoard(await projectOf({ id: "A" }))
-    expect(await (await fetch(url)).text()).toContain("default-src 'none'")
-    expect(await stop("SIGINT")).toBe(130)
-    await expect(fetch(url)).rejects.toThrow()
   })
 
   it("in a file replaces only an earlier board, and keeps text as text", async () => {
