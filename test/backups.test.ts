@@ -1,13 +1,25 @@
+import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
 import { spawn } from "node:child_process"
 import { once } from "node:events"
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from "node:fs"
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync
+} from "node:fs"
 import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { describe, expect, it, onTestFinished } from "vitest"
+import { AroundStatement } from "../src/layers/sql/sqlite.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { builtMcp, connectToProcess } from "./support/mcp.ts"
-import { orchard, projectOf, temporaryFolder } from "./support/project.ts"
+import { eventually, folderWith, orchard, projectOf, temporaryFolder } from "./support/project.ts"
 
 const history = async (project) => (await project.json("event", "history", "--limit", "1000")).events
 const at = ({ root }, path) => join(root, path)
@@ -126,6 +138,48 @@ describe("backup and restore", () => {
     const refusal = await project.refusal("runtime", "restore", backup, "--expected-preview", preview.fingerprint)
     expect(refusal.code).toBe("MutationConflict")
     expect(await project.text("start")).toContain("Newer")
+  })
+
+  it("read a journal behind a symlink with its latest writes, and know the one in use by any name", async () => {
+    const project = await projectOf({ id: "A" })
+    const link = join(temporaryFolder(), "link.db")
+    symlinkSync(at(project, ".awr/journal.db"), link)
+    const refusal = await project.with({ env: { AWR_JOURNAL: link } }).refusal("runtime", "restore", link)
+    expect(refusal.message).toContain("in use")
+
+    // While a reader has it open, new events stay in the write-ahead log.
+    const reader = new Sqlite(link)
+    onTestFinished(() => reader.close())
+    reader.pragma("user_version")
+    const { project_revision } = await project.json("start")
+    const checked = await folderWith().spawn("runtime", "check", link, "--json")
+    expect(checked.out.backup_revision).toBe(project_revision)
+  })
+
+  it("refuse for an execution that began while the backup was being checked", async () => {
+    const project = await projectOf({ id: "A" })
+    await project.json("start")
+    const backup = await backUp(project)
+    const wait =
+      "setInterval(() => require('fs').existsSync('go') && process.exit(), 20); setTimeout(process.exit, 6e4)"
+    const status = async () => (await project.json("execution", "inspect", "job")).observation
+    const begin = async () => {
+      await project.json("execution", "run", "--key", "job", "--purpose", "Wait", "--", process.execPath, "-e", wait)
+      await eventually(status).toMatchObject({ status: "running" })
+    }
+    let begun
+    const statements = Layer.succeed(AroundStatement, (run, { database, text }) =>
+      database === "journal" && text === "BEGIN IMMEDIATE"
+        ? Effect.zipRight(
+            Effect.promise(() => (begun ??= begin())),
+            run
+          )
+        : run
+    )
+    const { stderr } = await project.with({ edges: { statements } }).run("runtime", "restore", backup)
+    project.write("go", "")
+    expect(stderr).toContain("Still running: job")
+    await eventually(status).toMatchObject({ basis: "completion_event" })
   })
 
   it.each([

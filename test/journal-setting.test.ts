@@ -10,9 +10,20 @@ describe("AWR_JOURNAL", () => {
     [" postgresql://awr:hun@ter2@db.example/team?sslmode=require\r\n", "postgresql://awr@db.example/team"],
     ["postgres://db.example/team?password=hunter2", "postgres://db.example/team"],
     ["postgres://awr:hunter2@/team?host=/run/postgresql", "postgres://awr@/team"],
+    ["postgres://awr:hunter2@[::1]:5432", "postgres://awr@[::1]:5432"],
+    ["C:\\Users\\ada@home\\journal.db", undefined],
     ["../team/journal.db", undefined]
   ])("%j is printed as %s", (setting, place) => {
     expect(serverIn(setting).right?.place).toBe(place)
+  })
+
+  it.each([
+    "postgres://awr:hunter2%40db.example/team",
+    "postgres://awr:hunter2",
+    "postgres://awr@db.example/team&password=hunter2",
+    "awr:hunter2@db.example/team"
+  ])("%j is refused, since its password would be printed as part of an address or a path", (setting) => {
+    expect(serverIn(setting).left.message).toContain("neither a path nor a PostgreSQL URL")
   })
 
   it("refuses what was meant as a server but is none, without repeating it or making a file of it", async () => {

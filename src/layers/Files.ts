@@ -1,104 +1,23 @@
 // Synchronous calls throughout: a command makes a handful, and the thread pool would cost more than they do.
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
-import { createHash } from "node:crypto"
 import * as fs from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
+import { codeOf } from "../services/domain/causes.ts"
 import { decodeText } from "../services/domain/decode.ts"
-import { Io, NotFound, RuleViolation, SourceConflict, SourceFault } from "../services/domain/errors.ts"
-import { fingerprint, sha256 } from "../services/domain/hash.ts"
-import { MiB } from "../services/domain/limits.ts"
+import { RuleViolation, SourceConflict, SourceFault } from "../services/domain/errors.ts"
+import { fingerprint } from "../services/domain/hash.ts"
 import { byteSize } from "../services/domain/wording.ts"
 import { type FileKind, Files } from "../services/Files.ts"
 import { Workspace } from "../services/Workspace.ts"
-import { isInside, makeRoomFor, RefusedLink, refuseLinks } from "./own-files.ts"
-
-const codeOf = (cause: unknown) => (cause instanceof Error && "code" in cause ? cause.code : undefined)
-const isMissing = (cause: unknown) => codeOf(cause) === "ENOENT" || codeOf(cause) === "ENOTDIR"
-
-const ioError = (verb: string, path: string) => (cause: unknown) =>
-  cause instanceof RefusedLink
-    ? new Io({ message: `${cause.message}.`, hint: cause.hint, details: { path } })
-    : new Io({
-        message: `Cannot ${verb} ${path}: ${cause instanceof Error ? cause.message.split(",")[0] : String(cause)}.`,
-        hint:
-          codeOf(cause) === "ENOSPC" ? "Free some disk space and try again." : "Check the path and its permissions.",
-        details: { path }
-      })
-
-const reading = <A>(path: string, read: () => A) =>
-  Effect.try({
-    try: read,
-    catch: (cause) =>
-      isMissing(cause)
-        ? new NotFound({ message: `${path} does not exist.`, hint: "Check the path.", details: { path } })
-        : ioError("read", path)(cause)
-  })
+import { ioError, reading } from "./files/failures.ts"
+import { hashOfFile } from "./files/hashing.ts"
+import { staged } from "./files/staging.ts"
+import { isInside, makeRoomFor, refuseLinks } from "./own-files.ts"
 
 const kindOf = (entry: fs.Dirent | fs.BigIntStats): FileKind =>
   entry.isFile() ? "file" : entry.isDirectory() ? "directory" : entry.isSymbolicLink() ? "symlink" : "other"
-
-const syncFolder = (folder: string) => {
-  // Windows cannot open a folder, and makes a rename durable by itself.
-  if (process.platform === "win32") return
-  const descriptor = fs.openSync(folder, "r")
-  try {
-    fs.fsyncSync(descriptor)
-  } finally {
-    fs.closeSync(descriptor)
-  }
-}
-
-const isGone = (pid: number) => {
-  try {
-    return !process.kill(pid, 0)
-  } catch (cause) {
-    return codeOf(cause) === "ESRCH"
-  }
-}
-
-/** A process that is killed cannot remove what it staged, so the next writer to that folder does. */
-const removeAbandoned = (folder: string) => {
-  for (const name of fs.readdirSync(folder)) {
-    const pid = /^\..+\.(\d+)\.awr-tmp$/.exec(name)?.[1]
-    if (!pid || !isGone(Number(pid))) continue
-    // In a shared folder it may be another user's, which is no reason to refuse this write.
-    Either.try(() => fs.unlinkSync(join(folder, name)))
-  }
-}
-
-/** Writes `content` durably beside `target`, and lets `publish` put it in place. */
-const staged = <A>(target: string, content: string, mode: number, publish: (temporary: string) => A) => {
-  const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.awr-tmp`)
-  try {
-    removeAbandoned(dirname(target))
-    // The name can be guessed, so whatever has it is removed rather than written through.
-    fs.rmSync(temporary, { force: true })
-    fs.writeFileSync(temporary, content, { flag: "wx", mode, flush: true })
-    const result = publish(temporary)
-    syncFolder(dirname(target))
-    return result
-  } finally {
-    fs.rmSync(temporary, { force: true })
-  }
-}
-
-const hashOfFile = (path: string) => {
-  const stats = fs.lstatSync(path)
-  if (stats.isSymbolicLink()) return Option.some(sha256(`symlink\0${fs.readlinkSync(path)}`))
-  if (!stats.isFile()) return Option.none()
-  const hash = createHash("sha256")
-  const buffer = Buffer.allocUnsafe(Math.min(stats.size + 1, MiB))
-  const descriptor = fs.openSync(path, "r")
-  try {
-    for (let size; (size = fs.readSync(descriptor, buffer)) > 0;) hash.update(buffer.subarray(0, size))
-  } finally {
-    fs.closeSync(descriptor)
-  }
-  return Option.some(hash.digest("hex"))
-}
 
 export const FilesLive = Layer.effect(
   Files,

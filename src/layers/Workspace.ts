@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { hostname } from "node:os"
 import { basename, dirname, join, relative, resolve } from "node:path"
+import { reasonOf } from "../services/domain/causes.ts"
 import { inClone } from "../services/domain/checkouts.ts"
 import { NotFound } from "../services/domain/errors.ts"
 import { manifestPath } from "../services/domain/manifest.ts"
@@ -75,7 +76,7 @@ export const WorkspaceLive = (launch: Launch) =>
       try: (server) => locate(launch, server),
       catch: (cause) =>
         new NotFound({
-          message: `Cannot open the project folder ${launch.project ?? launch.cwd}: ${cause instanceof Error ? cause.message.split(",")[0] : ""}.`,
+          message: `Cannot open the project folder ${launch.project ?? launch.cwd}: ${reasonOf(cause)}.`,
           hint: "Name an existing folder with --project."
         })
     }).pipe(

@@ -66,7 +66,11 @@ export interface Upkeep {
    * Makes the journal what the copy is, whole or not at all, and keeps what it was at `keepAt`.
    * `check` runs under the write lock, unless the storage is broken.
    */
-  readonly restore: <E>(copy: string, keepAt: string, check: Effect.Effect<void, E>) => Effect.Effect<void, E | Storage>
+  readonly restore: <E, R>(
+    copy: string,
+    keepAt: string,
+    check: Effect.Effect<void, E, R>
+  ) => Effect.Effect<void, E | Storage, R>
   /**
    * Takes the place of a journal in a file, which then refuses all use. `take` runs in a transaction,
    * and `copy` makes this journal what that one is.

@@ -5,7 +5,7 @@ import { bytesOf, damage, pageSize, underWay, viewsOf } from "../support/faults-
 import { itSurvivesKills, withFault } from "../support/faults-processes.ts"
 import { keepFiles, ledger, strayFiles } from "../support/faults-state.ts"
 import { recover, rehearse } from "../support/faults-sweep.ts"
-import { builtAwr, projectOf, temporaryFolder } from "../support/project.ts"
+import { builtAwr, projectOf, projectOf, temporaryFolder } from "../support/project.ts"
 
 describe("a killed process", () => {
   for (const name of ["init", "start", "save", "done", "work create", "client install"]) itSurvivesKills(name)
@@ -48,6 +48,24 @@ describe("a full disk", { timeout: 600_000 }, () => {
     }
     expect(problems).toEqual([])
     expect(freeKiB).toBeGreaterThan(64)
+  })
+
+  it("lets uninstall remove the journal only once its copy is whole", async () => {
+    const outcomes = new Set()
+    for (let freeKiB = 100; !outcomes.has("kept whole"); freeKiB += 40) {
+      expect(freeKiB).toBeLessThan(2048)
+      const project = await projectOf({ id: "A" })
+      await project.json("start")
+      const { code, error } = onSmallDisk(project, freeKiB, ["--json", "uninstall", "--accept"])
+      if (code !== 0) {
+        expect(error.hint).toMatch(/space/)
+        outcomes.add((await project.json("session", "list")).total === 1 ? "refused" : "lost")
+        continue
+      }
+      const copy = await project.run("runtime", "check", ".awr/backups/uninstall-1/journal.db")
+      outcomes.add(copy.code === 0 ? "kept whole" : `lost with ${freeKiB} KiB free`)
+    }
+    expect([...outcomes]).toEqual(["refused", "kept whole"])
   })
 })
 

@@ -66,6 +66,12 @@ export const describeContract = (newProject) =>
         expect([yield* journal.count("claim", { open: true }), yield* journal.stamp("claim")]).toEqual([2, last.id])
       }))
 
+    it("keeps the last state of a record that one event puts twice", () =>
+      withJournal(function* (journal) {
+        yield* journal.record(putting(claim("a"), claim("a", { released_at: 5 })))
+        expect(yield* journal.list("claim")).toEqual([claim("a", { released_at: 5 })])
+      }))
+
     it("keeps any text as it is, and searches it as text", () =>
       withJournal(function* (journal) {
         const texts = ["100%_!", "'; DROP TABLE events; --", "$1 ? \\", "舍入 🍎", "nul\0 \uffff0"]

@@ -193,6 +193,21 @@ describe("moving", () => {
     expect((await cloneOf(local, server, "runner").refusal("start", "Two")).code).toBe("ClaimConflict")
   })
 
+  it("keeps a worktree's work through leaving the server and coming back, whatever the worktree is called", async () => {
+    const { origin } = await team()
+    const worktree = worktreeOf(origin, "fix@2")
+    await worktree.json("start", "A")
+    await onServer(origin).json("runtime", "move")
+    await onServer(worktree).json("save", "--next", "Mine on the server")
+
+    const { backup } = await onServer(origin).json("runtime", "backup")
+    await server.sql(`DROP SCHEMA ${await schemaFor(onServer(origin))} CASCADE`)
+    rmSync(join(origin.root, ".awr/journal.db"))
+    await origin.json("runtime", "restore", backup.path)
+    await onServer(origin).json("runtime", "move")
+    await onServer(worktree).json("save", "--next", "Mine again")
+  })
+
   it("can be repeated when it was cut off before the local journal was marked", async () => {
     const { origin } = await team()
     await origin.json("start")

@@ -2,6 +2,7 @@ import * as Either from "effect/Either"
 import { relative, resolve, sep } from "node:path"
 import { fileURLToPath } from "node:url"
 import { parse, TomlError } from "smol-toml"
+import { messageOf } from "../../services/domain/causes.ts"
 import { decodeInput, describeMismatch, type Mismatch } from "../../services/domain/decode.ts"
 import { SourceFault } from "../../services/domain/errors.ts"
 import type { Diagnostic } from "../../services/domain/facts.ts"
@@ -23,7 +24,7 @@ const lineOf = (text: string, { path }: Mismatch) => {
 
 const syntaxFault = (cause: unknown): Diagnostic => ({
   rule: "toml_syntax",
-  message: `${(cause instanceof Error ? cause.message : String(cause)).split("\n")[0]}.`,
+  message: `${messageOf(cause).split("\n")[0]}.`,
   repair: 'Correct the TOML. Text goes in straight double quotes, with forward slashes: path = "docs/tasks.md"',
   ...(cause instanceof TomlError && { line: cause.line, column: cause.column })
 })

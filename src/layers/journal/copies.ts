@@ -3,8 +3,10 @@ import * as Effect from "effect/Effect"
 import * as fs from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
+import { reasonOf } from "../../services/domain/causes.ts"
 import { Storage } from "../../services/domain/errors.ts"
 import type { Examination } from "../../services/Journal.ts"
+import { syncFolder } from "../files/staging.ts"
 import { refuseLinks } from "../own-files.ts"
 import type { Database } from "../sql/database.ts"
 import { isCorruption } from "../sql/sqlite.ts"
@@ -20,7 +22,7 @@ const onDisk = <A>(path: string, step: () => A) =>
     try: step,
     catch: (cause) =>
       new Storage({
-        message: `Cannot copy the journal by way of ${path}: ${cause instanceof Error ? cause.message.split(",")[0] : ""}.`,
+        message: `Cannot copy the journal by way of ${path}: ${reasonOf(cause)}.`,
         hint: "Check the path, its permissions and the free space there.",
         details: { path }
       })
@@ -35,9 +37,10 @@ const scratchFile = (parent: string) =>
     (folder) => Effect.sync(() => fs.rmSync(folder, { recursive: true, force: true }))
   ).pipe(Effect.map((folder) => join(folder, "journal.db")))
 
-/** A file that was copied while in use has its latest writes in the second one. */
-const copyWithLog = (from: string, to: string) =>
-  onDisk(from, () => {
+/** A file that is in use has its latest writes in a log, which lies beside the file itself and not beside a link to it. */
+const copyWithLog = (path: string, to: string) =>
+  onDisk(path, () => {
+    const from = fs.realpathSync(path)
     for (const suffix of ["", ...(fs.existsSync(`${from}-wal`) ? ["-wal"] : [])]) {
       fs.copyFileSync(from + suffix, to + suffix)
       fs.chmodSync(to + suffix, 0o600)
@@ -49,8 +52,11 @@ const writeFile = Effect.fnUntraced(function* (from: Database, path: string, bef
   const staged = yield* scratchFile(dirname(path))
   yield* Effect.scoped(Effect.flatMap(openJournalFile(staged), (to) => to.transact(copyRows(from, to))))
   yield* onDisk(path, () => {
+    // Closing moves the rows from the log into the file. When the disk has no room for that, SQLite says nothing.
+    if (fs.existsSync(`${staged}-wal`)) throw new Error("the copy could not be written in full")
     beforeRename()
     fs.renameSync(staged, path)
+    syncFolder(dirname(path))
   })
 }, Effect.scoped)
 
@@ -74,7 +80,12 @@ export const examineOpened = <R>(open: Effect.Effect<JournalDatabase, Storage, R
 export const examineCopy = (path: string) => Effect.scoped(examineOpened(openCopy(path)))
 
 /** Rows are replaced in one transaction, so other processes may keep the journal open throughout. */
-export const restoreRows = <E>(live: JournalDatabase, path: string, keepAt: string, check: Effect.Effect<void, E>) =>
+export const restoreRows = <E, R>(
+  live: JournalDatabase,
+  path: string,
+  keepAt: string,
+  check: Effect.Effect<void, E, R>
+) =>
   Effect.scoped(
     Effect.flatMap(openCopy(path), (copy) =>
       live.transact(Effect.all([check, writeFile(live, keepAt), live.clear, copyRows(copy, live)], { discard: true }))
@@ -99,7 +110,8 @@ export const adopt = Effect.fnUntraced(function* <E, R>(
 })
 
 /** A file with broken pages cannot be written through SQLite. Its bytes are kept, and a new file takes its place. */
-export const replaceFile = Effect.fnUntraced(function* (journal: string, path: string, keepAt: string) {
+export const replaceFile = Effect.fnUntraced(function* (file: string, path: string, keepAt: string) {
+  const journal = yield* onDisk(file, () => fs.realpathSync(file))
   const copy = yield* openCopy(path)
   yield* onDisk(keepAt, () => fs.mkdirSync(refuseLinks(dirname(keepAt)), { recursive: true, mode: 0o700 }))
   yield* copyWithLog(journal, keepAt)

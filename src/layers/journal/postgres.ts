@@ -9,6 +9,7 @@ import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import { Socket } from "node:net"
+import { codeOf, messageOf } from "../../services/domain/causes.ts"
 import { Storage } from "../../services/domain/errors.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import type { Database } from "../sql/database.ts"
@@ -33,9 +34,9 @@ const driverError = (failure: unknown): unknown => {
 const storageError = (place: string) => (failure: Cause.Cause<unknown>) => {
   if (Cause.isInterruptedOnly(failure)) return Effect.interrupt
   const cause = driverError(Cause.squash(failure))
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : ""
+  const code = codeOf(cause) ?? ""
   return new Storage({
-    message: `Cannot use the journal at ${place}: ${cause instanceof Error ? cause.message : String(cause)}.`,
+    message: `Cannot use the journal at ${place}: ${messageOf(cause)}.`,
     hint:
       hints.find(([pattern]) => pattern.test(code))?.[1] ??
       "Check AWR_JOURNAL, the network and the server, then try again. AWR never falls back to a local journal.",

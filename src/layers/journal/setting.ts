@@ -9,9 +9,13 @@ export interface Server {
   readonly place: string
 }
 
-/** Any later @ means that a character in the password has ended the user's part too soon. */
-const serverUrl = /^(postgres(?:ql)?:\/\/)(?:([^/?#:]*)(?::[^/?#]*)?@)?([^@?#]*)(?:\?[^@]*)?$/i
-const meantAsServer = /:\/\/|^postgres(ql)?:|\bpassword *=/i
+/**
+ * Any later @ means that a character in the password has ended the user's part too soon. A port that is no number, or
+ * an = in the database's name, is a password in the wrong place.
+ */
+const serverUrl =
+  /^(postgres(?:ql)?:\/\/)(?:([^/?#:]*)(?::[^/?#]*)?@)?((?:\[[^\]@]*\]|[^@?#/:]*)(?::\d*)?(?:\/[^@?#=]*)?)(?:\?[^@]*)?$/i
+const meantAsServer = /:\/\/|^postgres(ql)?:|\bpassword *=|^[^/\\:]+:[^/\\]*@/i
 
 export const serverIn = (setting = ""): Either.Either<Server | undefined, Storage> => {
   const text = setting.trim()

@@ -84,8 +84,12 @@ const recordRow = <Kind extends RecordKind>({ kind, record }: Put<Kind>, revisio
   }
 }
 
+/** PostgreSQL refuses a statement that would change one row twice. */
+const lastOfEach = (puts: ReadonlyArray<Put>) =>
+  new Map(puts.map((put) => [`${put.kind} ${put.record.id}`, put])).values()
+
 export const storeRecords = (database: Database, puts: ReadonlyArray<Put>, revision: number) =>
-  Effect.forEach(Arr.chunksOf(puts, 500), (batch) =>
+  Effect.forEach(Arr.chunksOf(lastOfEach(puts), 500), (batch) =>
     database.query(
       (sql) => sql`
         INSERT INTO ${sql("records")} ${sql.insert(batch.map((put) => recordRow(put, revision)))}

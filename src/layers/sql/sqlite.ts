@@ -7,6 +7,7 @@ import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import { closeSync, existsSync, openSync, statSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
+import { codeOf, messageOf } from "../../services/domain/causes.ts"
 import { Storage } from "../../services/domain/errors.ts"
 import { LockPatience } from "../../services/Workspace.ts"
 import { makeRoomFor, RefusedLink, refuseLinks } from "../own-files.ts"
@@ -40,9 +41,9 @@ const hintFor = (code: string, file: SqliteFile) => {
 
 const storageError = (file: SqliteFile) => (failure: unknown) => {
   const cause = rootCause(failure)
-  const reason = cause instanceof Error ? cause.message : String(cause)
+  const reason = messageOf(cause)
   if (/better_sqlite3\.node|NODE_MODULE_VERSION/.test(reason)) return missingBinding()
-  const code = cause instanceof Error && "code" in cause ? String(cause.code) : null
+  const code = codeOf(cause) ?? null
   return new Storage({
     message: `Cannot use the ${file.name} at ${file.path}: ${reason}.`,
     hint: cause instanceof RefusedLink ? cause.hint : hintFor(code ?? "", file),

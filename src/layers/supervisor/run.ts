@@ -5,6 +5,7 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type { ChildProcess } from "node:child_process"
 import { join } from "node:path"
+import { codeOf } from "../../services/domain/causes.ts"
 import { type Execution, filesOf, type Processes, type ResultReceipt } from "../../services/domain/executions.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { Files } from "../../services/Files.ts"
@@ -20,7 +21,7 @@ const drainTime = "500 millis"
 const patience = "2 seconds"
 
 const unstartable = (cause: unknown): Ended => {
-  const code = cause instanceof Error && "code" in cause ? cause.code : undefined
+  const code = codeOf(cause)
   return {
     exit_code: null,
     signal: null,

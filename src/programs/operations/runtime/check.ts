@@ -51,7 +51,12 @@ const locate = Effect.fnUntraced(function* (given: string) {
   if (!stat) return yield* new NotFound({ message: `${given} does not exist.`, hint: `Look in ${backupsFolder}.` })
   if (stat.kind !== "directory" && basename(path) !== listingName) {
     // Closing a second handle on that file would drop this process's locks on it.
-    if (Option.contains(yield* files.realPath(path), journal)) {
+    if (
+      Option.contains(
+        yield* files.realPath(path),
+        Option.getOrElse(yield* files.realPath(journal), () => journal)
+      )
+    ) {
       return yield* new InvalidInput({ message: `${given} is the journal in use.`, hint: "Check that: awr doctor" })
     }
     return { path, journal: path, listing: null }

@@ -2,8 +2,9 @@ import { resolve } from "node:path"
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
-import { inClone, withCheckouts } from "../../../services/domain/checkouts.ts"
+import { inClone, lacksClone, withCheckouts } from "../../../services/domain/checkouts.ts"
 import { InvalidInput, InvalidTransition, MutationConflict, NotFound } from "../../../services/domain/errors.ts"
+import { hashOf } from "../../../services/domain/hash.ts"
 import { put, recordKinds } from "../../../services/domain/records.ts"
 import { type Examination, Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -35,11 +36,14 @@ const signRecords = Effect.gen(function* () {
     return yield* new InvalidTransition({ message: "A ledger write is unfinished. Nothing was moved.", hint })
   }
   const rename = (name: string) =>
-    /^(main$|worktree )/.test(name) ? inClone(name, clone) : name === `${machine}:${root}` ? checkout : name
+    lacksClone(name) ? inClone(name, clone) : name === `${machine}:${root}` ? checkout : name
   const stored = yield* Effect.forEach(Struct.keys(recordKinds), (kind) =>
     Effect.map(journal.list(kind), (records) => records.map((record) => put(kind, record)))
   )
-  const signed = stored.flat().flatMap((record) => withCheckouts(record, rename))
+  // A journal that was on a server before has signed records too. One of those must not replace its newer namesake.
+  const signed = stored
+    .flat()
+    .flatMap((record) => withCheckouts(record, rename).filter((it) => hashOf(it) !== hashOf(record)))
   for (const puts of Arr.chunksOf(signed, 1000)) {
     yield* journal.record({
       event_type: "source.journal_moved",

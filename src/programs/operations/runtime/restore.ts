@@ -99,7 +99,9 @@ export const restore = Effect.fnUntraced(function* (given: string, expected: str
   let replacedRevision = 0
   const underLock = Effect.gen(function* () {
     replacedRevision = yield* journal.revision
-    if (expected !== undefined && isSound && replacedRevision !== preview.current_revision) yield* outdated
+    if (!isSound || replacedRevision === preview.current_revision) return
+    // Someone has written since the preview, and may have started an execution.
+    yield* expected === undefined ? refuseRunning : outdated
   })
   yield* journal.upkeep.restore(copy, join(folder, journalName), underLock)
   const kept = yield* finishBackup(folder, reason, replacedRevision)
