@@ -20,17 +20,19 @@ it(
     for (const [at, agent] of agents.entries()) {
       const client = await connectToProcess(clones[at % 4])
       await client.ok("start", { agent, work: agent })
-      clients.push({ agent, call: client.call })
+      clients.push({ agent, client: client.client })
     }
 
     const acknowledged = []
     const failures = []
     let sent = 0
     let restart
-    const write = async ({ agent, call }, did) => {
+    const write = async ({ agent, client }, did) => {
       const began = performance.now()
       for (;;) {
-        const result = (await call("save", { agent, did, next: "More", request_key: did })).structuredContent
+        const call = { name: "awr_save", arguments: { agent, did, next: "More", request_key: did } }
+        // AWR waits a minute for each of two locks, which is longer than the SDK's client would.
+        const result = (await client.callTool(call, undefined, { timeout: 150_000 })).structuredContent
         if (result.ok) return acknowledged.push({ id: result.checkpoint.id, did, ms: performance.now() - began })
         expect([result.code, restart !== undefined]).toEqual(["Storage", true])
         failures.push(result)
@@ -60,7 +62,7 @@ it(
     const [median, p95] = [0.5, 0.95].map((share) => Math.round(times[Math.floor(times.length * share)]))
     const unknown = failures.filter(({ details }) => details.write_outcome === "unknown").length
     console.log(
-      `${(writes / seconds).toFixed(1)} writes a second, median ${median} ms, p95 ${p95} ms;`,
+      `${(writes / seconds).toFixed(1)} writes a second, median ${median} ms, p95 ${p95} ms, at most ${Math.round(times.at(-1))} ms;`,
       `${failures.length} calls retried, ${unknown} of unknown outcome`
     )
   }
