@@ -13,6 +13,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest"
 import { folderWith, repository, temporaryFolder } from "../support/project.ts"
+import { readmeBlock } from "../support/readme.ts"
 import { importJob, mainJob, mcpJob, newProject } from "./jobs.ts"
 import { lendModules, machineAt, manifestIn, manual, release } from "./machine.ts"
 
@@ -62,6 +63,7 @@ it("runs every npm command that the manual gives", () => {
       .split("\n")
       .sort()
   ).toEqual(run.sort())
+  expect(readmeBlock("Install")).toEqual(["npm ci", lines.pack, lines.global.tarball])
 })
 
 const newcomer = (scope, source) => {
