@@ -31,7 +31,7 @@ const create = defineOperation({
   description: "Create a runtime branch: its own sessions, claims and evidence over the same sources",
   cli: {
     positionals: ["name"],
-    example: 'awr branch create trial --actor ada --reason "Try another way" --expected-revision 12'
+    example: 'awr branch create trial --actor owner --reason "Try another way" --expected-revision 12'
   },
   input: Schema.Struct({
     name: required(upTo(128), "Its name"),
@@ -77,7 +77,7 @@ const switchTo = defineOperation({
   description: "Make a runtime branch this checkout's default",
   cli: {
     positionals: ["ref"],
-    example: 'awr branch switch main --actor ada --reason "Trial over" --expected-revision 13'
+    example: 'awr branch switch main --actor owner --reason "Trial over" --expected-revision 13'
   },
   input: Schema.Struct({ ref: required(Words, "Its name or ID"), ...change }),
   output: Changed,

@@ -15,7 +15,7 @@ import { ExecutionView, observationTable, viewOf } from "./view.ts"
 const inspect = defineOperation({
   name: "recovery inspect",
   description: "Show where a session stopped and what became of its executions; changes nothing",
-  cli: { example: "awr recovery inspect --agent ada" },
+  cli: { example: "awr recovery inspect --agent backend" },
   input: Schema.Struct(callerFields),
   output: Schema.Struct({
     ...writtenFields,

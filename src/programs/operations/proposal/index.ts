@@ -69,7 +69,7 @@ const recover = defineOperation({
   description: "Settle an interrupted write by the file's hash; it is never repeated",
   cli: {
     positionals: ["id"],
-    example: 'awr proposal recover ID --actor ada --reason "Power cut" --expected-revision 12'
+    example: 'awr proposal recover ID --actor owner --reason "Power cut" --expected-revision 12'
   },
   input: Schema.Struct({ id, actor: required(Words, "Who asks"), reason, ...writeFields }),
   output: Schema.Struct({ ...writtenFields, proposal: Brief }),

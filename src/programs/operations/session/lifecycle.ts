@@ -45,7 +45,7 @@ export const sessionStart = defineOperation({
   name: "session start",
   description: "Open a session, and claim its work if asked",
   cli: {
-    example: "awr session start --agent ada --provider generic --model any --work CART-2 --claim --expected-revision 12"
+    example: "awr session start --agent backend --provider generic --model any --work CART-2 --claim --expected-revision 12"
   },
   input: Schema.Struct({
     ...labelFields,
@@ -86,7 +86,7 @@ export const sessionStart = defineOperation({
 export const sessionEnd = defineOperation({
   name: "session end",
   description: "End a session and release its claims",
-  cli: { example: "awr session end --agent ada --expected-revision 15" },
+  cli: { example: "awr session end --agent backend --expected-revision 15" },
   input: Schema.Struct({
     ...callerFields,
     work: text("Of the caller's sessions, the one for this work"),

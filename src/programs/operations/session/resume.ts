@@ -113,7 +113,7 @@ export const sessionResume = defineOperation({
   description: "Carry on from an earlier session, with its live claim and its context",
   cli: {
     flags: scopeFlags,
-    example: "awr session resume --work CART-2 --agent bob --provider generic --model any --expected-revision 16"
+    example: "awr session resume --work CART-2 --agent frontend --provider generic --model any --expected-revision 16"
   },
   input: ResumeInput,
   output: Resumed,

@@ -59,7 +59,7 @@ const releaseClaim = (input: typeof ReleaseInput.Type) =>
 const claim = defineOperation({
   name: "work claim",
   description: "Claim work for a session, or renew its lease",
-  cli: { positionals: ["work"], example: "awr work claim CART-2 --agent ada --ttl-ms 600000 --expected-revision 12" },
+  cli: { positionals: ["work"], example: "awr work claim CART-2 --agent backend --ttl-ms 600000 --expected-revision 12" },
   input: ClaimInput,
   output: ClaimResult,
   handler: acquireClaim,
@@ -73,7 +73,7 @@ const claim = defineOperation({
 const release = defineOperation({
   name: "work release",
   description: "Give up a claim",
-  cli: { positionals: ["work"], example: "awr work release CART-2 --agent ada --expected-revision 13" },
+  cli: { positionals: ["work"], example: "awr work release CART-2 --agent backend --expected-revision 13" },
   input: ReleaseInput,
   output: ClaimResult,
   handler: releaseClaim,
@@ -84,7 +84,7 @@ const release = defineOperation({
 const handoff = defineOperation({
   name: "work handoff",
   description: "End a session and pass its work to another, or park it for anyone",
-  cli: { positionals: ["work"], example: "awr work handoff CART-2 --agent ada --expected-revision 14" },
+  cli: { positionals: ["work"], example: "awr work handoff CART-2 --agent backend --expected-revision 14" },
   input: Schema.Struct({ ...common, to_session: text("The active session that gets the claim"), ttl_ms: ttlMs }),
   output: Schema.Struct({
     ...writtenFields,

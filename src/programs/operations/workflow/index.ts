@@ -31,7 +31,7 @@ export const operations: ReadonlyArray<Operation> = [
   defineOperation({
     name: "workflow begin",
     description: "Claim work for a host that keeps its session, revision and runs in a state file",
-    cli: { positionals: ["work"], example: "awr workflow begin CART-2 --agent ada" },
+    cli: { positionals: ["work"], example: "awr workflow begin CART-2 --agent backend" },
     input: Input.Begin,
     output: Standing,
     handler: (input) => onThisProgram(begin(input)),
