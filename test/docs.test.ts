@@ -3,7 +3,11 @@ import { dirname, join } from "node:path"
 import { expect, it } from "vitest"
 import { repository } from "./support/project.ts"
 
-const pages = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(repository, "docs"), { recursive: true }).map((name) => `docs/${name}`)]
+const pages = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(repository, "docs"), { recursive: true }).map((name) => `docs/${name}`)
+]
 
 const linksIn = (page) =>
   [...readFileSync(join(repository, page), "utf8").matchAll(/\[([^\]]+)\]\((?!\w+:)([^)#\s]+)[^)]*\)/g)].map(

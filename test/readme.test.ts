@@ -11,7 +11,11 @@ const shellIn = ({ root, env }) => {
   const bin = temporaryFolder()
   symlinkSync(builtAwr, join(bin, "awr"))
   const PATH = [bin, env.PATH].join(delimiter)
-  return { cwd: root, env: { PATH, HOME: temporaryFolder(), USER: "dev", npm_config_update_notifier: "false" }, encoding: "utf8" }
+  return {
+    cwd: root,
+    env: { PATH, HOME: temporaryFolder(), USER: "dev", npm_config_update_notifier: "false" },
+    encoding: "utf8"
+  }
 }
 
 it("takes a newcomer from a TODO.md to a finished task on the board", async () => {

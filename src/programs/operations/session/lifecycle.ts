@@ -45,7 +45,8 @@ export const sessionStart = defineOperation({
   name: "session start",
   description: "Open a session, and claim its work if asked",
   cli: {
-    example: "awr session start --agent backend --provider generic --model any --work CART-2 --claim --expected-revision 12"
+    example:
+      "awr session start --agent backend --provider generic --model any --work CART-2 --claim --expected-revision 12"
   },
   input: Schema.Struct({
     ...labelFields,

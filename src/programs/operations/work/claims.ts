@@ -59,7 +59,10 @@ const releaseClaim = (input: typeof ReleaseInput.Type) =>
 const claim = defineOperation({
   name: "work claim",
   description: "Claim work for a session, or renew its lease",
-  cli: { positionals: ["work"], example: "awr work claim CART-2 --agent backend --ttl-ms 600000 --expected-revision 12" },
+  cli: {
+    positionals: ["work"],
+    example: "awr work claim CART-2 --agent backend --ttl-ms 600000 --expected-revision 12"
+  },
   input: ClaimInput,
   output: ClaimResult,
   handler: acquireClaim,
