@@ -3,6 +3,7 @@ import * as Layer from "effect/Layer"
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs"
 import { hostname } from "node:os"
 import { basename, dirname, join, relative, resolve } from "node:path"
+import { ancestors } from "../services/domain/ancestors.ts"
 import { reasonOf } from "../services/domain/causes.ts"
 import { inClone } from "../services/domain/checkouts.ts"
 import { NotFound } from "../services/domain/errors.ts"
@@ -10,9 +11,6 @@ import { manifestPath } from "../services/domain/manifest.ts"
 import { type Launch, Workspace } from "../services/Workspace.ts"
 import { cloneAt } from "./clone-name.ts"
 import { type Server, serverIn } from "./journal/setting.ts"
-
-const ancestors = (folder: string): ReadonlyArray<string> =>
-  dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))]
 
 /** The search stops at a checkout's top, so a worktree kept inside another checkout is never taken for it. */
 const nearestProject = (cwd: string) => {

@@ -1,14 +1,13 @@
 // The process around a program: its streams, signals and exit code.
+// It reads and writes the descriptors itself: Node's stream objects take longer to set up than most commands take to run.
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import { fstatSync, readSync, writeSync } from "node:fs"
+import { codeOf } from "../services/domain/causes.ts"
 import { decodeText } from "../services/domain/decode.ts"
 import { InvalidInput } from "../services/domain/errors.ts"
 import { limits } from "../services/domain/limits.ts"
 import { byteSize } from "../services/domain/wording.ts"
-
-// Node's stream objects for these descriptors take longer to set up than most commands take to run.
-const codeOf = (cause: unknown) => (cause instanceof Error && "code" in cause ? cause.code : undefined)
 
 /** A pipe that another process made non-blocking is simply tried again. */
 const patiently = (step: () => number): number => {

@@ -11,7 +11,7 @@ export class Scanner extends Context.Tag("awr/Scanner")<
   Scanner,
   {
     /**
-     * The files that may be sources, sorted by path, and what was passed over.
+     * The files of every kind, and what was passed over, each sorted by path. Only documents have a fingerprint.
      * Too many files or folders nested too deep are `InvalidInput`, never a partial list.
      */
     readonly inventory: Effect.Effect<Inventory, ScanError>

@@ -6,7 +6,7 @@ import { mostOfAKind } from "../../services/domain/context/work-layout.ts"
 import { NotFound } from "../../services/domain/errors.ts"
 import { isRoutine } from "../../services/domain/events.ts"
 import { isDroppedGoal, isFinishedGoal, linkResolver } from "../../services/domain/goals.ts"
-import type { Work } from "../../services/domain/projection.ts"
+import { isFromPrimary, type Work } from "../../services/domain/projection.ts"
 import { stepsOf } from "../../services/domain/records.ts"
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
@@ -58,13 +58,14 @@ const gatherGoals = Effect.fnUntraced(function* (work: Work, { request, sources 
     const goals = all.filter(({ external_key }) => keys.includes(external_key))
     return { goals, goalsLinked: true, unknownGoals: links.filter((link) => !resolve(link)) }
   }
-  const open = all.filter(
-    ({ status, summary, success_criteria, source_ref }) =>
-      !isFinishedGoal(status) &&
-      !isDroppedGoal(status) &&
-      (summary || success_criteria.length > 0 || all.length === 1) &&
-      sources.some(({ id, role }) => id === source_ref.source_id && role === "primary")
-  )
+  const open = all
+    .filter(isFromPrimary(sources))
+    .filter(
+      ({ status, summary, success_criteria }) =>
+        !isFinishedGoal(status) &&
+        !isDroppedGoal(status) &&
+        (summary || success_criteria.length > 0 || all.length === 1)
+    )
   return { goals: open.length <= mostUnlinkedGoals ? open : [], goalsLinked: false, unknownGoals: [] }
 })
 

@@ -33,6 +33,8 @@ const jsonOf = (fact: { readonly place: Place }) => {
   return body
 }
 
+export const bodyOf = (fact: { readonly place: Place }) => ({ body: jsonOf(fact), hash: sha256(jsonOf(fact)) })
+
 const joinFacts = (parts: ReadonlyArray<Facts>): Facts => ({
   work: parts.flatMap(({ work }) => work),
   goals: parts.flatMap(({ goals }) => goals),
@@ -148,8 +150,6 @@ export const parseSource = (
     if (repeated) return yield* Effect.fail(repeated)
     return source.adapter === "backlog-md-v1" ? withBacklogLinks(facts) : facts
   })
-
-export const bodyOf = (fact: { readonly place: Place }) => ({ body: jsonOf(fact), hash: sha256(jsonOf(fact)) })
 
 export const readState = (before: SourceState, content: Content, facts: Facts): SourceState => ({
   ...before,

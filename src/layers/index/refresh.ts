@@ -1,4 +1,4 @@
-// Decides which sources have changed, and rereads those.
+// Decides which sources have changed, rereads those, and surveys the project again if that is due.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Diagnostic } from "../../services/domain/facts.ts"
@@ -25,6 +25,7 @@ interface SourceRow {
 }
 
 const writes = Effect.promise(() => import("../sql/index-writes.ts"))
+const surveyTables = Effect.promise(() => import("../sql/index-survey.ts"))
 
 export const sourceRows = (database: Database) =>
   Effect.map(
@@ -151,7 +152,7 @@ export const newSurveyBasis = Effect.fnUntraced(function* <E>(
 export const updateSurvey = Effect.fnUntraced(function* <E>(database: Database, project: Project, overlay: Overlay<E>) {
   const basis = yield* newSurveyBasis(database, project, overlay)
   if (basis === undefined) return
-  const { loadOutlines, storeSurvey } = yield* writes
+  const { loadOutlines, storeSurvey } = yield* surveyTables
   const outlines = yield* loadOutlines(
     database,
     project.sources.map(({ id }) => id)

@@ -24,7 +24,10 @@ export interface IndexView {
   readonly sources: ReadonlyArray<SourceState>
 }
 
-const project = ({ project, sources }: IndexView, { source_id, kind, key, place, hash, body, standing }: FactRow) => ({
+const projected = (
+  { project, sources }: IndexView,
+  { source_id, kind, key, place, hash, body, standing }: FactRow
+) => ({
   id: derivedId(project.key, kind, key),
   ...JSON.parse(body),
   ...JSON.parse(standing ?? "{}"),
@@ -77,7 +80,7 @@ export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Querie
         FROM work CROSS JOIN facts ON facts.id = work.fact WHERE ${workWhere(sql, filter)}
         ORDER BY ${sql.literal(order)} LIMIT ${page?.limit ?? -1} OFFSET ${page?.offset ?? 0}`
     )
-    return rows.map((row) => project(view, row))
+    return rows.map((row) => projected(view, row))
   }),
 
   workKeys: Effect.gen(function* () {
@@ -104,7 +107,7 @@ export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Querie
     const sourceOrder = ({ source_id }: FactRow) => view.sources.findIndex(({ id }) => id === source_id)
     return rows
       .toSorted((a, b) => sourceOrder(a) - sourceOrder(b) || a.position - b.position)
-      .map((row) => project(view, row))
+      .map((row) => projected(view, row))
   }),
 
   search: Effect.fnUntraced(function* ({ text, kind, status, work, limit }) {

@@ -2,7 +2,7 @@
 // Rewriting megabytes for each small edit would cost more than the edit, so a few are kept as splices.
 import * as Effect from "effect/Effect"
 import type { Database } from "./database.ts"
-import { insert, remove } from "./index-writes.ts"
+import { insert, remove } from "./index-rows.ts"
 
 const mostSplices = 16
 

@@ -2,32 +2,14 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { type Facts, noFacts, type WorkFact } from "../../services/domain/facts.ts"
-import {
-  type GoalOutline,
-  outlineGoal,
-  type Outlines,
-  outlineWork,
-  type WorkOutline
-} from "../../services/domain/outline.ts"
+import { outlineGoal, outlineWork } from "../../services/domain/outline.ts"
 import { FactKind } from "../../services/domain/projection.ts"
-import type { Overview, Surveyed } from "../../services/domain/survey.ts"
 import { bodyOf, byKind } from "../index/reading.ts"
 import type { Database } from "./database.ts"
+import { insert, remove, type Row } from "./index-rows.ts"
 import { spaced } from "./search-words.ts"
 
-type Row = Record<string, string | number | Uint8Array | null>
 type Fact = ReturnType<typeof byKind>[FactKind][number]
-
-export const insert = (database: Database, table: string, rows: ReadonlyArray<Row>) =>
-  Effect.forEach(Arr.chunksOf(rows, 500), (batch) =>
-    database.query((sql) => sql`INSERT OR REPLACE INTO ${sql(table)} ${sql.insert(batch)}`)
-  )
-
-export const remove = (database: Database, table: string, column: string, values: ReadonlyArray<string | number>) =>
-  database.query(
-    (sql) =>
-      sql`DELETE FROM ${sql(table)} WHERE ${sql(column)} IN (SELECT value FROM json_each(${JSON.stringify(values)}))`
-  )
 
 const prose = ["summary", "next_action", "blocker", "acceptance", "success_criteria", "text", "decision", "rationale"]
 const searchable = new Set([...prose, "tags", "section", "owner"])
@@ -147,54 +129,4 @@ export const dropSource = Effect.fnUntraced(function* (database: Database, sourc
   yield* storeFacts(database, sourceId, noFacts)
   yield* remove(database, "sources", "id", [sourceId])
   for (const table of ["texts", "pieces"]) yield* remove(database, table, "source_id", [sourceId])
-})
-
-/** In the order of the manifest, then of the file. SQLite joins them into one text, which parses faster than many. */
-export const loadOutlines = Effect.fnUntraced(function* (database: Database, sourceIds: ReadonlyArray<string>) {
-  const load = <Outline>(kind: FactKind) =>
-    Effect.forEach(sourceIds, (sourceId) =>
-      database.query(
-        (sql) => sql<{ all: string | null }>`
-          SELECT group_concat(outline) AS "all" FROM (
-            SELECT '{"origin":{"source_id":"' || source_id || '","place":' || place || ',"hash":"' || hash || '"},'
-              || '"fact":' || id || ',' || substr(coalesce(outline, json_object('key', key)), 2) AS outline
-            FROM facts WHERE source_id = ${sourceId} AND kind = ${kind} ORDER BY position)`
-      )
-    ).pipe(
-      Effect.map((rows) =>
-        rows.flatMap(([row]): Array<Outline & { fact: number }> => JSON.parse(`[${row?.all ?? ""}]`))
-      )
-    )
-  return {
-    work: yield* load<WorkOutline>("work"),
-    goals: (yield* load<GoalOutline>("goal")).map(({ fact, ...goal }) => goal),
-    planKeys: (yield* load<{ key: string }>("plan")).map(({ key }) => key)
-  } satisfies Outlines
-})
-
-export const storeSurvey = Effect.fnUntraced(function* (
-  database: Database,
-  result: { readonly surveyed: ReadonlyArray<Surveyed<WorkOutline & { fact: number }>>; readonly overview: Overview },
-  basis: string
-) {
-  const [stored] = yield* database.query(
-    (sql) => sql<{ rows: string }>`
-      SELECT json_group_array(json_array(key, fact, rank, score, position, milestone, standing)) AS rows FROM work`
-  )
-  const rows: ReadonlyArray<readonly [string, ...Array<unknown>]> = JSON.parse(stored?.rows ?? "[]")
-  const gone = new Map(rows.map((row) => [row[0], row]))
-  const changed = result.surveyed.flatMap(({ work, standing: whole }, position) => {
-    const { status, queue, executable } = whole
-    const { key, fact, rank, milestone } = work
-    const [score, standing] = [work.score ?? 0, JSON.stringify(whole)]
-    const old = gone.get(key)
-    gone.delete(key)
-    const same = [key, fact, rank, score, position, milestone, standing].every((value, at) => value === old?.[at])
-    return same
-      ? []
-      : { key, fact, rank, score, position, milestone, standing, status, queue, executable: Number(executable) }
-  })
-  yield* remove(database, "work", "key", [...gone.keys()])
-  yield* insert(database, "work", changed)
-  yield* insert(database, "survey", [{ id: 1, basis, overview: JSON.stringify(result.overview) }])
 })

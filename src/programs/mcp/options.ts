@@ -1,6 +1,7 @@
 // The command line of awr-mcp.
 import * as Either from "effect/Either"
 import { parseArgs } from "node:util"
+import { messageOf } from "../../services/domain/causes.ts"
 import { InvalidInput } from "../../services/domain/errors.ts"
 
 export const usage = `Usage: awr-mcp [--project DIR] [--refresh] [--tools core|all]
@@ -45,7 +46,7 @@ export const readOptions = (args: ReadonlyArray<string>) =>
   Either.gen(function* () {
     const { tools, ...rest } = yield* Either.try({
       try: () => parseArgs({ args: [...args], options: flags }).values,
-      catch: (cause) => mistake(cause instanceof Error ? cause.message : String(cause))
+      catch: (cause) => mistake(messageOf(cause))
     })
     if (tools === "core" || tools === "all") return { ...rest, tools, http: yield* httpOf(rest) } as const
     return yield* Either.left(mistake(`--tools takes core or all, not "${tools}".`))

@@ -28,9 +28,10 @@ export const describeHolder = ({ session, silent, gone }: Holding) =>
   (session.checkout === "main" ? "" : ` in ${session.checkout}`) +
   (gone ? ", whose conversation has ended" : silent ? `, silent for over ${silenceMs / 60_000} minutes` : "")
 
-export const claimConflict = ({ claim, session, ...signs }: Holding) =>
-  new ClaimConflict({
-    message: `${shortKey(claim.work)} is held by ${describeHolder({ claim, session, ...signs })}.`,
+export const claimConflict = (holding: Holding) => {
+  const { claim, session } = holding
+  return new ClaimConflict({
+    message: `${shortKey(claim.work)} is held by ${describeHolder(holding)}.`,
     hint: `Take other work with \`awr start\`. Only if they are gone: awr start ${shellWord(shortKey(claim.work))} --take-over`,
     details: {
       work: claim.work,
@@ -40,6 +41,7 @@ export const claimConflict = ({ claim, session, ...signs }: Holding) =>
       expires_at: claim.expires_at
     }
   })
+}
 
 export const sessionStarted = (session: Session): EventDraft => ({
   ...bySession(session),

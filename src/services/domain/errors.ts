@@ -1,5 +1,6 @@
 // Every expected failure. Each says what went wrong and, in `hint`, what to do next.
 import * as Data from "effect/Data"
+import { messageOf } from "./causes.ts"
 import type { Diagnostic } from "./facts.ts"
 import { policyVersion, withholdCredentials } from "./secrets/screen.ts"
 
@@ -144,7 +145,7 @@ export const explain = (error: AwrError): Failure => ({
 /** A bug in AWR, reported in the same form and without its stack. */
 export const internalFailure = (defect: unknown): Failure => ({
   code: "Internal" satisfies ErrorCode,
-  message: `AWR met something it did not expect: ${withholdCredentials(defect instanceof Error ? defect.message : String(defect))}`,
+  message: `AWR met something it did not expect: ${withholdCredentials(messageOf(defect))}`,
   hint: "This is a bug in AWR. Please report it with the command that you ran.",
   details: {}
 })

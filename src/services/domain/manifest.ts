@@ -1,14 +1,13 @@
 // The shape of .awr/project.toml.
 import * as Schema from "effect/Schema"
 import { ScopeType, Severity, Texts, WorkStatus } from "./facts.ts"
+import { Words } from "./given-text.ts"
 
 export const manifestPath = ".awr/project.toml"
 export const intakeFolder = ".awr/intake"
 export const ignorePath = ".awr/.gitignore"
 /** As a .gitignore, this hides its whole folder, itself included. */
 export const ignoreAll = "*\n"
-
-const Word = Schema.String.pipe(Schema.filter((text) => text.trim() !== "" || "must not be blank"))
 
 export const MappableField = Schema.Literal(
   "id",
@@ -48,10 +47,10 @@ const StatusMap = Schema.Record({ key: Schema.String, value: Schema.Literal(...c
 /** Names the work that may close on a confirmation instead of a passing run. */
 export const OrdinaryPolicy = Schema.Struct({
   version: Schema.Literal(1),
-  policy_id: Word,
-  authorized_by: Word,
-  authorized_at: Schema.Union(Schema.Number, Word),
-  reason: Word,
+  policy_id: Words,
+  authorized_by: Words,
+  authorized_at: Schema.Union(Schema.Number, Words),
+  reason: Words,
   work_items: Schema.optional(Texts),
   kinds: Schema.optional(Texts)
 })
@@ -59,16 +58,16 @@ export type OrdinaryPolicy = typeof OrdinaryPolicy.Type
 
 export const SourceOptions = Schema.partial(
   Schema.Struct({
-    field_map: Schema.partial(Schema.Record({ key: MappableField, value: Word })),
+    field_map: Schema.partial(Schema.Record({ key: MappableField, value: Words })),
     status_map: StatusMap,
     ordinary_work_policy: OrdinaryPolicy,
-    key_prefix: Word,
-    status: Word,
-    priority: Word,
-    kind: Word,
+    key_prefix: Words,
+    status: Words,
+    priority: Words,
+    kind: Words,
     severity: Severity,
     scope: ScopeType,
-    value: Word,
+    value: Words,
     recursive: Schema.Boolean
   })
 )
@@ -76,6 +75,8 @@ export type SourceOptions = typeof SourceOptions.Type
 
 export const Domain = Schema.Literal("goal", "plan", "rules", "ledger", "decisions")
 export type Domain = typeof Domain.Type
+
+export const Role = Schema.Literal("primary", "supporting")
 
 interface AdapterTraits {
   readonly domains: ReadonlyArray<Domain>
@@ -113,8 +114,8 @@ export const adapterTraits: Record<AdapterName, AdapterTraits> = {
 
 export const SourceEntry = Schema.Struct({
   domain: Domain,
-  role: Schema.Literal("primary", "supporting"),
-  path: Schema.optional(Word),
+  role: Role,
+  path: Schema.optional(Words),
   locator: Schema.optional(Schema.String.pipe(Schema.pattern(/^(file|project):\/\/./))),
   adapter: AdapterName,
   options: Schema.optional(SourceOptions)
@@ -134,8 +135,8 @@ export type Profile = typeof Profile.Type
 
 export const Manifest = Schema.Struct({
   project: Schema.Struct({
-    name: Word,
-    external_key: Schema.optional(Word),
+    name: Words,
+    external_key: Schema.optional(Words),
     authority_mode: Schema.optional(Schema.Literal("source_first")),
     authorized_roots: Schema.optional(Texts),
     context_profile: Schema.optional(Profile),
@@ -162,7 +163,7 @@ export type Manifest = typeof Manifest.Type
 export interface Source {
   readonly id: string
   readonly domain: Domain
-  readonly role: SourceEntry["role"]
+  readonly role: typeof Role.Type
   readonly adapter: AdapterName
   /** Relative to the project root, with forward slashes. */
   readonly path: string

@@ -2,8 +2,8 @@
 import * as Schema from "effect/Schema"
 import { placeOf } from "./errors.ts"
 import { ActionId, countBy, type FoundGap, type GapSample } from "./gaps.ts"
-import { type Project } from "./manifest.ts"
-import { type SourceState } from "./projection.ts"
+import type { Project } from "./manifest.ts"
+import type { SourceState } from "./projection.ts"
 import type { Overview } from "./survey.ts"
 
 export const OrganizationState = Schema.Literal(
@@ -59,7 +59,10 @@ const projectGaps = ({ project, sources, overview }: Findings): ReadonlyArray<Fo
   ]
 }
 
-export const stateOf = ({ sources, overview }: Findings, verified: number): typeof OrganizationState.Type => {
+export const organizationStateOf = (
+  { sources, overview }: Findings,
+  verified: number
+): typeof OrganizationState.Type => {
   const { total, queues, statuses, completions, gaps } = overview
   if (sources.some(({ freshness }) => freshness !== "fresh")) return "source_unreadable"
   if (total === 0) return "needs_organization"

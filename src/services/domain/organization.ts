@@ -3,9 +3,9 @@ import * as Schema from "effect/Schema"
 import { Text, Texts } from "./facts.ts"
 import { ActionId } from "./gaps.ts"
 import { limits } from "./limits.ts"
-import { Profile } from "./manifest.ts"
+import { manifestPath, Profile } from "./manifest.ts"
 import { actions } from "./organization-actions.ts"
-import { allGaps, type Findings, OrganizationState, stateOf } from "./organization-state.ts"
+import { allGaps, type Findings, OrganizationState, organizationStateOf } from "./organization-state.ts"
 import { SourceRef, sourceRefOf, SourceState } from "./projection.ts"
 
 export const Organization = Schema.Struct({
@@ -68,7 +68,7 @@ const fixedParts = {
 export const organizationReport = (findings: Findings): Organization => {
   const { project, sources, overview, revision, verification } = findings
   const verified = verification?.verified ?? overview.completions["verified"] ?? 0
-  const state = stateOf(findings, verified)
+  const state = organizationStateOf(findings, verified)
   const { sample, counts } = allGaps(findings)
   const gapTotal = Object.values(counts).reduce((sum, count) => sum + count, 0)
   const due = [...new Set(sample.map(({ action }) => action))]
@@ -132,7 +132,7 @@ export const uninitializedReport: Organization = {
   gaps: [
     {
       code: "not_initialized",
-      target: ".awr/project.toml",
+      target: manifestPath,
       detail: "does not exist",
       source_refs: [],
       action: "sources"

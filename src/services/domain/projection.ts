@@ -12,7 +12,7 @@ import {
   WorkFact,
   WorkStatus
 } from "./facts.ts"
-import { AdapterName, Domain, type Source } from "./manifest.ts"
+import { AdapterName, Domain, Role, type Source } from "./manifest.ts"
 
 export const SourceRef = Schema.Struct({
   source_id: Schema.String,
@@ -35,7 +35,7 @@ export const lineOf = ({ source_ref }: { readonly source_ref: SourceRef }) =>
 export const SourceState = Schema.Struct({
   id: Schema.String,
   domain: Domain,
-  role: Schema.Literal("primary", "supporting"),
+  role: Role,
   adapter: AdapterName,
   path: Schema.String,
   locator: Schema.String,
@@ -109,6 +109,8 @@ export const Obstacle = Schema.Struct({
 })
 export type Obstacle = typeof Obstacle.Type
 
+export const isAboutDependency = ({ code }: Obstacle) => code.includes("dependency")
+
 export const Queue = Schema.Literal("current", "ready", "waiting", "blocked", "closed")
 export type Queue = typeof Queue.Type
 
@@ -161,6 +163,10 @@ export const SearchHit = Schema.Struct({
 export type SearchHit = typeof SearchHit.Type
 
 export const isClosed = (status: WorkStatus) => status === "completed" || status === "cancelled"
+
+/** Not every open status: work that is a draft, blocked or unknown cannot be moved on as it stands. */
+export const workableStatuses = ["planned", "ready", "claimed", "in_progress"] as const
+export const isWorkable = (status: WorkStatus) => workableStatuses.some((workable) => workable === status)
 
 /** Generated keys end in a whole SHA-256; eight digits tell them apart. */
 export const shortKey = (key: string) => key.replace(/(md-[0-9a-f]{8})[0-9a-f]{56}/, "$1")

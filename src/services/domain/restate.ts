@@ -1,15 +1,12 @@
 // The edits that are made all day, such as starting an item or rewording its next action, affect no other item.
 // For those, one standing and a few counts change, and the survey need not be repeated.
-import type { WorkStatus } from "./facts.ts"
 import { hashOf } from "./hash.ts"
 import type { WorkOutline } from "./outline.ts"
-import type { Standing } from "./projection.ts"
+import { isAboutDependency, isWorkable, type Standing } from "./projection.ts"
 import { ownObstacles, queueOf } from "./standing.ts"
 import type { Overview } from "./survey.ts"
 
 type Outline = Omit<WorkOutline, "origin">
-
-const isUnfinished = (status: WorkStatus) => ["planned", "ready", "claimed", "in_progress"].includes(status)
 
 /** Criteria matter to the survey only once the work is completed. */
 const bearing = ({ status, raw_status, criteria, ...rest }: Outline) => hashOf(rest)
@@ -23,15 +20,12 @@ const moved = (counts: Overview["queues"], from: ReadonlyArray<string>, to: Read
 
 /** What a new survey would give, or nothing if the edit may reach further. */
 export const restate = (before: Outline, after: Outline, old: Standing, overview: Overview) => {
-  const calm = isUnfinished(before.status) && isUnfinished(after.status) && bearing(before) === bearing(after)
+  const calm = isWorkable(before.status) && isWorkable(after.status) && bearing(before) === bearing(after)
   if (!calm || old.pending !== null || old.queue === "closed" || Object.keys(overview.clashes).length > 0)
     return undefined
 
   const state = { ...old, status: after.status }
-  const obstacles = [
-    ...ownObstacles(after, state, true),
-    ...old.obstacles.filter(({ code }) => code.includes("dependency"))
-  ]
+  const obstacles = [...ownObstacles(after, state, true), ...old.obstacles.filter(isAboutDependency)]
   const standing: Standing = { ...state, obstacles, queue: queueOf(after.status, obstacles) }
   const codes = ({ obstacles }: Standing) => obstacles.map(({ code }) => code)
   return {

@@ -4,7 +4,7 @@ import { claimConflict, type Holding } from "./claims.ts"
 import { ClaimConflict, DependencyBlocked, InvalidInput, InvalidTransition } from "./errors.ts"
 import type { WorkStatus } from "./facts.ts"
 import type { WorkChanges } from "./ledger-edit.ts"
-import { shortKey, type Work } from "./projection.ts"
+import { isAboutDependency, isWorkable, lineOf, shortKey, type Work, workableStatuses } from "./projection.ts"
 import type { Session, Wait } from "./records.ts"
 import { shellWord } from "./wording.ts"
 
@@ -17,11 +17,9 @@ interface Rule {
   readonly event: string
 }
 
-const unfinished = ["planned", "ready", "claimed", "in_progress"] as const
-
 export const transitions = {
   progress: {
-    from: unfinished,
+    from: workableStatuses,
     to: "in_progress",
     needs: ["claim", "dependencies", "answers", "next_action"],
     event: "work.progressed"
@@ -33,7 +31,7 @@ export const transitions = {
     needs: ["dependencies", "answers", "next_action"],
     event: "work.unblocked"
   },
-  cancel: { from: [...unfinished, "blocked"], to: "cancelled", needs: [], event: "work.cancelled" },
+  cancel: { from: [...workableStatuses, "blocked"], to: "cancelled", needs: [], event: "work.cancelled" },
   reopen: { from: ["completed", "cancelled"], to: "planned", needs: ["next_action"], event: "work.reopened" },
   complete: {
     from: ["in_progress"],
@@ -54,7 +52,7 @@ export interface Situation {
 type Given = Pick<WorkChanges, "next_action" | "summary"> & { readonly blocker?: string }
 
 export const dependencyRefusal = (work: Work) => {
-  const diagnostics = work.obstacles.filter(({ code }) => code.includes("dependency"))
+  const diagnostics = work.obstacles.filter(isAboutDependency)
   if (diagnostics.length === 0) return undefined
   return new DependencyBlocked({
     message: `${shortKey(work.external_key)} ${diagnostics.map(({ detail }) => detail).join(" and ")}.`,
@@ -131,14 +129,14 @@ export const decideTransition = (action: Action, situation: Situation, given: Gi
 export const refusalToClaim = (work: Work) => {
   if (work.queue === "ready" || work.queue === "current") return undefined
   const key = shortKey(work.external_key)
-  const own = work.obstacles.filter(({ code }) => code !== "status_not_selectable" && !code.includes("dependency"))
-  const halted = own.length > 0 || !unfinished.some((status) => status === work.status) || work.archived
+  const own = work.obstacles.filter((it) => it.code !== "status_not_selectable" && !isAboutDependency(it))
+  const halted = own.length > 0 || !isWorkable(work.status) || work.archived
   if (!halted) return dependencyRefusal(work)
   const redoable = !work.archived && work.status !== "draft" && work.status !== "unknown"
   return new InvalidTransition({
     message: `${key} ${own.map(({ detail }) => detail).join(" and ") || `is ${work.archived ? "archived" : work.status}`}.`,
     hint: redoable
       ? `To take it up again: awr start ${shellWord(key)} --redo`
-      : `Change that at ${work.source_ref.path}:${work.source_ref.start_line}, or see what is free: awr ready`
+      : `Change that at ${lineOf(work)}, or see what is free: awr ready`
   })
 }

@@ -6,6 +6,7 @@ import * as Either from "effect/Either"
 import { once } from "node:events"
 import { createServer, type IncomingMessage, type Server, type ServerResponse } from "node:http"
 import type { AddressInfo } from "node:net"
+import { messageOf } from "../../../services/domain/causes.ts"
 import { Io } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { instructionsFor, serverOf, type ServerOptions } from "../server.ts"
@@ -42,7 +43,7 @@ const bind = (server: Server, { host, port }: Address) =>
     try: () => once(server.listen(port, host.replace(/^\[|\]$/g, "")), "listening"),
     catch: (cause) =>
       new Io({
-        message: `Cannot listen on ${host}:${port}: ${cause instanceof Error ? cause.message : String(cause)}.`,
+        message: `Cannot listen on ${host}:${port}: ${messageOf(cause)}.`,
         hint: "Give --listen an address of this machine and a free port. Port 0 takes any free one."
       })
   })

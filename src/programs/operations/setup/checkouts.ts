@@ -2,14 +2,12 @@
 import { basename, dirname, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { ancestors } from "../../../services/domain/ancestors.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { manifestPath } from "../../../services/domain/manifest.ts"
 import { Files } from "../../../services/Files.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { exists, pathFrom } from "../project-files.ts"
-
-const ancestors = (folder: string): ReadonlyArray<string> =>
-  dirname(folder) === folder ? [folder] : [folder, ...ancestors(dirname(folder))]
 
 /** The path that one of Git's one-line files names. */
 const pointer = Effect.fnUntraced(function* (file: string) {
