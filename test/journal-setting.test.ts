@@ -2,7 +2,7 @@ import { existsSync, readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { serverIn } from "../src/layers/journal/setting.ts"
-import { orchard } from "./support/project.ts"
+import { folderWith, orchard } from "./support/project.ts"
 
 describe("AWR_JOURNAL", () => {
   it.each([
@@ -41,6 +41,13 @@ describe("AWR_JOURNAL", () => {
       expect(JSON.stringify(refusal)).not.toContain("hunter2")
     }
     expect(readdirSync(project.root)).toEqual(files)
+  })
+
+  it("shows in capabilities, which connects to nothing", async () => {
+    const folder = folderWith()
+    const shared = folder.with({ env: { AWR_JOURNAL: "postgres://db.invalid/team" } })
+    expect((await shared.json("capabilities")).database).toEqual({ engine: "postgresql", opened: false })
+    expect((await folder.json("capabilities")).database.engine).toBe("sqlite")
   })
 
   it("is required where the manifest says that the journal is shared", async () => {

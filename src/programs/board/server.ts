@@ -5,6 +5,7 @@ import { randomBytes, timingSafeEqual } from "node:crypto"
 import { once } from "node:events"
 import { createServer, type IncomingMessage } from "node:http"
 import type { AddressInfo } from "node:net"
+import { messageOf } from "../../services/domain/causes.ts"
 import { Io } from "../../services/domain/errors.ts"
 import { sha256 } from "../../services/domain/hash.ts"
 import type { Answer, answersFrom } from "./answers.ts"
@@ -49,7 +50,7 @@ export const serve = Effect.fnUntraced(function* (port: number, answer: ReturnTy
       try: () => once(server.listen(port, address), "listening"),
       catch: (cause) =>
         new Io({
-          message: `Cannot listen on ${address}:${port}: ${cause instanceof Error ? cause.message : String(cause)}.`,
+          message: `Cannot listen on ${address}:${port}: ${messageOf(cause)}.`,
           hint: "Give --port a free port, or leave it out to take any."
         })
     }),

@@ -8,6 +8,7 @@ import { between, optional, texts } from "../fields.ts"
 import { defineOperation, type Operation } from "../operation.ts"
 import { lines, next, section, table } from "../text.ts"
 import { capabilitiesOf } from "./availability.ts"
+import { Workspace } from "../../../services/Workspace.ts"
 
 const protocol = { name: "awr.host", version: 1 } as const
 
@@ -78,7 +79,7 @@ const capabilities: Operation = defineOperation({
       ok: true,
       protocol,
       program: { name: "awr", version, os: process.platform, arch: process.arch },
-      database: { engine: "sqlite", opened: false },
+      database: { engine: (yield* Workspace).clone === null ? "sqlite" : "postgresql", opened: false },
       source_adapters: AdapterName.literals.map((id) => {
         const writable = adapterTraits[id].writable === true
         return {

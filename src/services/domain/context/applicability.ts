@@ -7,7 +7,8 @@ import type { ContextRequest, Dossier } from "./dossier.ts"
 
 export type Applies = "yes" | "no" | "unknown"
 
-const tidy = (path: string) => path.replace(/^\.\//, "")
+/** The project's own folder, written as . or ./, is everything in it. */
+const tidy = (path: string) => path.replace(/^\.(\/|$)/, "") || "**"
 const isOneFile = (path: string) => !path.endsWith("/") && !picomatch.scan(path).isGlob
 
 const pathsApply = (patterns: ReadonlyArray<string>, declared: ReadonlyArray<string>): Applies => {
