@@ -48,7 +48,7 @@ export interface Paragraph extends Prose {
   readonly type: "paragraph"
 }
 
-export interface Verbatim extends Located {
+interface Verbatim extends Located {
   readonly type: "code" | "html" | "yaml"
   readonly text: string
 }

@@ -3,7 +3,7 @@ import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import type { Item, Paragraph } from "./blocks.ts"
 import { fieldNamed } from "./columns.ts"
 import { type Entry, type Fields, jsonList } from "./entry.ts"
-import { isBlank, labelled, oneLine } from "./inline.ts"
+import { isBlank, labelled, oneLine } from "./text.ts"
 
 // Each form is one that prose does not start with: "S3 bucket", "3 retries" and "P1: crash" have no number.
 const numberForms = [
@@ -75,6 +75,9 @@ export const checklistEntry = (
   }
 }
 
+/** Under a checkbox, `Key: …`, `Progress: …` and `Goal: …` begin a sentence more often than they give a field. */
+const proseFields = new Set(["id", "title", "status", "goal", "required", "summary"])
+
 /** Reads `Owner: Ana` and the like under a checkbox as its fields, and other lines as its summary. */
 export const detailReader = (entry: Entry, options: SourceOptions) => {
   const { fields } = entry
@@ -100,6 +103,3 @@ export const detailReader = (entry: Entry, options: SourceOptions) => {
     }
   }
 }
-
-/** Under a checkbox, `Key: …`, `Progress: …` and `Goal: …` begin a sentence more often than they give a field. */
-const proseFields = new Set(["id", "title", "status", "goal", "required", "summary"])

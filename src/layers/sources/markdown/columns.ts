@@ -4,7 +4,7 @@ import type { Diagnostic } from "../../../services/domain/facts.ts"
 import { MappableField, type SourceOptions } from "../../../services/domain/manifest.ts"
 import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Row } from "./blocks.ts"
-import { isBlank, nameOf, withoutCodeMarks } from "./inline.ts"
+import { isBlank, nameOf, withoutCodeMarks } from "./text.ts"
 
 const names = (list: string) => list.split(",")
 

@@ -1,50 +1,24 @@
 // One decision record as one decision.
 import * as Either from "effect/Either"
-import { type DecisionStatus, type Diagnostic, type Facts, noFacts } from "../../../services/domain/facts.ts"
+import { type Diagnostic, type Facts, noFacts } from "../../../services/domain/facts.ts"
 import type { Adapter } from "../adapter.ts"
-import { type DecisionField, type Declaration, isDeclaration, readDeclarations } from "./declarations.ts"
-import { nameOf, oneLine, splitList, withoutCodeMarks } from "./inline.ts"
+import { decisionStatus } from "./decision-status.ts"
+import {
+  dateIn,
+  type DecisionField,
+  type Declaration,
+  headingName,
+  isDeclaration,
+  readDeclarations
+} from "./declarations.ts"
 import { linesOf, refusingDeepNesting } from "./pieces.ts"
 import { type Span, spansOf, splitHeading } from "./sections.ts"
-
-const statusWords: ReadonlyArray<readonly [DecisionStatus, RegExp]> = [
-  ["superseded", /^(?:(?:super[sc]eded|replaced)\b|已?被?(?:取代|替代)|已?被.{1,40}(?:取代|替代))/],
-  ["deprecated", /^(?:(?:deprecated|obsolete|retired)\b|已?(?:弃用|废弃|棄用|廢棄))/],
-  ["rejected", /^(?:(?:rejected|declined|withdrawn|abandoned|not accepted)\b|已?(?:拒绝|否决|拒絕|否決))/],
-  [
-    "proposed",
-    /^(?:(?:proposed|proposal|draft|pending|(?:in|under) (?:review|discussion))\b|已?(?:提议|提議)|拟议|擬議|草案|草稿)/
-  ],
-  [
-    "accepted",
-    /^(?:(?:accepted|approved|adopted|decided|implemented|active)\b|已?(?:接受|采纳|通过|採納|通過|批准|实施|采用|确认)|承認済)/
-  ]
-]
-
-const leadingStatus = (text: string) =>
-  statusWords.find(([, words]) => words.test(text.toLowerCase().replace(/^\P{L}+/u, "")))?.[0] ?? "unknown"
-
-const decisionStatus = (raw: string): DecisionStatus => {
-  // A template offers every choice.
-  if (
-    new Set(
-      raw
-        .split(/[|/]| or /)
-        .map(leadingStatus)
-        .filter((status) => status !== "unknown")
-    ).size > 1
-  )
-    return "unknown"
-  const [first = "unknown", ...later] = raw.split(/→|->|[,;(，；（]|\. | [-–—] /).map(leadingStatus)
-  if (/→|->/.test(raw)) return leadingStatus(raw.split(/→|->/).at(-1) ?? "")
-  if (first === "accepted" && later.includes("superseded") && !/part/i.test(raw)) return "superseded"
-  return first === "unknown" ? leadingStatus(raw) : first
-}
+import { nameOf, oneLine, splitList, withoutCodeMarks } from "./text.ts"
 
 /** What two declarations of a field must agree on; nothing when the wording is free. */
 const gist = ({ field, value }: Declaration) => {
   if (field === "status") return decisionStatus(value) === "unknown" ? nameOf(value) : decisionStatus(value)
-  if (field === "date") return /\d{4}-\d\d-\d\d/.exec(value)?.[0]
+  if (field === "date") return dateIn(value) || undefined
   if (field === "id" || field === "title") return nameOf(value)
   return field === "paths" || field === "affected_keys" ? splitList(value).sort().join() : undefined
 }
@@ -73,7 +47,6 @@ const rationaleNames = [
   /^(?:rationale|理由|理由与影响|理由與影響|原因|决策理由)$/,
   /^(?:context|context and problem statement|background|motivation|why|背景|上下文)$/
 ]
-const headingName = ({ heading }: Span) => nameOf(heading?.text ?? "").replace(/^[\d ]+/, "")
 const isSectionName = (span: Span) =>
   /^(?:status|状态|狀態)\s*(?:[:：]|$)/i.test(span.heading?.text ?? "") ||
   [...statementNames, ...rationaleNames].some((name) => name.test(headingName(span)))

@@ -3,8 +3,8 @@ import * as Either from "effect/Either"
 import { isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml"
 import type { Diagnostic } from "../../../services/domain/facts.ts"
 import type { Block, Row } from "./blocks.ts"
-import { isBlank, labelled, nameOf } from "./inline.ts"
 import type { Span } from "./sections.ts"
+import { isBlank, labelled, nameOf } from "./text.ts"
 
 const spellings = {
   id: /^(?:id|adr id|decision id|编号|編號)$/,
@@ -26,8 +26,11 @@ export interface Declaration {
   readonly line: number
 }
 
+const fieldSpelled = (name: string) =>
+  (Object.keys(spellings) as Array<DecisionField>).find((known) => spellings[known].test(name))
+
 const declare = (name: string, value: string, line: number): ReadonlyArray<Declaration> => {
-  const field = (Object.keys(spellings) as Array<DecisionField>).find((known) => spellings[known].test(name))
+  const field = fieldSpelled(name)
   // A struck-out value is the earlier one.
   const current = value.replace(/~~.*?~~/g, "").trim()
   return field === undefined || isBlank(current) ? [] : [{ field, value: current, line }]
@@ -73,12 +76,12 @@ const fromTable = (rows: ReadonlyArray<Row>) => {
   if (
     only &&
     rows.length === 2 &&
-    names.filter((name) => declare(name, "x", 0).length > 0).length > (names.length > 2 ? 0 : 1)
+    names.filter((name) => fieldSpelled(name) !== undefined).length > (names.length > 2 ? 0 : 1)
   ) {
     return names.flatMap((name, at) => declare(name, only.cells[at] ?? "", only.line))
   }
   // `Status | Date` over several rows is a history, and declares nothing.
-  const pairs = names.length === 2 && declare(names[1] ?? "", "x", 0).length === 0 ? rows : []
+  const pairs = names.length === 2 && fieldSpelled(names[1] ?? "") === undefined ? rows : []
   return pairs.flatMap(({ cells: [name = "", value = ""], line }) => declare(nameOf(name), value, line))
 }
 
@@ -112,7 +115,7 @@ const fromBlocks = (blocks: ReadonlyArray<Block>) =>
   })
 
 const ended = /^(?:super[sc]eded|deprecated)\b|^已?被[^部]{0,40}(?:取代|替代)/i
-const dateIn = (text: string) => /\d{4}-\d\d-\d\d/.exec(text)?.[0] ?? ""
+export const dateIn = (text: string) => /\d{4}-\d\d-\d\d/.exec(text)?.[0] ?? ""
 
 /** In a dated history, the newest line that names a state is the one in force. */
 const latestOf = (lines: ReadonlyArray<string>) => {
@@ -139,14 +142,16 @@ const fromNamedSection = (name: string, { blocks, line }: Span) => {
   ]
 }
 
+/** Folded, and without the number in front. */
+export const headingName = ({ heading }: Span) => nameOf(heading?.text ?? "").replace(/^[\d ]+/, "")
+
 const fromSection = (span: Span) => {
-  const text = span.heading?.text ?? ""
-  const name = nameOf(text).replace(/^[\d ]+/, "")
+  const name = headingName(span)
   if (/^(?:metadata|meta|元数据|元信息|基本信息)$/.test(name)) return fromBlocks(span.blocks)
   const { status, date, deciders, affected_keys } = spellings
   if ([status, date, deciders, affected_keys].some((spelling) => spelling.test(name)))
     return fromNamedSection(name, span)
-  return fromLine(text, span.line).filter(({ field }) => field === "status" || field === "date")
+  return fromLine(span.heading?.text ?? "", span.line).filter(({ field }) => field === "status" || field === "date")
 }
 
 export const isDeclaration = (block: Block) =>

@@ -1,8 +1,8 @@
 // Reads a dependency cell: keys, titles, ranges, and keys inside a few words of prose.
 import type { Diagnostic, WorkFact } from "../../../services/domain/facts.ts"
 import { type Entry, jsonList } from "./entry.ts"
-import { isBlank, splitList, withoutCodeMarks } from "./inline.ts"
 import { sectionKey, titleOf } from "./keys.ts"
+import { isBlank, splitList, withoutCodeMarks } from "./text.ts"
 
 const optionalWords = /\b(?:soft|optional(?:ly)?|recommended|ideally)\b|可选|建议/i
 const reversedWords = /^(?:before|blocks|unblocks)\b/i

@@ -15,7 +15,7 @@ interface OpenCheckbox {
   readonly addDetail: ReturnType<typeof detailReader>
 }
 
-export interface Collected {
+interface Collected {
   readonly entries: ReadonlyArray<Entry>
   readonly warnings: ReadonlyArray<Diagnostic>
 }

@@ -3,19 +3,20 @@ import * as Either from "effect/Either"
 import { noFacts } from "../../../services/domain/facts.ts"
 import type { Adapter } from "../adapter.ts"
 import type { Block } from "./blocks.ts"
-import { labelled, nameOf, oneLine } from "./inline.ts"
 import { refusingDeepNesting } from "./pieces.ts"
 import { readSections, type Section, unknownAttributes } from "./sections.ts"
+import { labelled, nameOf, oneLine } from "./text.ts"
 
 const criteriaName =
   /^(?:(?:success|acceptance|exit|completion) criteri(?:a|on)|criteria|acceptance|success|definition of done|done when|验收|(?:验收|成功|完成)(?:标准|条件)|驗收標準)$/
 
+const itemTexts = (blocks: ReadonlyArray<Block>) =>
+  blocks.flatMap((block) => (block.type === "item" ? oneLine(block.text) : []))
+
 /** The items of the list that `blocks` begin with. A deeper item is a criterion too, so that none is lost. */
 const leadingList = (blocks: ReadonlyArray<Block>, depth: number) => {
   const end = blocks.findIndex((block) => block.depth < depth || (block.depth === depth && block.type !== "item"))
-  return blocks
-    .slice(0, end < 0 ? undefined : end)
-    .flatMap((block) => (block.type === "item" ? oneLine(block.text) : []))
+  return itemTexts(blocks.slice(0, end < 0 ? undefined : end))
 }
 
 const labelledCriteria = (blocks: ReadonlyArray<Block>) =>
@@ -33,7 +34,7 @@ const subsectionCriteria = (sections: ReadonlyArray<Section>, at: number) => {
   for (let next = at + 1; (sections[next]?.heading?.level ?? 0) > level; next++) {
     const section = sections[next]
     if (section?.heading?.level === level + 1 && criteriaName.test(nameOf(section.named.title))) {
-      return section.blocks.flatMap((block) => (block.type === "item" ? oneLine(block.text) : []))
+      return itemTexts(section.blocks)
     }
   }
   return []

@@ -3,7 +3,7 @@ import * as Either from "effect/Either"
 import type { Diagnostic } from "../../../services/domain/facts.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
 import type { Entry } from "./entry.ts"
-import { oneLine, slugOf } from "./inline.ts"
+import { oneLine, slugOf } from "./text.ts"
 
 export const titleOf = (entry: Entry) => oneLine(entry.fields.title ?? "")
 

@@ -4,12 +4,13 @@ import { type Diagnostic, noFacts, unstatedWork, type WorkFact } from "../../../
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import { readStatus, unmappedStatus } from "../../../services/domain/vocabulary.ts"
 import type { Adapter } from "../adapter.ts"
+import { applyComments } from "./comments.ts"
 import { dependencyReader } from "./dependencies.ts"
 import { collectEntries } from "./entries.ts"
-import { applyComments, type Entry, jsonList } from "./entry.ts"
-import { oneLine, splitList, withoutCodeMarks } from "./inline.ts"
+import { type Entry, jsonList } from "./entry.ts"
 import { assignKeys, titleOf } from "./keys.ts"
 import { linesOf, parsePiece, readBlocks, refusingDeepNesting } from "./pieces.ts"
+import { oneLine, splitList, withoutCodeMarks } from "./text.ts"
 
 const none: ReadonlyArray<string> = []
 

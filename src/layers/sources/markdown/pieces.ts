@@ -11,7 +11,7 @@ interface Restart {
   readonly lead: string
 }
 
-export interface Piece {
+interface Piece {
   readonly blocks: ReadonlyArray<Block>
   readonly restart: Restart | undefined
 }

@@ -3,10 +3,10 @@ import * as Either from "effect/Either"
 import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
 import type { SourceText } from "../adapter.ts"
 import type { Block, Heading } from "./blocks.ts"
-import { oneLine, slugOf } from "./inline.ts"
 import { linesOf, readBlocks } from "./pieces.ts"
+import { oneLine, slugOf } from "./text.ts"
 
-/** The text up to the next heading of any level. Only the text before the first heading has none. */
+/** The text up to the next heading of any level. The first span is what precedes the first heading. */
 export interface Span {
   readonly heading: Heading | undefined
   readonly blocks: ReadonlyArray<Block>

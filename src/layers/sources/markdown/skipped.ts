@@ -2,7 +2,7 @@
 import type { Diagnostic } from "../../../services/domain/facts.ts"
 import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Block } from "./blocks.ts"
-import { nameOf } from "./inline.ts"
+import { nameOf } from "./text.ts"
 
 export const isLegendName = (text: string) =>
   text.length < 40 &&

@@ -6,8 +6,8 @@ import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Row } from "./blocks.ts"
 import { type Columns, readColumns } from "./columns.ts"
 import type { Entry, Fields } from "./entry.ts"
-import { isBlank, nameOf, oneLine, withoutCodeMarks } from "./inline.ts"
 import { isLegendName } from "./skipped.ts"
+import { isBlank, nameOf, oneLine, withoutCodeMarks } from "./text.ts"
 
 export interface Table {
   readonly header: Row

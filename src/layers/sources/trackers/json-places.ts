@@ -3,11 +3,11 @@ import * as Either from "effect/Either"
 // The package's main file hides its imports from a bundler; this one does not.
 import { visit } from "jsonc-parser/lib/esm/main.js"
 import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
+import { pointerStep } from "../json-pointer.ts"
 
 export type JsonPath = ReadonlyArray<string | number>
 
-const pointerOf = (path: JsonPath) =>
-  path.map((step) => `/${String(step).replaceAll("~", "~0").replaceAll("/", "~1")}`).join("")
+const pointerOf = (path: JsonPath) => path.map((step) => `/${pointerStep(String(step))}`).join("")
 
 export const parsePlaced = (text: string) => {
   const places = new Map<string, Place>()

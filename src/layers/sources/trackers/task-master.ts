@@ -1,4 +1,5 @@
 // The taskmaster-json-v1 adapter: tasks and subtasks, under tags or in the older untagged layout.
+import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
@@ -89,8 +90,6 @@ export const readTaskMaster: Adapter = ({ text, options }) =>
     const emptyTags = (untagged.length > 0 ? [] : entries)
       .filter(([, held]) => Predicate.isRecord(held) && !holdsTasks(held))
       .map(([tag]) => skippedRecord("tag", 'it has no "tasks" list', placeOf([tag]).start_line))
-    const read = lists.flatMap((list) => readList(list, placeOf))
-    const items = read.filter(Either.isRight).map(({ right }) => right)
-    const skipped = read.filter(Either.isLeft).map(({ left }) => left)
+    const [skipped, items] = Arr.separate(lists.flatMap((list) => readList(list, placeOf)))
     return Either.right(factsOf(withInheritedBlockers(items), [...emptyTags, ...skipped], options))
   })

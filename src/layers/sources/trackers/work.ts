@@ -12,7 +12,7 @@ export interface Item extends Partial<Omit<WorkFact, "status">> {
   readonly place: WorkFact["place"]
   /** A state that no status word overrides, such as that of a file among the drafts. */
   readonly fixedStatus?: WorkStatus | undefined
-  /** What the tool means by a word that only it uses. */
+  /** The state to use when AWR does not know the status word: the tool's own meaning, or that of the file's folder. */
   readonly ownStatus?: WorkStatus | undefined
 }
 

@@ -1,7 +1,6 @@
 // Adds items at the end of the ledger's last work list, in that list's style.
-import { unstatedWork } from "../../../services/domain/facts.ts"
 import type { WorkChanges } from "../../../services/domain/ledger-edit.ts"
-import { newField, outstanding } from "./changes.ts"
+import { blankWork, newField, outstanding } from "./changes.ts"
 import { type Editor, sharedValue, writtenEntries } from "./editor.ts"
 import { habitsOf } from "./habits.ts"
 import { type Item, itemsOf, requireCollection } from "./items.ts"
@@ -10,7 +9,7 @@ import { indented, renderField, renderInline, renderMember } from "./render.ts"
 import { type Collection, faultAt, isNull } from "./tree.ts"
 import { unwritable } from "./update.ts"
 
-export interface NewItem {
+interface NewItem {
   readonly id: string
   readonly fields: WorkChanges
 }
@@ -44,7 +43,7 @@ export const appendItems = (editor: Editor, ledger: Ledger, items: ReadonlyArray
   const { manner } = habits
 
   const fieldsOf = ({ id, fields }: NewItem) => {
-    const pending = outstanding({ ...unstatedWork, external_key: id, title: id, status: "unknown" }, fields)
+    const pending = outstanding(blankWork(id), fields)
     if (model?.form !== "status") return new Map(pending.map((change) => newField(habits, fields, change)))
     const homeless = pending.filter((change) => change !== "status")
     if (homeless.length > 0) throw unwritable(node, id, "status", homeless)

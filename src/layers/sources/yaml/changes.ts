@@ -1,6 +1,6 @@
 // Requested changes, set against what an item says and turned into the values to write.
 import { isDeepStrictEqual } from "node:util"
-import type { WorkFact } from "../../../services/domain/facts.ts"
+import { unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
 import type { WorkChanges } from "../../../services/domain/ledger-edit.ts"
 import type { Field } from "./fields.ts"
 import type { Habits } from "./habits.ts"
@@ -48,6 +48,9 @@ export const newEvidence = (work: Pick<Work, "evidence">, changes: WorkChanges) 
   [...new Set(changes.add_evidence?.map((locator) => locator.trim()))].filter(
     (locator) => locator !== "" && !work.evidence.some((known) => known.locator === locator)
   )
+
+/** What an item says when it has nothing but its ID. */
+export const blankWork = (id: string): Work => ({ ...unstatedWork, external_key: id, title: id, status: "unknown" })
 
 /** The changes that the item does not say yet. */
 export const outstanding = (work: Work, changes: WorkChanges): ReadonlyArray<Change> =>

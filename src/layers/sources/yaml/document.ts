@@ -7,7 +7,7 @@ import { type Anchor, Inseparable, link, type Position, type Surroundings } from
 import { parsePiece } from "./syntax.ts"
 import { entriesOf, Fault, isEntry, type Node, type Piece } from "./tree.ts"
 
-export const defaultPieceSize = 16 * KiB
+const defaultPieceSize = 16 * KiB
 
 export interface Document {
   readonly text: string

@@ -1,5 +1,6 @@
 // Places parsed text in its file: offsets, pointers, aliases and merge keys.
 import { limits, MiB } from "../../../services/domain/limits.ts"
+import { pointerStep } from "../json-pointer.ts"
 import { type Parsed, type Problem, type Syntax, tooDeep } from "./syntax.ts"
 import { duplicateKey, entriesOf, type Entry, Fault, isEntry, type Node, type Piece } from "./tree.ts"
 
@@ -16,7 +17,7 @@ export interface Position {
   readonly within: ReadonlyArray<string>
 }
 
-export type Branch = Extract<Syntax, { kind: "list" | "map" }>
+type Branch = Extract<Syntax, { kind: "list" | "map" }>
 
 export interface Surroundings {
   readonly toFile: (offset: number) => number
@@ -59,8 +60,6 @@ const badMerge = (offset: number): Problem => ({
   message: "A merge key takes a map or a list of maps.",
   repair: "Write <<: *name, where &name stands before a map."
 })
-
-const pointerStep = (key: string) => (/[~/]/.test(key) ? key.replaceAll("~", "~0").replaceAll("/", "~1") : key)
 
 /** Goes on past a fault, so that the caller can tell a real one from one that a cut caused. */
 export const link = ({ root, problem }: Parsed, around: Surroundings, at: Position, firstIndex = 0) => {

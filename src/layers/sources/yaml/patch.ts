@@ -1,10 +1,10 @@
 // Changes a YAML ledger by splicing values into its text, and rereads the result before handing it over.
 import * as Either from "effect/Either"
-import { type Diagnostic, unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
+import type { Diagnostic, WorkFact } from "../../../services/domain/facts.ts"
 import type { LedgerEdit, WorkChanges } from "../../../services/domain/ledger-edit.ts"
 import type { SourceText } from "../adapter.ts"
 import { appendItems } from "./append.ts"
-import { type Change, outstanding, strayChange } from "./changes.ts"
+import { blankWork, type Change, outstanding, strayChange } from "./changes.ts"
 import { withDocument } from "./document.ts"
 import { makeEditor, sharedValue, writtenEntries } from "./editor.ts"
 import { itemsOf, itemsWithId } from "./items.ts"
@@ -78,10 +78,11 @@ const draftAppend = (ledger: Ledger, requested: Extract<LedgerEdit, { _tag: "App
   }))
   const editor = makeEditor(text)
   if (items.length > 0) appendItems(editor, ledger, items)
-  const expectations = items.map(({ id, fields }): Expectation => {
-    const before = { ...unstatedWork, external_key: id, title: id, status: "unknown" } as const
-    return { before, changes: fields, made: [] }
-  })
+  const expectations = items.map(({ id, fields }): Expectation => ({
+    before: blankWork(id),
+    changes: fields,
+    made: []
+  }))
   return { text: editor.result(), expectations }
 }
 

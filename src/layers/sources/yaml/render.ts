@@ -32,7 +32,7 @@ const doubleQuoted = (text: string) =>
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
   )
 
-export const renderText = (text: string, { flow, quotes }: Pick<Manner, "flow" | "quotes">) => {
+const renderText = (text: string, { flow, quotes }: Pick<Manner, "flow" | "quotes">) => {
   if (quotes === "double" || unprintable.test(text)) return doubleQuoted(text)
   if (quotes === "single") return `'${text.replaceAll("'", "''")}'`
   const needsQuotes = otherType.test(text) || structural.test(text) || (flow && /[,[\]{}:?]/.test(text))

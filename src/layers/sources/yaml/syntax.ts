@@ -1,4 +1,4 @@
-// The one place that calls the YAML parser. Its result is plain data that depends on the text alone.
+// The one place where a YAML ledger meets the parser. The result is plain data that depends on the text alone.
 import { Composer, type CST, isAlias, isMap, isScalar, Lexer, type ParsedNode, Parser, type YAMLError } from "yaml"
 import { limits } from "../../../services/domain/limits.ts"
 
@@ -24,7 +24,7 @@ export type Syntax = Extent &
       }
   )
 
-export interface SyntaxEntry {
+interface SyntaxEntry {
   /** At the dash or the key. */
   readonly start: number
   /** Just past the dash or the colon. */

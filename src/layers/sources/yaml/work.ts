@@ -61,7 +61,7 @@ const readLevel = (node: Node) => {
   return word === "none" ? null : (EvidenceLevel.literals.find((level) => level === word) ?? "unknown")
 }
 
-/** The nodes that state the item's status. */
+/** The entries that state the item's status. */
 export const statusEntries = (ledger: Ledger, item: Item) =>
   item.form === "status" ? [item.entry] : ledger.find(item.entry.value, "status")
 
