@@ -1,5 +1,6 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
+import { conflictMarker } from "../../src/layers/sources/conflict-marker.ts"
 import { readMarkdownLedger } from "../../src/layers/sources/markdown/ledger.ts"
 
 const read = (text: string) =>
@@ -44,4 +45,21 @@ describe("numbers in a dependency cell", () => {
   )
   it("takes a stage for a row where the rows are stages", () =>
     expect(lastDependencies(`# Stages\n${rows("Stage 4")}`)).toEqual(["04"]))
+})
+
+it("takes only a whole word in a Required column for yes", () => {
+  const rows = ["yes", "Y", "Yes (v1)", "yet to decide", "no"].map((cell, at) => `| Task ${at} | todo | ${cell} |`)
+  const work = read(["| Title | Status | Required |", "|---|---|---|", ...rows].join("\n"))
+  expect(work.map(({ required }) => required)).toEqual([true, true, true, false, false])
+})
+
+it.each([
+  ["```\n<<<<<<< HEAD\n```", undefined],
+  ["````md\n```\n<<<<<<< HEAD\n```\n````", undefined],
+  ["~~~\n```\n~~~\n<<<<<<< HEAD", 4],
+  ["```inline``` code\n<<<<<<< HEAD", 2],
+  ["```\r\ncode\r\n```\r\n<<<<<<< HEAD", 4],
+  ["One\rTwo\r<<<<<<< HEAD", 3]
+])("in %j finds a merge conflict on line %s", (text, line) => {
+  expect(conflictMarker("tasks.md", text)?.line).toBe(line)
 })

@@ -14,6 +14,7 @@ describe("other tools' tasks", () => {
   it("reads a Backlog.md folder", async () => {
     const project = await projectWith({
       ".backlog/completed/app-1 - A.md": task("app-1", "Done"),
+      ".backlog/completed/app-5 - G.md": "---\nid: APP-5\ntitle: No status\n---\n",
       ".backlog/tasks/app-2 - B.md":
         task("APP-2", "To Do", "assignee: @ada\nmilestone:\ndependencies: [task-1]\n") +
         "## Acceptance Criteria\n- [ ] #1 It prints\n",
@@ -24,7 +25,12 @@ describe("other tools' tasks", () => {
       ".backlog/docs/doc-1 - F.md": task("doc-1", "To Do")
     })
     const { statuses, warnings } = await listed(project)
-    expect(statuses).toMatchObject({ "APP-1": "completed", "APP-3": "planned", "DRAFT-1": "draft" })
+    expect(statuses).toMatchObject({
+      "APP-1": "completed",
+      "APP-3": "planned",
+      "APP-5": "completed",
+      "DRAFT-1": "draft"
+    })
     expect(statuses).not.toHaveProperty("DOC-1")
     expect(warnings).toContain("app-4 - D.md")
     expect(await ready(project)).toEqual(["APP-2"])

@@ -78,7 +78,7 @@ const workOf = (
       tags: listOf(fields.tags),
       paths: listOf(fields.paths),
       goals: listOf(fields.goal),
-      required: /^(?:true|yes|y|required|是|必需|[✅✔✓])/iu.test(fields.required ?? ""),
+      required: /^(?:(?:true|yes|y|required)\b|是|必需|[✅✔✓])/iu.test(fields.required ?? ""),
       depends_on: dependenciesOf(entry).map(({ key, required }) => ({
         key: owners.has(key) ? prefixed(key) : key,
         required

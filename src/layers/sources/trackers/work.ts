@@ -44,7 +44,7 @@ export const factsOf = (
   const unmapped = new Map<string, Diagnostic>()
   const work = items.map(({ fixedStatus, ownStatus, ...item }): WorkFact => {
     const raw = item.raw_status ?? null
-    const read = fixedStatus ?? (raw === null ? "planned" : readStatus(raw, status_map))
+    const read = fixedStatus ?? (raw === null ? (ownStatus ?? "planned") : readStatus(raw, status_map))
     const status = read === "unknown" ? (ownStatus ?? read) : read
     if (status === "unknown" && raw !== null && !item.archived && !unmapped.has(raw)) {
       unmapped.set(raw, unmappedStatus(raw, item.place.start_line))
