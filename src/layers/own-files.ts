@@ -1,9 +1,7 @@
 // The rules for what lies in a checkout's .awr folder. A cloned repository can bring any of it along as a symlink.
 import { existsSync, lstatSync, mkdirSync, realpathSync } from "node:fs"
 import { dirname, isAbsolute, join, relative, sep } from "node:path"
-
-/** What people edit and commit. All else in .awr is a runtime file. */
-const shared = ["project.toml", ".gitignore", "intake", "content-reviews"]
+import { committedNames } from "../services/domain/manifest.ts"
 
 export class RefusedLink extends Error {
   readonly hint = "Remove the link, or put a real file or folder in its place. To move the journal, set AWR_JOURNAL."
@@ -22,7 +20,7 @@ const placeOf = (path: string, root?: string) => {
   const checkout = names.slice(0, at).join(sep) || sep
   // A project may itself lie under some folder named .awr.
   if (root !== undefined && isInside(join(checkout, ".awr"), root)) return undefined
-  return { checkout, names: names.slice(at), isRuntime: !shared.includes(names[at + 1] ?? "") }
+  return { checkout, names: names.slice(at), isRuntime: !committedNames.includes(names[at + 1] ?? "") }
 }
 
 /**

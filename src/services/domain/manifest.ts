@@ -5,6 +5,8 @@ import { Words } from "./given-text.ts"
 
 export const manifestPath = ".awr/project.toml"
 export const intakeFolder = ".awr/intake"
+/** What people edit and commit in .awr. All else there is a runtime file. */
+export const committedNames = ["project.toml", ".gitignore", "intake", "content-reviews"]
 export const ignorePath = ".awr/.gitignore"
 /** As a .gitignore, this hides its whole folder, itself included. */
 export const ignoreAll = "*\n"

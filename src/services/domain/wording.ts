@@ -20,3 +20,5 @@ export const clip = (text: string, length = 80) => {
   const characters = [...text.replace(/\s+/g, " ").trim()]
   return characters.length > length ? `${characters.slice(0, length - 1).join("")}…` : characters.join("")
 }
+
+export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")

@@ -2,11 +2,12 @@
 import type { WorkStatus } from "../../../services/domain/facts.ts"
 import { writtenEntries } from "./editor.ts"
 import type { Field } from "./fields.ts"
-import { escapeRegExp, type Item, itemsOf } from "./items.ts"
+import { type Item, itemsOf } from "./items.ts"
 import type { Ledger } from "./lists.ts"
 import type { Manner } from "./render.ts"
 import { faultAt, type Node, take } from "./tree.ts"
 import { statusEntries } from "./work.ts"
+import { escapeRegExp } from "../../../services/domain/wording.ts"
 
 const enoughVotes = 9
 /** Read as a state, yet each says more than the state does. */

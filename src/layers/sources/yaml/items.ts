@@ -3,6 +3,7 @@ import { agreed, entriesNamed } from "./fields.ts"
 import { isListName, type Ledger, type Setting, type WorkList } from "./lists.ts"
 import { entriesOf, type Entry, faultAt, isNull, type Node, type PieceFilter } from "./tree.ts"
 import { readWord, wrongType } from "./values.ts"
+import { escapeRegExp } from "../../../services/domain/wording.ts"
 
 export interface Item extends Setting {
   /** The key, before any `key_prefix`. */
@@ -100,8 +101,6 @@ const idFromTitle = (ledger: Ledger, value: Node, group: string | null) => {
 export function* itemsOf(ledger: Ledger, wanted?: PieceFilter): Generator<Item> {
   for (const list of ledger.lists(wanted)) yield* itemsIn(ledger, list, undefined, wanted)
 }
-
-export const escapeRegExp = (text: string) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
 
 const search = (ledger: Ledger, id: string, wanted: PieceFilter) => {
   const found: Array<Item> = []

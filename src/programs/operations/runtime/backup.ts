@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
@@ -22,7 +23,7 @@ export type Backup = typeof Backup.Type
 
 /** A folder that no other backup has, named so that the newest sorts last. */
 export const newBackupFolder = Effect.fnUntraced(function* (reason: string) {
-  const time = new Date(yield* Effect.clockWith((clock) => clock.currentTimeMillis)).toISOString()
+  const time = new Date(yield* Clock.currentTimeMillis).toISOString()
   const unique = (yield* (yield* Journal).newId).slice(-4)
   const { root } = yield* Workspace
   yield* (yield* Files).overwrite(`${backupsFolder}/.gitignore`, ignoreAll)
@@ -38,7 +39,7 @@ export const finishBackup = Effect.fnUntraced(function* (folder: string, reason:
   const listing: Listing = {
     version: 1,
     awr_version: version,
-    created_at: yield* Effect.clockWith((clock) => clock.currentTimeMillis),
+    created_at: yield* Clock.currentTimeMillis,
     reason,
     project: { id, name },
     project_revision,

@@ -4,22 +4,21 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Files } from "../../../services/Files.ts"
 import type { Io, NotFound } from "../../../services/domain/errors.ts"
+import { committedNames } from "../../../services/domain/manifest.ts"
 
 export const backupsFolder = ".awr/backups"
 export const journalName = "journal.db"
 export const listingName = "backup.json"
 
-/** AWR alone writes these, so a restore replaces them. */
+/** AWR alone writes these, so a restore replaces them. Of the user's files it brings back only those that are missing. */
 const runtimeFolders = ["executions", "artifacts", "workflows", "handoffs", "clients"]
-/** These are the user's, and usually in Git, so a restore only brings back those that are missing. */
-const settings = ["project.toml", ".gitignore", "intake", "content-reviews"]
 
 export const isRuntimeFile = (path: string) => runtimeFolders.includes(path.split("/")[0] ?? "")
 
 const BackedUpPath = Schema.String.pipe(
   Schema.filter((path) => {
     const parts = path.split(/[\\/]/)
-    const isKnown = [journalName, ...runtimeFolders, ...settings].includes(parts[0] ?? "")
+    const isKnown = [journalName, ...runtimeFolders, ...committedNames].includes(parts[0] ?? "")
     return (isKnown && !parts.includes("..")) || "is not a file that a backup holds"
   })
 )
@@ -45,7 +44,7 @@ export const filesToKeep = (folder: string, below = ""): Effect.Effect<ReadonlyA
   Effect.gen(function* () {
     const entries = yield* (yield* Files).list(`${folder}/${below}`)
     const wanted = entries.filter(({ name }) =>
-      below === "" ? [...runtimeFolders, ...settings].includes(name) : !name.endsWith(".awr-tmp")
+      below === "" ? [...runtimeFolders, ...committedNames].includes(name) : !name.endsWith(".awr-tmp")
     )
     const found = yield* Effect.forEach(wanted, ({ name, kind }) =>
       kind === "directory"

@@ -1,19 +1,15 @@
 // What a host says about its work. A property that is left out or null is unknown, never safe.
 import * as Schema from "effect/Schema"
+import { upTo } from "../given-text.ts"
 
 const count = (least: number) => Schema.Int.pipe(Schema.greaterThanOrEqualTo(least))
 
 const maybe = <A>(schema: Schema.Schema<A>, description: string) =>
   Schema.optional(Schema.NullOr(schema)).annotations({ description })
 
-const Note = Schema.String.pipe(
-  Schema.filter((note) => note.trim() !== "" || "must not be blank"),
-  Schema.filter((note) => Buffer.byteLength(note) <= 4096 || "takes at most 4096 bytes")
-)
-
 export const Observation = Schema.Struct({
   observed_at: count(0).annotations({ description: "When this was observed, in milliseconds since 1970" }),
-  note: Note.annotations({ description: "What the scope is and why these values hold" }),
+  note: upTo(4096).annotations({ description: "What the scope is and why these values hold" }),
   single_outcome: maybe(Schema.Boolean, "The work has one result that makes sense alone"),
   bounded_scope: maybe(Schema.Boolean, "Its limits and its test of completion are known"),
   single_executor: maybe(Schema.Boolean, "One agent does all of it"),

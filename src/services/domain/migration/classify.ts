@@ -2,6 +2,7 @@
 import { sameHash } from "../completion/documents.ts"
 import type { Delegation } from "./history.ts"
 import type { Actor, ImportMark, Role } from "./records.ts"
+import { escapeRegExp } from "../wording.ts"
 
 /** What was found where a delegation says that its proof is. */
 export type ProofFile = { readonly sha256: string; readonly text: string } | { readonly unreadable: string }
@@ -28,7 +29,7 @@ const partOfWord = "[\\p{Cased_Letter}\\d_]"
 
 /** As a whole name: neither `builder-2` nor `builder.old` names `builder`. */
 const mentions = (text: string, name: string) => {
-  const literal = name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+  const literal = escapeRegExp(name)
   return new RegExp(`(?<!${partOfWord}[-.]?)${literal}(?![-.]?${partOfWord})`, "u").test(text)
 }
 

@@ -1,4 +1,5 @@
 // Lines between two comments at the end of a file, for formats whose comments begin with #.
+import { escapeRegExp } from "../wording.ts"
 
 export const lineEndOf = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n")
 
@@ -6,7 +7,7 @@ const markers = (name: string) => [`# awr begin: ${name}`, `# awr end: ${name}`]
 
 /** The text around a block, and its lines. The line end that was put before the block belongs to neither. */
 export const findBlock = (text: string, name: string) => {
-  const [begin, end] = markers(name).map((marker) => marker.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
+  const [begin, end] = markers(name).map(escapeRegExp)
   const found = new RegExp(`(?:^|\\r?\\n)${begin}\\r?\\n((?:.*\\r?\\n)*?)${end}(?:\\r?\\n|$)`).exec(text)
   if (!found) return undefined
   return { head: text.slice(0, found.index), body: found[1] ?? "", tail: text.slice(found.index + found[0].length) }
