@@ -1,6 +1,6 @@
 import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
-import { readFileSync, rmSync, writeFileSync } from "node:fs"
+import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { proposalEvent } from "../src/programs/operations/proposals.ts"
@@ -87,10 +87,37 @@ describe("doctor", () => {
     expect((await project.refusal("doctor", "repair", "rebuild-records")).code).toBe("Storage")
   })
 
-  it("notices a deleted journal by its backup", async () => {
+  it.each([
+    ["deleted", rmSync],
+    ["emptied", truncateSync]
+  ])("stops work on a journal that was %s, until it is restored", async (_, lose) => {
     const project = await started()
     await project.json("runtime", "backup")
+    lose(join(project.root, ".awr/journal.db"))
+    const stdin = JSON.stringify({ hook_event_name: "SessionEnd", session_id: "chat", cwd: project.root })
+    expect(await project.with({ stdin }).run("client", "hook")).toMatchObject({
+      code: 0,
+      stderr: expect.stringContaining("emptied")
+    })
+    for (const line of [["status"], ["status", "--cached"], ["start", "--agent", "second"], ["source", "reindex"]])
+      expect((await project.refusal(...line)).details.cause).toBe("lost")
+    await expectRepairable(project, 1, "journal_lost")
+    expect(await project.as("first").text("start")).toContain("Go on from here")
+  })
+
+  it("starts anew on request, and only where the journal is empty", async () => {
+    const project = await started()
+    expect((await project.refusal("doctor", "repair", "start-anew")).code).toBe("InvalidTransition")
     rmSync(join(project.root, ".awr/journal.db"))
+    expect((await examine(project)).findings[0].repair).toContain("awr doctor repair start-anew")
+    await project.json("doctor", "repair", "start-anew")
+    expect(await project.as("first").text("start")).toMatch(/^Started/)
+  })
+
+  it("notices by its backup a journal that was deleted with the index", async () => {
+    const project = await started()
+    await project.json("runtime", "backup")
+    for (const name of ["journal.db", "index.db"]) rmSync(join(project.root, ".awr", name))
     await expectRepairable(project, 0, "journal_behind_backup")
     expect(await project.as("first").text("start")).toContain("Go on from here")
   })

@@ -133,6 +133,15 @@ export const SourceIndexLive = Layer.effect(
 
       noteRevisions: (noted) => Effect.sync(() => (revisions = noted)),
 
+      noteJournal: Effect.fnUntraced(function* (place) {
+        yield* (yield* open).database.query((sql) => sql`INSERT OR IGNORE INTO journals VALUES (${place})`)
+      }),
+
+      hasUsedJournal: Effect.fnUntraced(function* (place) {
+        const { database } = yield* open
+        return (yield* database.query((sql) => sql`SELECT place FROM journals WHERE place = ${place}`)).length > 0
+      }),
+
       // What the body indexed stays indexed when the body fails: the journal may have been told of it.
       exclusively: (body) =>
         Effect.flatMap(open, ({ database }) =>

@@ -103,6 +103,9 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
     readonly changes: (sourceId: string) => Effect.Effect<ReadonlyArray<string>, IndexError>
     /** Notes the journal's revision of each source, so that references can carry it. */
     readonly noteRevisions: (revisions: ReadonlyMap<string, number>) => Effect.Effect<void>
+    /** Remembers that this checkout has used the journal at this place, for as long as the index lasts. */
+    readonly noteJournal: (place: string) => Effect.Effect<void, IndexError>
+    readonly hasUsedJournal: (place: string) => Effect.Effect<boolean, IndexError>
 
     readonly sources: Effect.Effect<ReadonlyArray<SourceState>, IndexError>
     readonly overview: Effect.Effect<Overview, IndexError>

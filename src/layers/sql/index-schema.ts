@@ -3,7 +3,7 @@ import { Files } from "../../services/Files.ts"
 import { isCorruption, openSqlite, type Sqlite } from "./sqlite.ts"
 
 /** Raise this when a table, an adapter's reading or the survey changes: an index of another format is rebuilt. */
-const format = 4
+const format = 5
 
 const tables = {
   // `trusted` is the stat signature that may stand in for a hash; `seen` is the fingerprint last tried.
@@ -22,7 +22,8 @@ const tables = {
   texts: `TABLE texts (id INTEGER PRIMARY KEY, source_id TEXT NOT NULL, start INTEGER NOT NULL,
     removed INTEGER NOT NULL, bytes BLOB NOT NULL)`,
   pieces: "TABLE pieces (name TEXT PRIMARY KEY, source_id TEXT NOT NULL, parsed TEXT NOT NULL)",
-  tokens: "TABLE tokens (hash TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID"
+  tokens: "TABLE tokens (hash TEXT PRIMARY KEY, count INTEGER NOT NULL) WITHOUT ROWID",
+  journals: "TABLE journals (place TEXT PRIMARY KEY) WITHOUT ROWID"
 }
 
 const indexes = [

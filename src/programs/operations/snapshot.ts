@@ -8,6 +8,7 @@ import { isAuthority } from "../../services/domain/projection.ts"
 import { plural } from "../../services/domain/wording.ts"
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
+import { refuseLostJournal, rememberJournal } from "./lost-journal.ts"
 import { pendingProposals, settleByHash } from "./proposals.ts"
 import { markSources, unmarkedSources } from "./source-marks.ts"
 import { withUnreadFeatures } from "./unread-features.ts"
@@ -27,6 +28,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
   const stamp = basis === "source_refresh" ? yield* overlay.stamp : ""
   const { reread } = options.cached ? { reread: [] } : yield* index.refresh(overlay, options)
   const unmarked = yield* unmarkedSources
+  if (unmarked.length > 0) yield* refuseLostJournal
   if (basis === "source_refresh" && (unmarked.length > 0 || (yield* pendingProposals).length > 0)) {
     // Writers hold this lock from intent to outcome, so whatever is still pending under it has lost its writer.
     yield* index.exclusively(
@@ -37,6 +39,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
       })
     )
   }
+  if (reread.length > 0) yield* rememberJournal
   return {
     project,
     basis,

@@ -15,6 +15,7 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { between, optional, required, text } from "../fields.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation, refuseSecrets } from "../operation.ts"
+import { refuseLostJournal } from "../lost-journal.ts"
 import { takeSnapshot } from "../snapshot.ts"
 import { callerIn, conversationOf, keepConversation } from "./conversation.ts"
 import { keepPlace } from "./keep-place.ts"
@@ -91,6 +92,7 @@ const hook = defineOperation({
     yield* refuseSecrets(event)
     const due = wantsContext(yield* conversationOf(event.conversation, client), event)
     const snapshot = due || input.work ? yield* snapshotInTime(due) : undefined
+    if (!snapshot) yield* refuseLostJournal
 
     const { conversation, session, kept } = yield* journal.transact(takeNote(input, event))
     const versions = snapshot && due ? yield* (yield* briefingModule).briefing(snapshot, session, conversation) : []

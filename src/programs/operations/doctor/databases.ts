@@ -3,6 +3,7 @@ import { plural, shellWord, someOf } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
+import { journalLoss, startAnew } from "../lost-journal.ts"
 import { checkBackup, localBackups } from "../runtime/check.ts"
 import { type Finding, orFinding } from "./findings.ts"
 
@@ -17,13 +18,23 @@ const newestWholeBackup = Effect.flatMap(localBackups, (backups) =>
   Effect.orElseSucceed(() => undefined)
 )
 
+const restoreOrElse = "awr runtime restore BACKUP, if you have one. Otherwise"
+
 const restoreCommand = (path: string) =>
   Effect.map(Workspace, ({ root, cwd }) => `awr runtime restore ${shellWord(cwd === root ? path : `${root}/${path}`)}`)
 
-/** A deleted journal comes back empty without a word. Only a backup can tell that it was not always so. */
+/** Where the index went with the journal, only a backup can tell that it was not always empty. */
 const lostHistory = Effect.gen(function* () {
   const journal = yield* Journal
   const backup = (yield* journal.count("session")) === 0 ? yield* newestWholeBackup : undefined
+  // The index's own check reports an index that cannot answer.
+  const loss = yield* Effect.orElseSucceed(journalLoss, () => undefined)
+  if (loss) {
+    const repair = backup ? yield* restoreCommand(backup.path) : `${restoreOrElse}: ${startAnew}`
+    return [
+      { area: "journal", severity: "damage", code: "journal_lost", message: loss.message, repair }
+    ] satisfies Array<Finding>
+  }
   if (!backup || backup.project_revision <= (yield* journal.revision)) return []
   const message = `The journal has had no session, but ${backup.path} holds ${plural(backup.project_revision, "event")}.`
   const repair = yield* restoreCommand(backup.path)
@@ -50,7 +61,7 @@ export const checkJournal = orFinding(
       "journal_damaged",
       backup
         ? yield* restoreCommand(backup.path)
-        : `awr runtime restore BACKUP, if you have one. Otherwise move ${(yield* Workspace).journal} aside, and an empty journal begins`
+        : `${restoreOrElse} move ${(yield* Workspace).journal} aside, then: ${startAnew}`
     )
   }),
   { area: "journal", severity: "damage", code: "journal_unusable" }

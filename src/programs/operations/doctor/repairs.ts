@@ -138,11 +138,36 @@ const rebuildRecords = defineOperation({
   render
 })
 
+// The usual path of a write refuses a lost journal.
+const startAnew = defineOperation({
+  name: "doctor repair start-anew",
+  description: "Go on without the history of a journal that was deleted or emptied",
+  cli: { example: "awr doctor repair start-anew" },
+  input: Schema.Struct({}),
+  output: Repaired,
+  handler: Effect.fnUntraced(function* () {
+    yield* (yield* SourceIndex).project
+    const journal = yield* Journal
+    const [action, repaired] = [
+      "start-anew",
+      "Began a new journal. Earlier claims, checkpoints and runs are forgotten."
+    ]
+    const begin = Effect.gen(function* () {
+      if ((yield* journal.revision) > 0) return yield* needless("The journal is not empty. Nothing was changed.")
+      return yield* journal.record({ event_type: "session.repaired", summary: repaired, payload: { action } })
+    })
+    const { project_revision } = yield* journal.transact(begin)
+    return { ok: true, project_revision, action, repaired }
+  }),
+  render
+})
+
 export const repairs = [
   expireClaim,
   interruptSession,
   abandonCheckpoint,
   clearInvalidBranch,
   abandonWrite,
-  rebuildRecords
+  rebuildRecords,
+  startAnew
 ]
