@@ -36,11 +36,19 @@ describe("an interrupted ledger write", () => {
     const project = await projectOf({ id: "A" })
     const at = (await failingAt(`file replace ${ledger}`)) + 1
     const { error } = await project.with({ edges: failing({ at, how: "onwards" }).edges }).run(...edit)
-    expect(error).toMatchObject({ code: "Storage", details: { write_outcome: "unknown" } })
+    expect(error).toMatchObject({ code: "MutationIncomplete", details: { write_outcome: "unknown" } })
 
     const unreadable = failing({ every: `file read ${ledger}` }).edges
     expect(await project.with({ edges: unreadable }).refusal("status")).toMatchObject({ code: "Io" })
-    expect(await proposals(project)).toEqual(["applied"])
+    expect((await project.json("proposal", "show", error.details.proposal_id)).proposal.status).toBe("applied")
+  })
+
+  it("names its proposal when neither the ledger nor the outcome can be written", async () => {
+    const project = await projectOf({ id: "A" })
+    const at = await failingAt(`file replace ${ledger}`)
+    const { error } = await project.with({ edges: failing({ at, how: "onwards" }).edges }).run(...edit)
+    expect(error).toMatchObject({ code: "MutationIncomplete", details: { reason: `Cannot use ${ledger}: EIO.` } })
+    expect((await project.json("proposal", "show", error.details.proposal_id)).proposal.status).toBe("failed")
   })
 
   it("gives no such warning when the ledger is known to be unchanged", async () => {

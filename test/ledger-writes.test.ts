@@ -2,11 +2,12 @@ import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { rmSync } from "node:fs"
 import { join } from "node:path"
+import { pathToFileURL } from "node:url"
 import { describe, expect, it } from "vitest"
 import { FilesLive } from "../src/layers/Files.ts"
 import { loadCatalog } from "../src/programs/operations/catalog.ts"
 import { Files } from "../src/services/Files.ts"
-import { atRevision, ledgerOf, orchard, projectOf, projectWith, scripted } from "./support/project.ts"
+import { atRevision, ledgerOf, orchard, projectOf, projectWith, scripted, worktreeOf } from "./support/project.ts"
 
 const ledger = "work-ledger.yaml"
 
@@ -79,6 +80,34 @@ describe("a write to a ledger", () => {
       expect((await project.json("work", "history", "A", "--event-type", "work.cancelled")).events).toHaveLength(1)
     }
   )
+
+  it("that is unsettled in another checkout is not repeated, and names its proposal", async () => {
+    const project = await projectOf({ id: "A" })
+    const other = worktreeOf(project, "other")
+    const keyed = [...cancel, "--request-key", "k"]
+    await scripted(aroundReplace(project, () => Effect.die("killed"))).refusal(...keyed)
+    const { code, details } = await scripted(other).refusal(...keyed)
+    expect([code, details.write_outcome]).toEqual(["MutationIncomplete", "unknown"])
+    expect((await project.json("proposal", "show", details.proposal_id)).proposal.status).toBe("failed")
+  })
+
+  it("is refused as SourceUnavailable when the file has gone", async () => {
+    const project = await projectOf({ id: "A" })
+    rmSync(join(project.root, ledger))
+    expect(await scripted(project).refusal(...cancel)).toMatchObject({
+      code: "SourceUnavailable",
+      details: { rule: "source_missing", location: { locator: `project://${ledger}` } }
+    })
+  })
+
+  it("is refused as InvalidInput when its input is not JSON", async () => {
+    const project = await projectOf({ id: "A" })
+    project.write("new.json", "{title}")
+    expect(await project.refusal("work", "create", "--input", "new.json", "--accept")).toMatchObject({
+      code: "InvalidInput",
+      details: { rule: "json_syntax", location: { locator: pathToFileURL(join(project.root, "new.json")).href } }
+    })
+  })
 
   it.each([["[@x]"], ["[]\n<<<<<<< HEAD\n=======\n>>>>>>> theirs"]])(
     "is refused while the file holds %j",

@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { MutationConflict, RevisionConflict } from "../../services/domain/errors.ts"
+import { MutationConflict, MutationIncomplete, RevisionConflict } from "../../services/domain/errors.ts"
 import { JournalEvent } from "../../services/domain/events.ts"
 import { hashOf } from "../../services/domain/hash.ts"
 import { Proposal } from "../../services/domain/records.ts"
@@ -68,10 +68,11 @@ export const firstAnswer = Effect.fnUntraced(function* (keys: ReadonlyArray<Requ
     const proposal = Option.getOrUndefined(yield* journal.get("proposal", receipt.proposal_id))
     if (proposal?.status === "applied") return Object.assign({}, receipt.result, { proposal })
     if (proposal?.status === "pending") {
-      return yield* new MutationConflict({
-        message: `That request is unfinished in ${proposal.checkout}, so its outcome is unknown.`,
+      const reason = `That request is unfinished in ${proposal.checkout}, so its outcome is unknown.`
+      return yield* new MutationIncomplete({
+        message: reason,
         hint: "Run any awr command in that checkout to settle it, then repeat this one.",
-        details: { write_outcome: "unknown", proposal_id: proposal.id }
+        details: { write_outcome: "unknown", proposal_id: proposal.id, reason }
       })
     }
   }

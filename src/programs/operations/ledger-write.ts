@@ -1,4 +1,7 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
+import * as Option from "effect/Option"
+import { type Io, MutationIncomplete, type Storage } from "../../services/domain/errors.ts"
 import type { EventDraft } from "../../services/domain/events.ts"
 import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
 import { adapterTraits, type Project } from "../../services/domain/manifest.ts"
@@ -9,7 +12,7 @@ import { Journal } from "../../services/Journal.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { proposalEvent, settle, settleByHash } from "./proposals.ts"
-import { writeCameToNothing } from "./write-outcome.ts"
+import { writeCameToNothing, writeIsUnsettled } from "./write-outcome.ts"
 
 /** The item's ledger, if AWR writes ledgers of its kind. */
 export const writableLedger = ({ sources }: Project, work: Work) =>
@@ -37,16 +40,28 @@ export const propose = Effect.fnUntraced(function* (patch: Patch, intent: Intent
   return proposal
 })
 
+/** The intent is on record and the outcome is not, so the caller needs the proposal's ID as well as the cause. */
+const incomplete = ({ id, path }: Proposal, { message, hint, details }: Io | Storage) =>
+  writeIsUnsettled(
+    new MutationIncomplete({
+      message: `${message} The write to ${path} may have taken effect even so.`,
+      hint: `${hint}\nThe next command settles it. Before you repeat this one, see how it ended: awr proposal show ${id}`,
+      details: { ...details, proposal_id: id, reason: message, write_outcome: "unknown" }
+    })
+  )
+
 /** Writes the file and records the outcome. Call it after that transaction has committed, still under the index's lock. */
 export const carryOut = Effect.fnUntraced(function* (proposal: Proposal, patch: Patch) {
   if (patch.after !== patch.before) {
-    yield* Effect.tapError((yield* Files).replace(proposal.path, patch.text, patch.before), () =>
-      // If the journal fails too, the next command settles it. The cause worth reporting is the first.
-      settleByHash(proposal).pipe(
-        Effect.tap((settled) => (settled.proposal.status === "applied" ? Effect.void : writeCameToNothing)),
-        Effect.ignore
-      )
-    )
+    const replaced = yield* Effect.either((yield* Files).replace(proposal.path, patch.text, patch.before))
+    if (Either.isLeft(replaced)) {
+      // If settling fails too, the next command does it. The cause worth reporting is the first.
+      const cause = replaced.left
+      const settled = yield* Effect.option(settleByHash(proposal))
+      if (Option.isNone(settled)) return yield* cause._tag === "Io" ? incomplete(proposal, cause) : cause
+      if (settled.value.proposal.status !== "applied") yield* writeCameToNothing
+      return yield* cause
+    }
   }
-  return yield* settle(proposal, "applied")
+  return yield* Effect.catchAll(settle(proposal, "applied"), (cause) => incomplete(proposal, cause))
 }, Effect.uninterruptible)

@@ -17,7 +17,7 @@ const entries: Record<ErrorCode, readonly [meaning: string, details?: string]> =
     "A safeguard refused: a secret, a path outside the project, a missing consent or grant, or an unsafe packet",
     "rule category policy_version field location repair path errors"
   ],
-  SourceUnavailable: ["Reserved. A source that cannot be read is reported under the code of its cause"],
+  SourceUnavailable: ["A source that the manifest names is missing, or cannot be opened", "location rule repair"],
   SourceStale: ["A source differs from the index, and this call may not reindex it", "sources"],
   SourceConflict: [
     "A file, preview or contract is no longer what the call was based on, or something is already in the way",
@@ -40,9 +40,10 @@ const entries: Record<ErrorCode, readonly [meaning: string, details?: string]> =
     "The ledger is read-only, or this edit cannot be made without harming the rest",
     "rule path line"
   ],
-  MutationConflict: [
-    "A key or name is already used for something else, or its first request is unfinished",
-    "write_outcome proposal_id"
+  MutationConflict: ["A key or name is already used for something else"],
+  MutationIncomplete: [
+    "A ledger write was begun, and how it ended could not be recorded. The next command in its checkout, or `awr proposal recover`, settles it by the file's hash",
+    "proposal_id reason write_outcome path cause"
   ],
   RunFailed: ["A command, drill or transfer that AWR ran did not succeed", "step thread_id packet_path"],
   ProtocolUnsupported: ["The host speaks another version of the protocol", "requested supported"],
@@ -57,6 +58,16 @@ const entries: Record<ErrorCode, readonly [meaning: string, details?: string]> =
     "In a [workflow](../workflow.md), a write may or may not have taken effect. Reconcile before going on"
   ],
   Internal: ["A bug in AWR"]
+}
+
+/** Codes of the `awr.host` protocol that a script may know, with why each never occurs here. */
+const neverReported = {
+  proposal_required:
+    "No proposal waits for review. An edit is applied, or refused as `MutationUnsupported` with nothing recorded",
+  WorkActionIncomplete:
+    "A change of status, its event and the release of its claim commit with the write's outcome, so the only gap is `MutationIncomplete`",
+  CheckpointIncomplete: "A checkpoint is one transaction: it is saved whole or not at all",
+  Json: "Text that is not JSON is `InvalidInput`, with the `rule` `json_syntax` and its `location`"
 }
 
 export const errorsPage = () =>
@@ -76,5 +87,11 @@ export const errorsPage = () =>
     ),
     "When `details.write_outcome` is `unknown`, the write may have taken effect: look at `awr event history` before repeating it.",
     "Success exits with 0, SIGINT with 130 and SIGTERM with 143. `awr client hook` must not block its host, so its " +
-      "failures exit with 0, or with 1 under `--json`."
+      "failures exit with 0, or with 1 under `--json`.",
+    "## Codes that never occur",
+    "A script written for the `awr.host` protocol may also know these. It need not handle them.",
+    grid(
+      ["Code", "Why"],
+      Object.entries(neverReported).map(([name, why]) => [code(name), why])
+    )
   )

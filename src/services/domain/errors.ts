@@ -1,5 +1,7 @@
 // Every expected failure. Each says what went wrong and, in `hint`, what to do next.
 import * as Data from "effect/Data"
+import { isAbsolute } from "node:path"
+import { pathToFileURL } from "node:url"
 import { messageOf } from "./causes.ts"
 import type { Diagnostic } from "./facts.ts"
 import { policyVersion, withholdCredentials } from "./secrets/screen.ts"
@@ -14,13 +16,13 @@ export class InvalidInput extends Data.TaggedError("InvalidInput")<Explained> {}
 export class Unsupported extends Data.TaggedError("Unsupported")<Explained> {}
 export class NotFound extends Data.TaggedError("NotFound")<Explained> {}
 export class RuleViolation extends Data.TaggedError("RuleViolation")<Explained> {}
-export class SourceUnavailable extends Data.TaggedError("SourceUnavailable")<Explained> {}
 export class SourceStale extends Data.TaggedError("SourceStale")<Explained> {}
 export class SourceConflict extends Data.TaggedError("SourceConflict")<Explained> {}
 export class DependencyBlocked extends Data.TaggedError("DependencyBlocked")<Explained> {}
 export class ClaimConflict extends Data.TaggedError("ClaimConflict")<Explained> {}
 export class MutationUnsupported extends Data.TaggedError("MutationUnsupported")<Explained> {}
 export class MutationConflict extends Data.TaggedError("MutationConflict")<Explained> {}
+export class MutationIncomplete extends Data.TaggedError("MutationIncomplete")<Explained> {}
 export class EvidenceMissing extends Data.TaggedError("EvidenceMissing")<Explained> {}
 export class ProtocolUnsupported extends Data.TaggedError("ProtocolUnsupported")<Explained> {}
 export class CapabilityUnavailable extends Data.TaggedError("CapabilityUnavailable")<Explained> {}
@@ -45,7 +47,9 @@ export class SourceFault extends Data.TaggedError("SourceFault")<{
   readonly fault: Diagnostic
 }> {
   get code() {
-    return this.fault.category ? "RuleViolation" : "InvalidInput"
+    const { category, rule } = this.fault
+    if (rule === "source_missing" || rule === "source_unavailable") return "SourceUnavailable"
+    return category ? "RuleViolation" : "InvalidInput"
   }
   override get message() {
     return `${placeOf(this.path, this.fault)}: ${this.fault.message}`
@@ -56,7 +60,7 @@ export class SourceFault extends Data.TaggedError("SourceFault")<{
   get details() {
     const { file = this.path, pointer = null, line = null, column = null, rule, repair, category } = this.fault
     return {
-      location: { locator: `project://${file}`, pointer, line, column },
+      location: { locator: isAbsolute(file) ? pathToFileURL(file).href : `project://${file}`, pointer, line, column },
       rule,
       repair,
       ...(category && { category, policy_version: policyVersion })
@@ -103,13 +107,13 @@ export type AwrError =
   | InvalidInput
   | Unsupported
   | RuleViolation
-  | SourceUnavailable
   | SourceStale
   | SourceConflict
   | DependencyBlocked
   | ClaimConflict
   | MutationUnsupported
   | MutationConflict
+  | MutationIncomplete
   | EvidenceMissing
   | ProtocolUnsupported
   | CapabilityUnavailable

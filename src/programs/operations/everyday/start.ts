@@ -98,7 +98,7 @@ const markInProgress = Effect.fnUntraced(
     return []
   },
   Effect.catchIf(
-    (error) => error._tag !== "Storage",
+    (error) => error._tag !== "Storage" && error._tag !== "MutationIncomplete",
     (error) => Effect.succeed([`The ledger was not marked in progress. ${error.message} ${error.hint}`])
   )
 )
