@@ -54,6 +54,8 @@ describe("the detectors", () => {
     ["数据库密码：Xk29fjq1", "labelled_value"],
     ["password:\n  type: string\n  default: s3cr3tpw\nname: x", "labelled_value"],
     ['"token": {"type": "string", "example": "9f8e7d6c5b4a"}', "labelled_value"],
+    ["password:\n  type: string\n  x-live: hunter2abc9", "labelled_value"],
+    ['"api_key": {"type": "apiKey", "in": "header", "current": "9f8e7d6c5b4a"}', "labelled_value"],
     ["export SIGNING_KEY=9f8e7d6c5b4a", "environment_dump"],
     ["HOME=/home/me\nSHLVL=1", "environment_dump"],
     ["## Private prompt\n\nYou are a pirate.", "private_prompt"]
@@ -68,6 +70,9 @@ describe("the detectors", () => {
     "api_key: sk-xxx\nBOT_TOKEN=xoxb-your-bot-token\nsecret: ${SECRET}\npassword: [redacted]\ntoken: ***",
     "postgres://user:password@localhost/db and https://example.com:8080/a@b",
     "password:\n  type: string\nname:\n  example: Somebody99",
+    "password:\n  type: string\n  pattern: ^[a-z0-9]{8,64}$\n  x-hash: pbkdf2-sha256\n  x-note: Has 12 letters\n  maxLength: 128",
+    '"token": {"type": "http", "scheme": "bearer", "bearerFormat": "PASETO-v4-local", "x-ttl": "3600s"}',
+    "secret:\n  mount: tls-cert-2024",
     "token = readToken(path)\nsecret: process.env.SECRET\npassword: true\nprivate_prompt: null",
     "令牌：每天刷新一次"
   ])("pass %j", (text) => expect(categories(text)).toEqual([]))

@@ -42,7 +42,22 @@ const labelled: Detector = {
 
 const givenValue = new RegExp(String.raw`(?:default|examples?|const|value|enum)["']?[ \t]*:[\s[-]*${value}`, "gi")
 
-/** A schema of a secret field is harmless until a default or an example gives it a value. */
+const anyField = new RegExp(String.raw`(?<![\w$-])([\w$-]{1,64})["']?[ \t]{0,8}:[\s[-]{0,40}${value}`, "g")
+const declaresType = /\btype["']?[ \t]*:[\s["']*(string|apiKey|http|oauth2|openIdConnect)\b/
+const describingField =
+  /(name|title|description|summary|comment|format|pattern|encoding|algorithm|hash|scheme|type|url|ref|id|version|since)$/i
+
+/** Any field may be added to a schema, so only a value that looks made up to be secret counts there. */
+const hasStrayValue = (schema: string, name: string) =>
+  declaresType.test(schema) &&
+  [...schema.matchAll(anyField)].some(
+    ([, field = "", written = ""]) =>
+      !describingField.test(field) &&
+      /^["']?(?=\S*\d)[^\s"']{10}\S*$/.test(written) &&
+      isSecretValue(written, name, false)
+  )
+
+/** A schema of a secret field is harmless until a default, an example or an added field gives it a value. */
 const inSchema: Detector = {
   signature: "schema_value",
   pattern: new RegExp(String.raw`${label}["']?[ \t]{0,8}:[ \t]{0,8}(?=\{|\r?\n)`, "gi"),
@@ -52,9 +67,9 @@ const inSchema: Detector = {
     const end = rest.startsWith("{")
       ? rest.indexOf("}")
       : rest.search(new RegExp(String.raw`\n {0,${Math.min(indent, 200)}}\S`))
-    return [...rest.slice(0, end === -1 ? undefined : end).matchAll(givenValue)].some(([, written = ""]) =>
-      isSecretValue(written, name, true)
-    )
+    const schema = rest.slice(0, end === -1 ? undefined : end)
+    const isGiven = [...schema.matchAll(givenValue)].some(([, written = ""]) => isSecretValue(written, name, true))
+    return isGiven || hasStrayValue(schema, name)
   }
 }
 
