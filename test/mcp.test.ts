@@ -160,6 +160,10 @@ describe("reads", () => {
     project.edit("work-ledger.yaml", "Do A", "Redo A")
     expect((await refusal("source_reindex", { expected_revision: 999 })).code).toBe("RevisionConflict")
     expect((await refusal("work_get", { work: "A" })).code).toBe("SourceStale")
+    expect(await refusal("project_status")).toMatchObject({
+      code: "SourceStale",
+      organization: { state: "source_unreadable", executable_work: [], gaps: [{ target: "work-ledger.yaml" }] }
+    })
     expect((await write("source_reindex")).reindexed).toEqual(["work-ledger.yaml"])
     expect(await ok("work_get", { work: "A" })).toMatchObject({
       freshness_basis: "source_verified_readonly",

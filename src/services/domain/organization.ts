@@ -116,11 +116,15 @@ export const organizationReport = (findings: Findings): Organization => {
   }
 }
 
-const initialize = "Preview the sources with `awr init`, then accept them with `awr init --accept`."
-
-export const uninitializedReport: Organization = {
+/** A report on sources that were not read: it names them and the one step that helps, and counts nothing. */
+const unreadReport = (
+  state: "not_initialized" | "source_unreadable",
+  targets: ReadonlyArray<string>,
+  detail: string,
+  instruction: string
+): Organization => ({
   ...fixedParts,
-  state: "not_initialized",
+  state,
   context_profile: null,
   project_revision: 0,
   business_execution_ready: false,
@@ -129,20 +133,14 @@ export const uninitializedReport: Organization = {
   sources: [],
   goals: [],
   goal_total: 0,
-  gaps: [
-    {
-      code: "not_initialized",
-      target: manifestPath,
-      detail: "does not exist",
-      source_refs: [],
-      action: "sources"
-    }
-  ],
-  gap_total: 1,
-  gap_counts: { not_initialized: 1 },
-  truncated: false,
+  gaps: targets
+    .slice(0, limits.sample)
+    .map((target) => ({ code: state, target, detail, source_refs: [], action: "sources" })),
+  gap_total: targets.length,
+  gap_counts: { [state]: targets.length },
+  truncated: targets.length > limits.sample,
   actions: [
-    { id: "sources", ...actions.sources, instruction: initialize },
+    { id: "sources", ...actions.sources, instruction },
     { id: "recheck", ...actions.recheck }
   ],
   source_sha: null,
@@ -152,8 +150,26 @@ export const uninitializedReport: Organization = {
   business_checked_completed: 0,
   source_cancelled: 0,
   source_archived: 0,
-  next_action: initialize
-}
+  next_action: instruction
+})
+
+export const uninitializedReport = unreadReport(
+  "not_initialized",
+  [manifestPath],
+  "does not exist",
+  "Preview the sources with `awr init`, then accept them with `awr init --accept`."
+)
+
+/** For a reader that may not reindex. With no source named, it is the manifest that has changed. */
+export const staleReport = (paths: ReadonlyArray<string>, project_revision: number): Organization => ({
+  ...unreadReport(
+    "source_unreadable",
+    paths.length > 0 ? paths : [manifestPath],
+    "has changed since it was indexed",
+    "Read the sources again with `awr source reindex`."
+  ),
+  project_revision
+})
 
 /** The same report with shorter samples. Totals stay exact. */
 export const abridge = (report: Organization, most: number): Organization => ({
