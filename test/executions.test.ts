@@ -10,7 +10,8 @@ import { createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
-import { findExecution } from "../src/programs/operations/execution/lifecycle.ts"
+import { findExecution, record, superviseHere } from "../src/programs/operations/execution/lifecycle.ts"
+import { Journal } from "../src/services/Journal.ts"
 import { Supervisor } from "../src/services/Supervisor.ts"
 import { builtAwr, eventually, projectOf, scripted } from "./support/project.ts"
 
@@ -29,6 +30,10 @@ const started = async () => {
 const observed = async (project, key) => (await project.json("execution", "inspect", key)).observation
 const settles = (project, key, expected) => eventually(() => observed(project, key)).toMatchObject(expected)
 
+const abandon = ["execution", "abandon", "job", "--reason", "No report was written"]
+const plant = (project, execution) =>
+  project.use(Effect.flatMap(Journal, ({ transact }) => transact(record(execution))))
+
 const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"))
 
 describe("a managed execution", () => {
@@ -36,6 +41,7 @@ describe("a managed execution", () => {
     const project = await started()
     const { out } = await project.spawn("--json", ...run("job", ...gated))
     expect(out.observation).toMatchObject({ status: "running", basis: "loopback_probe" })
+    expect((await project.refusal(...abandon)).message).toContain("is still running")
     await scripted(project).json("session", "end")
 
     const successor = project.as("successor")
@@ -108,6 +114,29 @@ describe("a managed execution", () => {
     process.kill(execution.processes.child_pid)
   })
 
+  it("can be abandoned once its supervisor is killed, which frees the work and invents no outcome", async () => {
+    const project = await started()
+    const { processes } = (await project.json(...run("job", ...gated))).execution
+    for (const pid of [processes.supervisor_pid, processes.child_pid]) process.kill(pid, "SIGKILL")
+    await settles(project, "job", { status: "unknown" })
+    const waiting = async () => [
+      (await project.json("work", "prepare", "A")).next_action.includes("execution inspect"),
+      (await project.text("doctor")).includes("The outcome of job")
+    ]
+    expect(await waiting()).toEqual([true, true])
+    expect(await project.text("execution", "inspect", "job")).toContain("awr execution abandon job --reason")
+
+    const first = await project.as("ann").json(...abandon)
+    expect(first).toMatchObject({
+      execution: { status: "running", exit_code: null, abandoned: { by: "ann", reason: "No report was written" } },
+      observation: { status: "unknown", basis: "none" }
+    })
+    expect((await project.json(...abandon)).project_revision).toBe(first.project_revision)
+    expect(await waiting()).toEqual([false, false])
+    expect(await project.text("start")).toContain("- job abandoned, outcome unknown (No report was written): Build")
+    expect((await project.json(...run("job", ...gated))).repeated).toBe(true)
+  })
+
   it("starts once for six callers of one key, and refuses another intent under it", async () => {
     const project = await started()
     const results = await Promise.all(Array.from({ length: 6 }, () => project.spawn("--json", ...run("job", ...gated))))
@@ -135,6 +164,7 @@ describe("a managed execution", () => {
       { status: "succeeded", basis: "result_receipt" }
     ])
     journal.exec("DROP TRIGGER fault")
+    expect((await project.refusal(...abandon)).message).toContain("has succeeded")
     expect(await project.text("start")).toContain("- job succeeded: Build the report")
   })
 
@@ -189,6 +219,24 @@ describe("what cannot be followed", () => {
       await started()
     ).json("execution", "register", "--key", "ci", "--purpose", "CI", "--reference", "ci://42")
     expect(observation.status).toBe("unknown")
+  })
+
+  it("is not started by a late supervisor once it is abandoned", async () => {
+    const project = (await started()).with({ edges: { supervisor: fakeSupervisor() } })
+    await project.json(...run("model", "--wait", "--", "make"))
+    const registered = { ...(await project.use(findExecution("model"))), id: "late", key: "job", status: "registered" }
+    await plant(project, { ...registered, processes: null })
+    await project.json(...abandon)
+    expect((await project.use(Effect.flip(superviseHere(registered)))).message).toContain("or abandoned")
+  })
+
+  it("gets its result after all from a supervisor that was only out of reach", async () => {
+    const project = await started()
+    await project.json(...run("job", ...gated))
+    await plant(project, { ...(await project.use(findExecution("job"))), abandoned: { by: "ann", reason: "r", at: 1 } })
+    project.write("go", "")
+    await settles(project, "job", { status: "succeeded", basis: "completion_event" })
+    expect((await project.json("execution", "show", "job")).execution).not.toHaveProperty("abandoned")
   })
 
   it("is unknown after two seconds in all when supervisors are silent", async () => {

@@ -183,6 +183,10 @@ export const scenarios = {
     repair: (project) => project.run(..."execution run --key other --purpose Build --wait -- true".split(" "))
   },
   "execution register": { after: ["start A"], run: "execution register --key k --purpose CI --reference ci://1" },
+  "execution abandon": {
+    after: ["start A", "execution register --key k --purpose CI --reference ci://1"],
+    run: "execution abandon k --reason Gone"
+  },
   "workflow begin": { run: begin, ...inWorkflow },
   "workflow prepare": { after: [begin], run: "workflow prepare", ...inWorkflow },
   "workflow acknowledge": { after: [begin], run: acknowledge, ...inWorkflow },

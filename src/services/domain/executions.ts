@@ -41,6 +41,8 @@ export const Execution = Schema.Struct({
   ...ending,
   /** For `verify`: the digest of the sources that it began on, and the paths that they were taken from. */
   verifies: Schema.NullOr(Schema.Struct({ source_sha: Schema.String, scope: Texts })),
+  /** Somebody gave up waiting for its result. That is no result: `status` stays as it was last recorded. */
+  abandoned: Schema.optional(Schema.Struct({ by: Schema.String, reason: Schema.String, at: Schema.Number })),
   created_at: Schema.Number
 })
 export type Execution = typeof Execution.Type
@@ -69,6 +71,8 @@ export type Observation = typeof Observation.Type
 
 export const isSettled = ({ status }: Pick<Execution | Observation, "status">) =>
   status === "succeeded" || status === "failed"
+
+export const isAwaited = (execution: Execution) => !isSettled(execution) && !execution.abandoned
 
 export const endingOf = ({
   exit_code,
@@ -99,9 +103,12 @@ export const outcomeWords = ({
   status,
   exit_code,
   signal,
-  error
-}: Pick<Execution | Observation, "status" | "exit_code" | "signal" | "error">) =>
-  status === "failed" ? `failed (${error ?? signal ?? `exit ${exit_code}`})` : status
+  error,
+  abandoned
+}: Pick<Execution | Observation, "status" | "exit_code" | "signal" | "error"> & Pick<Execution, "abandoned">) => {
+  if (abandoned) return "abandoned, outcome unknown"
+  return status === "failed" ? `failed (${error ?? signal ?? `exit ${exit_code}`})` : status
+}
 
 /** Where a run keeps its files. In its own checkout they follow the project if that is moved. */
 export const filesOf = (execution: Execution, here: { readonly root: string; readonly checkout: string }) => {

@@ -1,6 +1,6 @@
 // What the journal remembers. Work is named by its external key, so a rebuilt index changes nothing here.
 import * as Schema from "effect/Schema"
-import { Execution, isSettled } from "./executions.ts"
+import { Execution, isAwaited } from "./executions.ts"
 import { EvidenceLevel, Text, Texts } from "./facts.ts"
 import { Compaction } from "./hosts/compaction.ts"
 import { Conversation } from "./hosts/conversations.ts"
@@ -235,7 +235,7 @@ const kinds = {
   branch: kind(BranchRecord, ({ name }) => ({ key: name })),
   branch_choice: kind(BranchChoice, () => ({})),
   evidence: kind(Evidence, ({ work, branch_id, external_key }) => ({ work, branch: branch_id, key: external_key })),
-  execution: kind(Execution, (run) => ({ ...bound(run), key: run.key, open: !isSettled(run) })),
+  execution: kind(Execution, (run) => ({ ...bound(run), key: run.key, open: isAwaited(run) })),
   conversation: kind(Conversation, ({ session_id }) => ({ session: session_id })),
   compaction: kind(Compaction, ({ session_id, observation }) => ({
     session: session_id,

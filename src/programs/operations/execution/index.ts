@@ -11,6 +11,7 @@ import { findWorkKey } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { takeSnapshot } from "../snapshot.ts"
 import { lines, next, table } from "../text.ts"
+import { executionAbandon } from "./abandon.ts"
 import { findExecution } from "./lifecycle.ts"
 import { observe, Observed, renderObserved } from "./observed.ts"
 import { executionRegister, executionRun } from "./run.ts"
@@ -71,4 +72,4 @@ const inspect = defineOperation({
   render: renderObserved
 })
 
-export const operations = [executionRun, executionRegister, list, show, inspect]
+export const operations = [executionRun, executionRegister, list, show, inspect, executionAbandon]

@@ -1,5 +1,6 @@
 // An execution's way through the journal: intent first, then one start at most, then its result.
 import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
 import { randomBytes } from "node:crypto"
 import { isAbsolute, relative } from "node:path"
 import { InvalidTransition, MutationConflict, NotFound } from "../../../services/domain/errors.ts"
@@ -12,13 +13,13 @@ import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { findRecord } from "../lookup.ts"
 
-const record = (execution: Execution) =>
+export const record = (execution: Execution) =>
   Effect.flatMap(Journal, (journal) =>
     journal.record({
       work: execution.work,
       session_id: execution.session_id,
       branch_id: execution.branch_id,
-      event_type: `execution.${execution.status}`,
+      event_type: `execution.${execution.abandoned ? "abandoned" : execution.status}`,
       summary:
         `${execution.key} ${outcomeWords(execution)}: ${execution.reference ?? commandLine(execution.command)}`.slice(
           0,
@@ -84,11 +85,12 @@ export const register = Effect.fnUntraced(function* (intent: Intent, session: Se
   })
 })
 
+/** A supervisor that speaks after all overrules whoever gave up on it. */
 const advance = (id: string, from: (now: Execution) => boolean, change: Partial<Execution>) =>
   Effect.flatMap(Journal, (journal) =>
     journal.transact(
       Effect.flatMap(findRecord("execution", id, "execution list"), (now) =>
-        from(now) ? record({ ...now, ...change }) : Effect.succeed(undefined)
+        from(now) ? record({ ...Struct.omit(now, "abandoned"), ...change }) : Effect.succeed(undefined)
       )
     )
   )
@@ -100,11 +102,14 @@ const recordEnding = (id: string, ending: Parameters<typeof endingOf>[0]) =>
 export const superviseHere = Effect.fnUntraced(function* (execution: Execution) {
   const { id } = execution
   const taken = () =>
-    new InvalidTransition({ message: `${execution.key} was already started.`, hint: "It is never started twice." })
+    new InvalidTransition({
+      message: `${execution.key} was already started, or abandoned.`,
+      hint: "It is never started twice."
+    })
   return yield* (yield* Supervisor).run(execution, {
     starting: (processes) =>
       Effect.filterOrFail(
-        advance(id, ({ status }) => status === "registered", { status: "starting", processes }),
+        advance(id, (now) => now.status === "registered" && !now.abandoned, { status: "starting", processes }),
         Boolean,
         taken
       ),

@@ -23,8 +23,12 @@ export const observe = Effect.fnUntraced(function* (name: string) {
   }
 })
 
-export const renderObserved = ({ execution, observation }: typeof Observed.Type) =>
-  lines(
-    executionLines(execution, observation),
-    next(observation.status === "running" ? `awr execution inspect ${shellWord(execution.key)}` : "awr start")
-  )
+const wayOn = ({ execution: { key, executor, abandoned }, observation: { status } }: typeof Observed.Type) => {
+  if (status === "running") return `awr execution inspect ${shellWord(key)}`
+  return status === "unknown" && executor === "managed_local" && !abandoned
+    ? `check what it did; if no result can come any more, awr execution abandon ${shellWord(key)} --reason "…"`
+    : "awr start"
+}
+
+export const renderObserved = (output: typeof Observed.Type) =>
+  lines(executionLines(output.execution, output.observation), next(wayOn(output)))

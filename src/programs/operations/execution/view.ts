@@ -30,6 +30,7 @@ export const executionLines = (execution: ExecutionView, observation?: Observati
     Reference: execution.reference,
     ID: execution.id,
     Machine: execution.machine,
+    Abandoned: execution.abandoned && `by ${execution.abandoned.by}: ${execution.abandoned.reason}`,
     Logs:
       execution.processes &&
       `${execution.stdout_path} and stderr.log${(observation ?? execution).logs_truncated ? " (capped)" : ""}`

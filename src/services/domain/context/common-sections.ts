@@ -1,5 +1,5 @@
 // The sections that L0 and L1 share.
-import { isSettled, outcomeWords } from "../executions.ts"
+import { isAwaited, outcomeWords } from "../executions.ts"
 import type { Checkpoint } from "../records.ts"
 import { clip } from "../wording.ts"
 import { type RuleInForce, rulesInForce } from "./applicability.ts"
@@ -70,9 +70,10 @@ export const questionChunks = ({ waits, checkpoint }: Dossier) =>
 
 export const executionChunks = ({ executions }: Dossier) =>
   executions.flatMap((execution) => {
-    const { key, purpose, status } = execution
-    const state = isSettled(execution) ? outcomeWords(execution) : `${status} when last recorded; do not start it again`
-    return inSection("Executions, newest first")(key, bullet(`${key} ${state}: ${clip(purpose, 60)}`))
+    const { key, purpose, status, abandoned } = execution
+    const state = isAwaited(execution) ? `${status} when last recorded; do not start it again` : outcomeWords(execution)
+    const why = abandoned ? ` (${clip(abandoned.reason, 120)})` : ""
+    return inSection("Executions, newest first")(key, bullet(`${key} ${state}${why}: ${clip(purpose, 60)}`))
   })
 
 export const sourceVersions = ({ sources }: Dossier) =>

@@ -59,7 +59,7 @@ const choose = (situation: Situation): Guidance => {
       next_action: managedExecution
         ? `find out how it ended before any retry: awr execution inspect ${word(managedExecution, "ID")}`
         : "ask the executor how it ended before any retry, then record that: awr work manage --input FILE",
-      recheck: "Once the result is known"
+      recheck: managedExecution ? "Once the result is known, or the execution is abandoned" : "Once the result is known"
     }
   }
   if (situation.questions.length > 0) {
