@@ -285,6 +285,7 @@ describe("a server that cannot be used", () => {
     ["is down", async () => server.url.replace(`:${server.port}/`, `:${await freePort()}/`), "ECONNREFUSED"],
     ["never answers", () => listening(() => {}), /timed out|timeout/],
     ["refuses the password", () => server.url.replace("s3cr", "s3crx"), "password authentication failed"],
+    ["offers no TLS", () => `${server.url}?sslmode=verify-full`, "does not support SSL"],
     ["lacks the database", () => `${server.url}2`, "does not exist"]
   ])("%s: a clear error, no local journal, no password, and the hook lets its host go on", async (_, url, words) => {
     const clone = onServer((await team()).laptop, await url())

@@ -33,12 +33,29 @@ export const freePort = async () => {
 /** Runs for the tests of one file. Their user owns one database, and has no other right. */
 export const usePostgres = () => {
   const folder = mkdtempSync(join(tmpdir(), "awr-postgres-"))
-  const run = (program, ...args) => promisify(execFile)(join(bin, program), args, { cwd: folder, env: {}, ...user })
+  const runHere = (program, args) =>
+    promisify(execFile)(program, args, { cwd: folder, env: { PATH: process.env.PATH }, ...user })
+  const run = (program, ...args) => runHere(join(bin, program), args)
+  const configure = (settings) => writeFileSync(join(folder, "data/postgresql.conf"), settings, { flag: "a" })
   const control = (...args) => run("pg_ctl", "-D", "data", "-l", "log", "-w", ...args)
   const server = {
     start: () => control("start"),
     /** As a crash does it, so that the next start has to recover. */
     crash: () => control("stop", "-m", "immediate"),
+    /** From now on it takes only TLS, with a certificate for localhost. Gives the file of the authority that signed it. */
+    requireTls: async () => {
+      const certify = (name, ...options) =>
+        runHere("openssl", [
+          ..."req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2".split(" "),
+          ...["-subj", `/CN=${name}`, "-keyout", `${name}.key`, "-out", `${name}.crt`, ...options]
+        ])
+      await certify("ca")
+      await certify("localhost", "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "subjectAltName=DNS:localhost")
+      configure("ssl = on\nssl_cert_file = '../localhost.crt'\nssl_key_file = '../localhost.key'\n")
+      writeFileSync(join(folder, "data/pg_hba.conf"), "local all all trust\nhostssl all all all scram-sha-256\n")
+      await control("restart")
+      return join(folder, "ca.crt")
+    },
     sql: async (text, database = "team") =>
       (
         await run("psql", "-h", folder, "-p", `${server.port}`, "-U", "admin", "-d", database, "-Atc", text)
@@ -61,8 +78,7 @@ export const usePostgres = () => {
       "--auth-local=trust",
       "--auth-host=scram-sha-256"
     )
-    const settings = `listen_addresses = '127.0.0.1'\nport = ${server.port}\nunix_socket_directories = '${folder}'\n`
-    writeFileSync(join(folder, "data/postgresql.conf"), settings, { flag: "a" })
+    configure(`listen_addresses = '127.0.0.1'\nport = ${server.port}\nunix_socket_directories = '${folder}'\n`)
     await server.start()
     await server.sql(`CREATE ROLE awr LOGIN PASSWORD '${password}'`, "postgres")
     await server.sql("CREATE DATABASE team OWNER awr", "postgres")

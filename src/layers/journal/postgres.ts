@@ -7,6 +7,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
+import * as Redacted from "effect/Redacted"
 import * as Scope from "effect/Scope"
 import { Socket } from "node:net"
 import { codeOf, messageOf } from "../../services/domain/causes.ts"
@@ -17,9 +18,25 @@ import type { Server } from "./setting.ts"
 
 const connectMs = 3000
 
-const hints: ReadonlyArray<readonly [code: RegExp, hint: string]> = [
-  [/^28/, "Check the user and the password in AWR_JOURNAL."],
-  [/^3D/, "Create that database, or correct its name in AWR_JOURNAL."],
+/** Each is matched against "CODE message", since the driver's own errors have no code, and a pooler's all share one. */
+const hints: ReadonlyArray<readonly [said: RegExp, hint: string]> = [
+  [/^ERR_TLS_CERT_ALTNAME/, "In AWR_JOURNAL, call the server by a name that its certificate lists."],
+  [/^CERT_(HAS_EXPIRED|NOT_YET_VALID)/, "Check this machine's clock, or have the server's certificate renewed."],
+  [
+    /^\w*(SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)|CERT_SIGNATURE)/,
+    "To trust it, give the certificate of the authority that signed it in AWR_JOURNAL: sslrootcert=/PATH/ca.crt"
+  ],
+  [
+    /^E[A-Z]+ .*, (open|read)\b/,
+    "In AWR_JOURNAL, sslrootcert, sslcert and sslkey take the absolute path of a readable file."
+  ],
+  [/does not support SSL/, "Turn TLS on at the server. Only on a network that you trust, use sslmode=disable instead."],
+  [
+    /^(28000 .*no encryption|08P01 SSL required)/,
+    "Add sslmode=verify-full to AWR_JOURNAL. If that is refused too, have the server admit this machine."
+  ],
+  [/^28|SASL|authentication failed/, "Check the user and the password in AWR_JOURNAL."],
+  [/^3D|^08P01 no such database/, "Create that database, or correct its name in AWR_JOURNAL."],
   [/^42501/, "The user needs CREATE on the database, and the use of the project's schema."],
   [/^55P03/, "Another writer is holding the journal. Try again."],
   [/^53/, "The server is short of connections, memory or disk space. Try again, or tell whoever runs it."]
@@ -35,10 +52,11 @@ const storageError = (place: string) => (failure: Cause.Cause<unknown>) => {
   if (Cause.isInterruptedOnly(failure)) return Effect.interrupt
   const cause = driverError(Cause.squash(failure))
   const code = codeOf(cause) ?? ""
+  const said = messageOf(cause).replace(/[\s:.]+$/, "")
   return new Storage({
-    message: `Cannot use the journal at ${place}: ${messageOf(cause)}.`,
+    message: `Cannot use the journal at ${place}: ${said}.`,
     hint:
-      hints.find(([pattern]) => pattern.test(code))?.[1] ??
+      hints.find(([pattern]) => pattern.test(`${code} ${said}`))?.[1] ??
       "Check AWR_JOURNAL, the network and the server, then try again. AWR never falls back to a local journal.",
     details: { path: place, cause: code || null }
   })
@@ -57,11 +75,19 @@ const escape = (value: unknown) =>
 const unescape = (text: string) => text.replaceAll("\uffff0", "\0").replaceAll("\uffff1", "\uffff")
 const integerTypes = [20, 23]
 
+/** The driver takes these modes for verify-full anyway, but says so at length on stderr, where errors go as JSON. */
+const withPlainMode = (url: string) =>
+  /[?&]uselibpqcompat=true/.test(url)
+    ? url
+    : url.replace(/(?<=[?&]sslmode=)(prefer|require|verify-ca)(?=&|$)/, "verify-full")
+
 export const connect = Effect.fnUntraced(function* ({ url, place }: Server, qualify: (name: string) => string) {
   const patience = yield* LockPatience
   const toStorage = storageError(place)
+  // Reading ~/.pgpass prints such a notice. The driver is bundled, so no user could act on it.
+  process.noDeprecation ||= true
   const sql = yield* PgClient.make({
-    url,
+    url: Redacted.make(withPlainMode(Redacted.value(url))),
     applicationName: "awr",
     connectTimeout: Math.min(connectMs, patience),
     maxConnections: 2,
