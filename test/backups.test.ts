@@ -17,6 +17,7 @@ import { join } from "node:path"
 import { createInterface } from "node:readline"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { AroundStatement } from "../src/layers/sql/sqlite.ts"
+import { put } from "../src/services/domain/records.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { builtMcp, connectToProcess } from "./support/mcp.ts"
 import { eventually, folderWith, orchard, projectOf, temporaryFolder } from "./support/project.ts"
@@ -180,6 +181,27 @@ describe("backup and restore", () => {
     project.write("go", "")
     expect(stderr).toContain("Still running: job")
     await eventually(status).toMatchObject({ basis: "completion_event" })
+  })
+
+  it("go ahead under an execution that is unknown only by force, even when other records are damaged", async () => {
+    const project = await projectOf({ id: "A" })
+    await project.json("start")
+    const backup = await backUp(project)
+    await project.json("verify", "--", process.execPath, "-e", "0")
+    await project.use(
+      Effect.gen(function* () {
+        const journal = yield* Journal
+        const [run] = yield* journal.list("execution")
+        const puts = [put("execution", { ...run, status: "running", machine: "runner" })]
+        yield* journal.record({ event_type: "execution.running", summary: "", puts })
+      })
+    )
+    const refusal = () => project.refusal("runtime", "restore", backup)
+    expect((await refusal()).message).toContain("Recorded as running: verify-1 on runner")
+    new Sqlite(at(project, ".awr/journal.db")).exec("DELETE FROM records WHERE kind = 'claim'").close()
+    const [, ...byForce] = (await refusal()).hint.split(": ").at(-1).split(" ")
+    expect((await project.json(...byForce)).preview.executions_live).toMatchObject([{ status: "unknown" }])
+    expect((await project.json("execution", "list")).total).toBe(0)
   })
 
   it.each([

@@ -35,6 +35,8 @@ const team = async (...items) => {
 const onServer = (project, url = server.url) => project.with({ env: { AWR_JOURNAL: url, AWR_MACHINE: "laptop" } })
 const schemaFor = async (project) => schemaOf((await project.json("status")).snapshot.project_id)
 const history = async (project) => (await project.json("event", "history", "--limit", "1000")).events
+const waitForGo =
+  "setInterval(() => require('fs').existsSync('go') && process.exit(), 20); setTimeout(process.exit, 6e4, 1)"
 const finish = async (project, key) => {
   await project.json("start", key)
   await project.json("verify", "--", process.execPath, "-e", "0")
@@ -156,9 +158,7 @@ describe("clones on one server", () => {
   it("knows another machine's execution only by its journalled result, which outlasts a restart", async () => {
     const { laptop, runner } = await team()
     await runner.json("start")
-    const wait =
-      "setInterval(() => require('fs').existsSync('go') && process.exit(), 20); setTimeout(process.exit, 6e4, 1)"
-    await runner.json("execution", "run", "--key", "job", "--purpose", "Wait", "--", process.execPath, "-e", wait)
+    await runner.json("execution", "run", "--key", "job", "--purpose", "Wait", "--", process.execPath, "-e", waitForGo)
     const seen = async (clone) => (await clone.json("execution", "inspect", "job")).observation
     await eventually(async () => (await seen(runner)).status).toBe("running")
     expect(await seen(laptop)).toMatchObject({ status: "unknown", reason: expect.stringContaining("machine runner") })
@@ -224,6 +224,29 @@ describe("moving", () => {
     expect((await onServer(origin).refusal("runtime", "move")).code).toBe("MutationConflict")
     expect((await origin.refusal("runtime", "move")).code).toBe("InvalidInput")
     await origin.json("save", "--next", "Go on")
+  })
+
+  it("restores under another machine's execution only by force", async () => {
+    const { laptop, runner } = await team()
+    await runner.json("start")
+    const { backup } = await laptop.json("runtime", "backup")
+    await runner.json("execution", "run", "--key", "job", "--purpose", "Wait", "--", process.execPath, "-e", waitForGo)
+    const seen = async () => (await runner.json("execution", "inspect", "job")).observation
+    await eventually(seen).toMatchObject({ status: "running" })
+    const { receipt_path } = (await runner.json("execution", "show", "job")).execution
+    const restore = ["runtime", "restore", backup.path]
+
+    expect(await laptop.text("runtime", "restore-preview", backup.path)).toMatch(/running +job on runner/)
+    const { message, hint } = await laptop.refusal(...restore)
+    expect([message, hint]).toEqual([expect.stringContaining("job on runner"), expect.stringMatching(/--force$/)])
+    expect((await runner.refusal(...restore, "--force")).message).toContain("Still running: job")
+    const { preview } = await laptop.json(...restore, "--force")
+    expect(preview.executions_live).toEqual([{ key: "job", status: "unknown", machine: "runner" }])
+
+    runner.write("go", "")
+    await eventually(() => existsSync(receipt_path)).toBe(true)
+    expect((await laptop.json("execution", "list")).total).toBe(0)
+    expect((await laptop.json("doctor", "--database-only")).ok).toBe(true)
   })
 
   it("restores a server's backup to the server, and to a file", async () => {

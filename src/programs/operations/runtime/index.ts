@@ -3,12 +3,13 @@ import * as Schema from "effect/Schema"
 import { Texts } from "../../../services/domain/facts.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { plural, shellWord, someOf } from "../../../services/domain/wording.ts"
-import { required, text, Words, writtenFields } from "../fields.ts"
+import { flag, required, text, Words, writtenFields } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { details, lines, next } from "../text.ts"
 import { Backup, takeBackup } from "./backup.ts"
 import { checkBackup, damaged } from "./check.ts"
 import { backupsFolder } from "./folder.ts"
+import { nameRuns } from "./live-runs.ts"
 import { move } from "./move.ts"
 import { planRestore, restore, RestorePreview } from "./restore.ts"
 
@@ -78,6 +79,7 @@ const previewLines = (preview: RestorePreview) =>
     Journal: `${preview.current_revision === null ? "unreadable" : `revision ${preview.current_revision}`} → revision ${preview.backup_revision}`,
     "Set aside":
       preview.events_set_aside !== null && `${plural(preview.events_set_aside, "event")} that the backup lacks`,
+    "May still be running": nameRuns(preview.executions_live),
     "Keys that may run again": someOf(preview.executions_set_aside),
     "Files from the backup": someOf(preview.files_restored, 3),
     "Edited since, and left so": someOf(preview.sources_changed)
@@ -94,6 +96,8 @@ const restorePreview = defineOperation({
     lines(
       `Preview of restoring ${preview.path}; nothing was changed.`,
       previewLines(preview),
+      preview.executions_live.length > 0 &&
+        "The restore is refused until those end. Where AWR cannot tell whether one has, --force goes ahead.",
       next(`awr runtime restore ${shellWord(path)} --expected-preview ${preview.fingerprint}`)
     )
 })
@@ -102,10 +106,14 @@ const restoreBackup = defineOperation({
   name: "runtime restore",
   description: "Go back to a backup, keeping what it replaces as another; sources are left alone",
   cli: { positionals: ["path"], example: "awr runtime restore ../orchard-backup" },
-  input: Schema.Struct({ path, expected_preview: text("Refuse unless the preview still has this fingerprint") }),
+  input: Schema.Struct({
+    path,
+    expected_preview: text("Refuse unless the preview still has this fingerprint"),
+    force: flag("Go ahead although AWR cannot tell whether an execution has ended")
+  }),
   output: Schema.Struct({ ...writtenFields, preview: RestorePreview, kept: Backup }),
-  handler: ({ path, expected_preview }) =>
-    Effect.map(restore(path, expected_preview), (done) => ({
+  handler: ({ path, expected_preview, force }) =>
+    Effect.map(restore(path, expected_preview, force), (done) => ({
       ok: true,
       project_revision: done.preview.backup_revision,
       ...done

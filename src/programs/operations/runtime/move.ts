@@ -11,7 +11,7 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { exists } from "../project-files.ts"
 import { refuseDamaged } from "./check.ts"
-import { refuseRunning } from "./restore.ts"
+import { liveRuns, refuseLiveRuns } from "./live-runs.ts"
 
 /** Whether the history has still to be copied. Any command leaves source events, and those are no history to lose. */
 const needsCopy = Effect.fnUntraced(function* ({ event_ids, faults }: Examination) {
@@ -30,7 +30,7 @@ const needsCopy = Effect.fnUntraced(function* ({ event_ids, faults }: Examinatio
 const signRecords = Effect.gen(function* () {
   const journal = yield* Journal
   const { clone, machine, root, checkout } = yield* Workspace
-  yield* refuseRunning
+  yield* refuseLiveRuns(yield* liveRuns())
   if ((yield* journal.count("proposal", { open: true })) > 0) {
     const hint = "Without AWR_JOURNAL, find it and settle it: awr doctor"
     return yield* new InvalidTransition({ message: "A ledger write is unfinished. Nothing was moved.", hint })

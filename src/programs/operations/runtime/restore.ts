@@ -1,17 +1,17 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { InvalidTransition, MutationConflict, SourceConflict } from "../../../services/domain/errors.ts"
+import { MutationConflict, SourceConflict } from "../../../services/domain/errors.ts"
 import { Texts } from "../../../services/domain/facts.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
-import { shellWord, someOf } from "../../../services/domain/wording.ts"
+import { shellWord } from "../../../services/domain/wording.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { Supervisor } from "../../../services/Supervisor.ts"
 import { finishBackup, newBackupFolder } from "./backup.ts"
 import { checkBackup, refuseDamaged } from "./check.ts"
 import { hashOrNull, isRuntimeFile, journalName } from "./folder.ts"
+import { LiveRun, liveRuns, refuseLiveRuns } from "./live-runs.ts"
 
 export const RestorePreview = Schema.Struct({
   fingerprint: Schema.String,
@@ -23,6 +23,8 @@ export const RestorePreview = Schema.Struct({
   events_set_aside: Schema.NullOr(Schema.Number),
   /** Keys that the restored journal will not know, and would therefore run again. */
   executions_set_aside: Texts,
+  /** Executions that have not been seen to end, on any machine. */
+  executions_live: Schema.Array(LiveRun),
   files_restored: Texts,
   sources_changed: Texts
 })
@@ -50,6 +52,9 @@ export const planRestore = Effect.fnUntraced(function* (given: string) {
   const shared = sharedLength(current.event_ids, backup.event_ids)
   const runs = current.faults.length > 0 ? [] : yield* journal.list("execution", { changedAfter: shared })
   const known = runs.length > 0 ? yield* journal.list("execution", { changedAfter: shared, before: shared + 1 }) : []
+  const isSound = current.faults.length === 0
+  // Damage must not stand in the way of its own repair, but what can still be read of the journal counts.
+  const live = !readable ? [] : yield* isSound ? liveRuns() : Effect.orElseSucceed(liveRuns(), () => [])
   const files = yield* Effect.filter(backup.listing?.files ?? [], ({ path, sha256 }) =>
     path === journalName
       ? Effect.succeed(false)
@@ -66,24 +71,14 @@ export const planRestore = Effect.fnUntraced(function* (given: string) {
     current_revision: readable ? current.event_ids.length : null,
     events_set_aside: readable ? current.event_ids.length - shared : null,
     executions_set_aside: runs.filter(({ id }) => !known.some((run) => run.id === id)).map(({ key }) => key),
+    executions_live: live,
     files_restored: files.map(({ path }) => path),
     sources_changed: sources.map(({ path }) => path)
   }
-  return { preview, copy: backup.journal, isSound: current.faults.length === 0 }
+  return { preview, copy: backup.journal, isSound }
 })
 
-/** A supervisor would go on writing to a journal that has forgotten its run. */
-export const refuseRunning = Effect.gen(function* () {
-  const open = yield* (yield* Journal).list("execution", { open: true })
-  const running = (yield* (yield* Supervisor).inspect(open)).filter(({ status }) => status === "running")
-  if (!running[0]) return
-  return yield* new InvalidTransition({
-    message: `Still running: ${someOf(running.map(({ key }) => key))}. Nothing was changed.`,
-    hint: `Wait for its end: awr execution inspect ${shellWord(running[0].key)}`
-  })
-})
-
-export const restore = Effect.fnUntraced(function* (given: string, expected: string | undefined) {
+export const restore = Effect.fnUntraced(function* (given: string, expected: string | undefined, force = false) {
   const journal = yield* Journal
   const files = yield* Files
   const { preview, copy, isSound } = yield* planRestore(given)
@@ -92,7 +87,8 @@ export const restore = Effect.fnUntraced(function* (given: string, expected: str
     hint: `Preview it again: awr runtime restore-preview ${shellWord(given)}`
   })
   if (expected !== undefined && expected !== preview.fingerprint) return yield* outdated
-  if (isSound) yield* refuseRunning
+  const byForce = force ? undefined : `awr runtime restore ${shellWord(given)} --force`
+  yield* refuseLiveRuns(preview.executions_live, byForce)
 
   const reason = "before restore"
   const folder = yield* newBackupFolder(reason)
@@ -101,7 +97,7 @@ export const restore = Effect.fnUntraced(function* (given: string, expected: str
     replacedRevision = yield* journal.revision
     if (!isSound || replacedRevision === preview.current_revision) return
     // Someone has written since the preview, and may have started an execution.
-    yield* expected === undefined ? refuseRunning : outdated
+    yield* expected === undefined ? refuseLiveRuns(yield* liveRuns(), byForce) : outdated
   })
   yield* journal.upkeep.restore(copy, join(folder, journalName), underLock)
   const kept = yield* finishBackup(folder, reason, replacedRevision)

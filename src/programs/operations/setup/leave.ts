@@ -2,16 +2,15 @@
 import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { InvalidTransition, NotInitialized } from "../../../services/domain/errors.ts"
-import { isSettled } from "../../../services/domain/executions.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { ignoreAll, ignorePath, manifestPath } from "../../../services/domain/manifest.ts"
 import { Host } from "../../../services/domain/setup/hosts.ts"
-import { shellWord, someOf } from "../../../services/domain/wording.ts"
+import { shellWord } from "../../../services/domain/wording.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
-import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { exists, isLocal } from "../project-files.ts"
+import { liveRuns, refuseLiveRuns } from "../runtime/live-runs.ts"
 import { linkedProjects, repository } from "./checkouts.ts"
 import { planUnhiding, planUninstall } from "./settings.ts"
 import { remove } from "./steps.ts"
@@ -20,28 +19,6 @@ const database = (name: string) => [name, `${name}-wal`, `${name}-shm`]
 
 // Only what is named here goes. Artifacts are evidence that ledgers may cite, and other runtimes use .awr too.
 const runtimeNames = [...database("index.db"), "executions", "workflows", "clients", "clone"]
-
-const refuseLiveRuns = Effect.fnUntraced(function* (journalStays: boolean, force: boolean) {
-  const { checkout } = yield* Workspace
-  const open = (yield* (yield* Journal).list("execution", { open: true })).filter(
-    (run) => run.executor === "managed_local" && (!journalStays || run.checkout === checkout)
-  )
-  const unsettled = (yield* (yield* Supervisor).inspect(open)).filter((run) => !isSettled(run))
-  const running = unsettled.filter(({ status }) => status === "running")
-  const blocking = running.length > 0 || force ? running : unsettled
-  const [first] = blocking
-  if (!first) return
-  const keys = blocking.map(({ key }) => key)
-  const look = `awr execution inspect ${first.execution_id}`
-  return yield* new InvalidTransition({
-    message: `${running.length > 0 ? "Still running" : "Recorded as running"}: ${someOf(keys)}. Nothing was removed.`,
-    hint:
-      running.length > 0
-        ? `Wait for the end, then uninstall: ${look}`
-        : `AWR cannot tell whether it has ended (${look}). If you know that it has: awr uninstall --force`,
-    details: { executions: keys }
-  })
-})
 
 const backUp = Effect.fnUntraced(function* (folder: string, withJournal: boolean) {
   const files = yield* Files
@@ -59,7 +36,7 @@ const freeBackupFolder = Effect.gen(function* () {
 
 export const leave = Effect.fnUntraced(function* (input: { readonly accept?: boolean; readonly force?: boolean }) {
   const files = yield* Files
-  const { root, journal, clone } = yield* Workspace
+  const { root, journal, clone, checkout } = yield* Workspace
   if (!(yield* exists(manifestPath))) return yield* new NotInitialized({ root })
   yield* files.confine(".awr")
   const [git, local] = [yield* repository, yield* isLocal]
@@ -72,7 +49,8 @@ export const leave = Effect.fnUntraced(function* (input: { readonly accept?: boo
   }
   const hasJournal = clone !== null || (yield* exists(journal))
   const journalStays = journal !== join(root, ".awr", "journal.db") || (yield* linkedProjects).length > 0
-  if (hasJournal) yield* refuseLiveRuns(journalStays, input.force === true)
+  const live = hasJournal ? yield* liveRuns(journalStays ? checkout : undefined) : []
+  yield* refuseLiveRuns(live, input.force ? undefined : "awr uninstall --force")
 
   const hosts = yield* Effect.forEach(Host.literals, (host) => planUninstall(host, [root]))
   const steps = [...hosts.flatMap(({ steps }) => steps), ...(yield* planUnhiding(hosts.flatMap((it) => it.targets)))]
