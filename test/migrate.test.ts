@@ -231,6 +231,7 @@ describe("an import", () => {
   it("settles a pending agent by later proof, but promotes none through a later file", async () => {
     const project = await takeover()
     await project.json("migrate", "apply", "history.json")
+    expect(await project.text("migrate", "actors")).toMatch(/night-runner +pending_confirmation[^]*To settle one/)
     const text = "maintainer answers for night-runner and release-bot."
     project.write("later.md", text)
     const later = altered(project, (history) => {

@@ -72,13 +72,18 @@ const firstRows = (rows: Parameters<typeof table>[0]) => [
   ...(rows.length > mostRows ? [`  and ${rows.length - mostRows} more, which --json lists`] : [])
 ]
 
+const whilePending =
+  "  A pending actor gets no role. To settle one, add its kind or a delegation's proof to the file and apply it again; an agent listed as owner or approver stays pending."
+
 /** Those that need a person's attention come first. */
-export const actorTable = (actors: ReadonlyArray<Actor>) =>
-  firstRows(
+export const actorTable = (actors: ReadonlyArray<Actor>) => [
+  ...firstRows(
     (["pending_confirmation", "preserved", "person_retained"] as const)
       .flatMap((wanted) => actors.filter(({ classification }) => classification === wanted))
       .map(({ id, classification, roles, reason }) => [id, classification, roles.join(", "), reason])
-  )
+  ),
+  ...(actors.some(({ classification }) => classification === "pending_confirmation") ? [whilePending] : [])
+]
 
 export const planLines = ({ actors, live_sessions, superseded_checkpoints: superseded }: PlanView) => [
   ...section("Actors", actorTable(actors)),
