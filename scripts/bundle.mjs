@@ -1,10 +1,21 @@
 // Bundles an entry point into one CommonJS file of ASCII text. Modules that it imports dynamically start only then.
 import { build } from "esbuild"
+import assert from "node:assert"
 import { readFile, writeFile } from "node:fs/promises"
 import { join } from "node:path"
 import { noteLicences } from "./notices.mjs"
 
 const vocabulary = "gpt-tokenizer/encoding/o200k_base"
+
+/** Questions that Effect asks of its platform on loading, each with an answer that serves AWR. */
+const effectProbes = [
+  // Its logger, which AWR does not use, sets up Node's stdout stream to ask whether it is a terminal.
+  ["internal/logger", "process.stdout", "undefined"],
+  // It reads a stack trace to learn how to shorten later ones, and V8 then finds every line of the bundle.
+  ["Utils", "standard.effect_internal_function(() => new Error().stack)", "undefined"],
+  // Naming `performance` loads eleven modules, for an origin of its nanosecond clock that Date gives well enough.
+  ["internal/clock", 'typeof performance === "undefined"', "true"]
+]
 
 /** Work that dependencies do on loading, and that takes longer than a query. */
 const quickStart = {
@@ -20,10 +31,13 @@ const quickStart = {
       path: "../dist/vocabulary.cjs",
       external: true
     }))
-    // Effect's logger, which AWR does not use, sets up Node's stdout stream to ask whether it is a terminal.
-    build.onLoad({ filter: /effect[\\/]dist[\\/]esm[\\/]internal[\\/]logger\.js$/ }, async ({ path }) => ({
-      contents: (await readFile(path, "utf8")).replaceAll("process.stdout", "undefined")
-    }))
+    for (const [file, probe, answer] of effectProbes) {
+      build.onLoad({ filter: new RegExp(`effect.dist.esm.${file.replace("/", ".")}\\.js$`) }, async ({ path }) => {
+        const text = await readFile(path, "utf8")
+        assert(text.includes(probe), `${path} no longer has ${probe}`)
+        return { contents: text.replaceAll(probe, answer) }
+      })
+    }
   }
 }
 

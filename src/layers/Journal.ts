@@ -1,6 +1,7 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { randomInt } from "node:crypto"
 import { monotonicFactory } from "ulid"
 import { explain, Storage } from "../services/domain/errors.ts"
 import { Journal } from "../services/Journal.ts"
@@ -16,7 +17,8 @@ import { onFirstUse } from "./sql/database.ts"
 const journalOn = <R>(opening: Effect.Effect<JournalDatabase, Storage, R>) =>
   Effect.gen(function* () {
     const services = yield* Effect.context<R>()
-    const ulid = monotonicFactory()
+    // Left to itself it would load Web Crypto.
+    const ulid = monotonicFactory(() => randomInt(32) / 32)
     const open = yield* onFirstUse(Effect.provide(opening, services))
     return makeJournal(open, {
       now: Effect.flatMap(open, ({ now }) => now),

@@ -17,5 +17,8 @@ const cellsOf = (character: string) => {
   return eastAsianWidth(character.codePointAt(0) ?? 0)
 }
 
+/** ASCII, dashes, quotes, the ellipsis and an arrow, which spare the loading of Unicode's properties. */
+const allNarrow = /^[ -~\u2010-\u2027→]*$/
+
 export const widthOf = (text: string) =>
-  /^[ -~]*$/.test(text) ? text.length : charactersOf(text).reduce((width, character) => width + cellsOf(character), 0)
+  allNarrow.test(text) ? text.length : charactersOf(text).reduce((width, character) => width + cellsOf(character), 0)
