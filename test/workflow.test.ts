@@ -112,6 +112,17 @@ describe("preparation", () => {
     expect(await prepare(light)).toEqual(["continuous", true])
   })
 
+  it("records an observation even when the context has gaps, and hands that context over in full", async () => {
+    const { project, begin } = await host()
+    const workflow = await begin()
+    const options = { observation: { ...light, no_deferred_wait: false }, goals: ["NONE"], response_view: "summary" }
+    const { details } = await refusal(workflow.prepare(options), "ContextIncomplete")
+    const { selected_chunks, context_hash } = details.result.context.work_context
+    expect(selected_chunks).not.toHaveLength(0)
+    await refusal(workflow.acknowledge(context_hash), "SourceConflict")
+    expect((await project.json("work", "assess", "A")).decision.mode).toBe("continuous")
+  })
+
   it("falls back to context compile, and refuses before writing what the program cannot finish", async () => {
     const { begin, reviewed, calls, count } = await host(["workflow.prepare", "completion.engineering"])
     const { workflow, report } = await reviewed()
@@ -130,7 +141,7 @@ describe("preparation", () => {
     const { project, working } = await host()
     const workflow = await working()
     project.edit("work-ledger.yaml", "Ship it", "Ship it soon")
-    await refusal(workflow.progress("More", "Go on"), "RevisionConflict")
+    expect((await refusal(workflow.progress("More", "Go on"), "RevisionConflict")).hint).toContain("reconcile")
     expect((await workflow.reconcile()).recovered).toBeNull()
     const receipt = await workflow.progress("More", "Go on", { response_view: "summary" })
     expect(receipt.response_view.view).toBe("summary")

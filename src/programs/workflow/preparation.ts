@@ -1,11 +1,13 @@
 // From a work item to an acknowledged context.
 import * as Effect from "effect/Effect"
 import * as Clock from "effect/Clock"
+import * as Schema from "effect/Schema"
 import { randomBytes } from "node:crypto"
-import { MutationConflict, SourceConflict } from "../../services/domain/errors.ts"
+import { type AwrError, explain, MutationConflict, SourceConflict } from "../../services/domain/errors.ts"
+import { shellWord } from "../../services/domain/wording.ts"
 import type * as Input from "./inputs.ts"
-import { ask, flags, negotiate, viewFlags } from "./program.ts"
-import { Context, SessionStarted, WorkManaged, WorkPrepared, WorkShown } from "./replies.ts"
+import { ask, codeOf, flags, negotiate, viewFlags, withHint } from "./program.ts"
+import { Context, SessionStarted, WorkAssessed, WorkManaged, WorkPrepared, WorkShown } from "./replies.ts"
 import { createStore, findStore, removeStore, standingOf, type Store } from "./state.ts"
 import { acting, send, settled } from "./writes.ts"
 
@@ -41,7 +43,7 @@ export const begin = Effect.fnUntraced(function* (input: typeof Input.Begin.Type
 
 const recordManagement = Effect.fnUntraced(function* (
   store: Store,
-  { management }: typeof WorkPrepared.Type,
+  { management }: typeof WorkAssessed.Type,
   observed: (typeof Input.Prepare.Type)["observation"]
 ) {
   if (!observed && !management.record_required) return undefined
@@ -57,6 +59,15 @@ const recordManagement = Effect.fnUntraced(function* (
 
 const delivered = ({ work_context }: typeof Context.Type) => ({ hash: work_context.context_hash, acknowledged: false })
 
+const hasGaps = (error: AwrError) => codeOf(error) === "ContextIncomplete"
+
+const refuseGaps = ({ state }: Store, error: AwrError) => {
+  const text = `Its text is in details.result, or see: awr work prepare ${shellWord(state.work)}`
+  return Effect.fail(
+    withHint(error, `${text}\nIt cannot be acknowledged until the gaps are closed: awr intake inspect`)
+  )
+}
+
 /** Whatever comes of the call that follows, the earlier context no longer counts as read. */
 const selectAfresh = Effect.fnUntraced(function* (store: Store, { goals }: typeof Input.Compile.Type) {
   const session = yield* acting(store)
@@ -66,7 +77,7 @@ const selectAfresh = Effect.fnUntraced(function* (store: Store, { goals }: typeo
 
 export const context = Effect.fnUntraced(function* (store: Store, input: typeof Input.Compile.Type) {
   const args = ["context", "compile", ...flags({ work: store.state.work }), ...(yield* selectAfresh(store, input))]
-  const compiled = yield* ask(Context, { args })
+  const compiled = yield* Effect.catchIf(ask(Context, { args }), hasGaps, (error) => refuseGaps(store, error))
   yield* store.save({ context: delivered(compiled), revision: compiled.project_revision })
   return compiled
 })
@@ -81,11 +92,18 @@ export const prepare = Effect.fnUntraced(function* (store: Store, input: typeof 
   }
 
   const view = yield* viewFlags(input.response_view)
-  const prepared = yield* ask(WorkPrepared, { args: ["work", "prepare", store.state.work, ...selection, ...view] })
-  yield* store.save({ revision: prepared.project_revision })
-  const recorded = available.has("work.management")
-    ? yield* recordManagement(store, prepared, input.observation)
-    : undefined
+  const record = Effect.fnUntraced(function* (assessed: typeof WorkAssessed.Type) {
+    yield* store.save({ revision: assessed.project_revision })
+    return available.has("work.management") ? yield* recordManagement(store, assessed, input.observation) : undefined
+  })
+  const args = ["work", "prepare", store.state.work, ...selection, ...view]
+  const prepared = yield* Effect.catchIf(ask(WorkPrepared, { args }), hasGaps, (error) => {
+    // What the host observed is no less true for a gap in the context.
+    const { result } = explain(error).details
+    const recording = input.observation && Schema.is(WorkAssessed)(result) ? Effect.asVoid(record(result)) : Effect.void
+    return Effect.zipRight(recording, refuseGaps(store, error))
+  })
+  const recorded = yield* record(prepared)
   yield* store.save({ context: delivered(prepared.context) })
   return {
     ...prepared,

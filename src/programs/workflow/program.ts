@@ -32,6 +32,9 @@ class Coded extends Data.TaggedError("InvalidTransition")<Failure> {}
 
 export const codeOf = (error: AwrError) => explain(error).code
 
+/** The same failure, where the program's own next step is not the workflow's. */
+export const withHint = (error: AwrError, hint: string): AwrError => new Coded({ ...explain(error), hint })
+
 const reconcileHint = "Find out what happened: reconcile(), or awr workflow reconcile"
 
 export const outcomeUnknown = (message: string, details: Failure["details"] = {}): AwrError =>

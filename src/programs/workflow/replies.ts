@@ -38,7 +38,9 @@ export const Management = having({
   decision: having({ mode: Schema.String })
 })
 
-export const WorkPrepared = having({ ...revised, context: Context, management: Management })
+/** What `work prepare` says even of a context with gaps. */
+export const WorkAssessed = having({ ...revised, management: Management })
+export const WorkPrepared = having({ ...WorkAssessed.fields, context: Context })
 export const WorkManaged = having({ ...revised, ...Management.fields })
 
 export const Status = Schema.Literal("running", "succeeded", "failed", "unknown")

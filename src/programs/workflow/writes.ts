@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type AwrError, explain, InvalidTransition } from "../../services/domain/errors.ts"
 import { hashOf } from "../../services/domain/hash.ts"
-import { ask, flags, leavesDoubt, outcomeUnknown } from "./program.ts"
+import { ask, codeOf, flags, leavesDoubt, outcomeUnknown, withHint } from "./program.ts"
 import { type Revised, SessionStarted } from "./replies.ts"
 import type { State, Store, Write } from "./state.ts"
 
@@ -39,7 +39,9 @@ export const whenItFails = (store: Store, step: string, undo: Partial<State> = {
       return yield* outcomeUnknown(message, { step, cause: explain(error) })
     }
     yield* store.save({ ...undo, pending: null })
-    return yield* error
+    if (codeOf(error) !== "RevisionConflict") return yield* error
+    const hint = "See what changed: awr event history. To go on from there: reconcile(), or awr workflow reconcile"
+    return yield* withHint(error, hint)
   })
 
 export const contentOf = ({ args, input }: Write) => hashOf([args, input])
