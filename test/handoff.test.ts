@@ -1,6 +1,6 @@
 import * as fc from "effect/FastCheck"
 import { randomBytes } from "node:crypto"
-import { existsSync, readdirSync, readFileSync } from "node:fs"
+import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
@@ -79,6 +79,17 @@ describe("an exported packet", () => {
     const { packet } = await project.json("handoff", "export")
     expect(packet).toContain("- Sources: src/AGENTS.md, RULES.md")
     expect(packet).toMatch(/\[UNKNOWN\] Tested[^]*## Validation\n\n- `npm test`: succeeded \(CART-2, /)
+  })
+
+  it("names the instructions above the work's own paths, and every dependency of a milestone", async () => {
+    const earlier = ["M1", "M2", "M3", "M4"]
+    const last = { id: "A", milestone: "M5", paths: ["src/tax"], depends_on: earlier.map((name) => `${name}-1`) }
+    const ledger = ledgerOf(...earlier.map((name) => ({ id: `${name}-1`, milestone: name, status: "done" })), last)
+    const project = await projectWith({ "work-ledger.yaml": ledger, "src/tax/AGENTS.md": "Ask first" })
+    await project.json("start", "A")
+    expect((await project.json("handoff", "export")).packet).toMatch(
+      /\| M1, M2, M3, M4 \|[^]*- Sources: src\/tax\/AGENTS\.md/
+    )
   })
 
   it.each([
@@ -173,6 +184,27 @@ describe("refresh", () => {
     expect(packet).not.toMatch(/Apply the rate|Check the rounding|NEW-TASK/)
     expect((await project.json("handoff", "refresh", "HANDOFF.md")).packet).toBe(project.read("HANDOFF.md"))
     expect(project.read("HANDOFF.md")).toBe(packet)
+  })
+
+  it("loses no planned action, and keeps each pending", async () => {
+    const project = await underWay()
+    const refresh = async (...flags) => (await project.json("handoff", "refresh", "HANDOFF.md", ...flags)).packet
+    await project.json("save", "--next", "Deploy it")
+    await project.json(...exportTo, "--planned-action", "Rotate the keys")
+    await project.json("save", "--next", "Print it")
+    const planned = "action: [INFERRED] Deploy it; Rotate the keys"
+    expect(await refresh()).toContain(`${planned}\n- Status: PENDING`)
+    project.edit("HANDOFF.md", "keys\n- Status: PENDING", "keys\n- Status: APPROVED")
+    expect(await refresh("--planned-action", "Pay the bill")).toContain(`${planned}; Pay the bill\n- Status: PENDING`)
+    expect(await refresh("--planned-action", "Pay the bill")).toContain(`${planned}; Pay the bill\n- Status: PENDING`)
+  })
+
+  it("keeps a title only for the conversation that it belongs to", async () => {
+    const project = await orchard()
+    const refreshedIn = async (id) => (await project.conversation(id).json("handoff", "refresh", "HANDOFF.md")).packet
+    await project.conversation("one").json(...exportTo, "--title", "Tax work")
+    expect(await refreshedIn("one")).toContain("Previous task: one\nPrevious task title: Tax work")
+    expect(await refreshedIn("two")).toContain("Previous task: two\nPrevious task title: unknown")
   })
 
   it("marks the user's focus with its done condition, until the next refresh or a transfer", async () => {
@@ -276,6 +308,15 @@ describe("resume", () => {
     expect(text).toMatch(/\n\nWhat is the most important work to do next\?\n$/)
     expect(state()).toEqual(before)
   })
+
+  it("shows a focus that the user chose, and compares that item rather than the last one", async () => {
+    const project = await underWay()
+    await project.json(...exportTo)
+    await project.json("handoff", "refresh", "HANDOFF.md", "--focus", "CART-3")
+    expect(await project.text("handoff", "resume", "HANDOFF.md")).toMatch(
+      /Focus\n {2}> CART-3 .*\n {2}> Done when: The receipt[^]*Nothing has drifted[^]*the user chose this focus/
+    )
+  })
 })
 
 describe("when to ask", () => {
@@ -322,6 +363,26 @@ describe("transfer", () => {
     expect(await project.text("handoff", "transfer", "--client", "claude", "--user-confirmed")).toMatch(
       /^Use \$awr-handoff[^]*NEW-TASK\n- Status: USER-CONFIRMED/
     )
+  })
+
+  it.each([
+    ["One milestone. What is the most important work to do next?", []],
+    ["I have begun on the tax.", [expect.stringContaining("does not ask for the focus")]]
+  ])("judges the first answer %j", async (text, notes) => {
+    const project = await orchard()
+    const server = `#!${process.execPath}
+      const say = (message) => console.log(JSON.stringify(message))
+      require("readline").createInterface({ input: process.stdin }).on("line", (line) => {
+        const { id, method } = JSON.parse(line)
+        if (id) say({ id, result: { thread: { id: "new", name: "Tax" } } })
+        if (method !== "turn/start") return
+        say({ method: "item/completed", params: { item: { type: "agentMessage", text: ${JSON.stringify(text)} } } })
+        say({ method: "turn/completed", params: { turn: { status: "completed" } } })
+      })`
+    const { root: PATH } = folderWith({ codex: server })
+    chmodSync(join(PATH, "codex"), 0o755)
+    const transfer = ["handoff", "transfer", "--user-confirmed", "--title", "Tax"]
+    expect(await project.with({ env: { PATH } }).json(...transfer)).toMatchObject({ thread_id: "new", notes })
   })
 
   it("keeps the packet and says what failed when Codex is not there", async () => {

@@ -21,10 +21,13 @@ const instructionNames = ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md"]
 
 const foldersAbove = (path: string) => path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/"))
 
-/** Those at the root, and those in the folders above a changed file. */
-export const instructionFiles = Effect.fnUntraced(function* (git: GitState) {
+const isWithin = (path: string) => !posix.isAbsolute(path) && !path.split("/").includes("..")
+
+/** Those at the root, and those in the folders above a changed file or a path of the work, which may be a folder. */
+export const instructionFiles = Effect.fnUntraced(function* (git: GitState, workPaths: ReadonlyArray<string> = []) {
   const files = yield* Files
-  const folders = ["", ...(git.state === "repository" ? git.dirty_paths.flatMap(foldersAbove) : [])]
+  const changed = git.state === "repository" ? git.dirty_paths : []
+  const folders = ["", ...[...changed, ...workPaths.filter(isWithin).map((path) => `${path}/`)].flatMap(foldersAbove)]
   const paths = new Set(folders.flatMap((folder) => instructionNames.map((name) => posix.join(folder, name))))
   return yield* Effect.filter(paths, (path) =>
     Effect.orElseSucceed(Effect.map(files.stat(path), Option.isSome), () => false)

@@ -65,7 +65,7 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: Request) {
   const sample = [...open.slice(0, 5), ...(yield* index.work({}, { limit: 20 }))]
   const language = input.language ?? languageOf(sample.map(({ title }) => title).join(" "))
   const git = yield* gitStateBeside(input.file)
-  const instructions = yield* instructionFiles(git)
+  const instructions = yield* instructionFiles(git, work?.paths)
   const lastVerify = (work?: string) =>
     Effect.map(journal.list("execution", { work, branch, limit: 200 }), (runs) =>
       runs.find((run) => run.verifies && run.checkout === checkout)

@@ -6,7 +6,15 @@ import { RuleViolation } from "../../../services/domain/errors.ts"
 import { composePacket, gateLines } from "../../../services/domain/handoff/compose.ts"
 import { inline } from "../../../services/domain/handoff/markdown.ts"
 import { renderPacket } from "../../../services/domain/handoff/merge.ts"
-import { languageOf } from "../../../services/domain/handoff/packet.ts"
+import {
+  asField,
+  fieldIn,
+  languageOf,
+  plannedActionIn,
+  plannedLabel,
+  readSections,
+  sectionNamed
+} from "../../../services/domain/handoff/packet.ts"
 import { Problem, validatePacket } from "../../../services/domain/handoff/validate.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { plural } from "../../../services/domain/wording.ts"
@@ -43,6 +51,19 @@ interface Occasion {
   readonly newTask?: boolean
 }
 
+/** A title belongs to one conversation, so that of another is not carried into this one's packet. */
+const withoutOtherTitle = (previous: string, conversation: string | undefined) => {
+  const task = fieldIn(sectionNamed(readSections(previous), ""), "Previous task")?.value
+  if (conversation === undefined || task === "unknown" || task === conversation) return previous
+  return previous.replace(/^.*\n/gm, (line) => (asField(line.trimEnd())?.label.startsWith("previous task") ? "" : line))
+}
+
+/** A further action joins those that are planned, and whatever is planned is pending, whatever the packet said. */
+const approvalLines = (planned: string | undefined, further: string | undefined) => {
+  const joined = further && !planned?.includes(inline(further)) && [planned ?? [], inline(further)].flat().join("; ")
+  return [...(joined ? [`- ${plannedLabel}: ${joined}`] : []), ...(planned || further ? ["- Status: PENDING"] : [])]
+}
+
 export const buildPacket = Effect.fnUntraced(function* (
   input: typeof Additions.Type & { readonly focus?: string },
   { file, previous, newTask = false }: Occasion
@@ -57,15 +78,19 @@ export const buildPacket = Effect.fnUntraced(function* (
   const additions = {
     "": lines("Previous task title:", input.title ? [input.title] : []),
     Constraints: lines("- [REPORTED]", input.constraints),
-    "Approval boundaries": input.planned_action
-      ? [...lines("- Planned confirmation-required action:", [input.planned_action]), "- Status: PENDING"]
-      : [],
     "Current state": lines("- [REPORTED]", input.notes),
     Decisions: lines("- [REPORTED]", input.decisions),
     "Risks and open questions": lines("1. **NON-BLOCKING:**", input.risks)
   }
   const draft = { ...composePacket(facts, language), "Migration gate": gateLines(newTask, facts.now) }
-  return renderPacket(draft, additions, previous, newTask || facts.focused ? ["Focus confirmation"] : [])
+  const render = (approval: ReadonlyArray<string>) =>
+    renderPacket(
+      draft,
+      { ...additions, "Approval boundaries": approval },
+      previous && withoutOtherTitle(previous, facts.conversation),
+      newTask || facts.focused ? ["Focus confirmation"] : []
+    )
+  return render(approvalLines(plannedActionIn(readSections(render([]))), input.planned_action))
 })
 
 export const verdictFields = { ok: Schema.Boolean, errors: Schema.Array(Problem), warnings: Schema.Array(Problem) }

@@ -5,7 +5,7 @@ import { RuleViolation, RunFailed } from "../../../services/domain/errors.ts"
 import { Text, Texts } from "../../../services/domain/facts.ts"
 import { fieldIn, readSections, sectionNamed } from "../../../services/domain/handoff/packet.ts"
 import { withoutStamp } from "../../../services/domain/handoff/stamp.ts"
-import { validatePacket } from "../../../services/domain/handoff/validate.ts"
+import { asksForFocus, validatePacket } from "../../../services/domain/handoff/validate.ts"
 import { Client } from "../../../services/domain/hosts/conversations.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
@@ -74,7 +74,11 @@ export const handoffTransfer = defineOperation({
       const codex = yield* (yield* ClientHooks).codexThreads
       const found = input.title || !source ? undefined : yield* codex.titleOf(source)
       const sent = found ? yield* prepare(found) : prepared
-      return { ...sent, ...(yield* codex.create(sent.prompt, sent.title)) }
+      const created = yield* codex.create(sent.prompt, sent.title)
+      const unready = asksForFocus(created.first_answer)
+        ? []
+        : ["Its first answer does not ask for the focus: check it."]
+      return { ...sent, ...created, notes: [...created.notes, ...unready] }
     }).pipe(
       Effect.scoped,
       Effect.catchTag(

@@ -4,7 +4,7 @@ import { outcomeWords } from "../executions.ts"
 import type { GitState } from "../intake/inventory.ts"
 import { criteriaOf } from "../outline.ts"
 import { type Goal, lineOf, shortKey, type Work } from "../projection.ts"
-import { shellWord, someOf } from "../wording.ts"
+import { shellWord } from "../wording.ts"
 import { sensitiveStep } from "./danger.ts"
 import type { HandoffFacts } from "./facts.ts"
 import { bullets, inline, numbered, table } from "./markdown.ts"
@@ -152,7 +152,7 @@ export const composePacket = (facts: HandoffFacts, language: Language): Draft =>
         inline(name, 80),
         inline(outcome ?? say.unknown, 60),
         state,
-        someOf(dependsOn, 3) || say.none,
+        dependsOn.join(", ") || say.none,
         say.progress(progress.completed, progress.total, progress.verified) + (place ? `; ${place}` : "")
       ])
     ),

@@ -88,6 +88,22 @@ export const fieldIn = (section: Section | undefined, label: string) =>
     return field?.label === label.toLowerCase() ? { number, value: field.value } : []
   })[0]
 
+export const plannedLabel = "Planned confirmation-required action"
+
+/** The action that a packet says needs confirmation, if it names one. */
+export const plannedActionIn = (sections: ReadonlyArray<Section>) => {
+  const planned = fieldIn(sectionNamed(sections, "Approval boundaries"), plannedLabel)?.value
+  return !planned || /^(none\b|nothing\b|no$|n\/a\b|[-—]$|无|暂无|没有)/i.test(planned) ? undefined : planned
+}
+
+/** The focus, if the packet says that the user has chosen one. */
+export const confirmedFocusIn = (sections: ReadonlyArray<Section>) => {
+  const field = (label: string) => fieldIn(sectionNamed(sections, "Focus confirmation"), label)?.value ?? ""
+  return /^\[?USER-CONFIRMED/.test(field("Status"))
+    ? { item: field("Focus"), done_condition: field("Done condition") }
+    : undefined
+}
+
 const cellsOf = (text: string) =>
   text
     .trim()

@@ -19,7 +19,7 @@ const en = {
   implemented: "Implemented",
   nothingImplemented: "Implemented: no finished step is saved.",
   tested: (result: string, command: string) => `Tested: ${command} ${result}, on the files as they were then.`,
-  untested: "Tested: no run is on record.",
+  untested: "Tested: no `awr verify` of this work is on record.",
   reviewed: "Reviewed: AWR has no record of a review.",
   deployed: "Deployed: AWR has no record of a deployment.",
   execution: (key: string, state: string, purpose: string) =>
@@ -65,7 +65,7 @@ const zh: typeof en = {
   implemented: "已实现",
   nothingImplemented: "已实现：没有保存任何已完成的步骤。",
   tested: (result, command) => `已测试：${command} 的结果为 ${result}，针对的是当时的文件。`,
-  untested: "已测试：没有运行记录。",
+  untested: "已测试：这项工作没有 `awr verify` 的记录。",
   reviewed: "已评审：AWR 没有评审记录。",
   deployed: "已部署：AWR 没有部署记录。",
   execution: (key, state, purpose) => `执行 ${key}（${purpose}）的观测状态为 ${state}，不要再次启动。`,

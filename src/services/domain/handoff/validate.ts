@@ -10,6 +10,8 @@ import {
   headerNames,
   itemsIn,
   languageOf,
+  plannedActionIn,
+  plannedLabel,
   readSections,
   type Section,
   type SectionName,
@@ -126,7 +128,7 @@ const checkClaims = (found: Findings) => {
 }
 
 /** English and Chinese are known. In any other language the packet's own required question is taken at its word. */
-const asksForFocus = (action: string, required = "") =>
+export const asksForFocus = (action: string, required = "") =>
   action.includes(focusQuestion.zh) ||
   /what(?: is|'s) the (?:next )?most important (?:next )?(?:work|thing|task)(?: to do)?(?: next)?\?/i.test(action) ||
   (/[?？]$/.test(required) && !/^[ -~]*$|^[\p{sc=Han}\p{P}]*$/u.test(required) && action.includes(required))
@@ -158,10 +160,9 @@ const checkGates = (found: Findings) => {
   }
 
   found.field("Approval boundaries", "Sources")
-  const planned = found.field("Approval boundaries", "Planned confirmation-required action")
+  found.field("Approval boundaries", plannedLabel)
   const approval = found.choice("Approval boundaries", "Status", ["PENDING", "NOT-REQUIRED"])
-  const isNone = /^(none\b|nothing\b|no$|n\/a\b|[-—]$|无|暂无|没有)/i.test(planned?.value ?? "none")
-  if (approval?.value === "NOT-REQUIRED" && !isNone)
+  if (approval?.value === "NOT-REQUIRED" && plannedActionIn(found.sections))
     found.error("unapproved_action", approval.number, "A planned action that needs confirmation must be PENDING.")
 
   for (const { number, text } of found.section("Bootstrap prompt")?.lines ?? []) {
