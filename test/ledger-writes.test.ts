@@ -100,6 +100,21 @@ describe("a write to a ledger", () => {
     })
   })
 
+  it("is refused for a checklist, with an edit that would change something", async () => {
+    const project = await projectWith({ "TODO.md": "- [ ] T1 One\n" })
+    await project.json("start", "T1")
+    const { code, hint } = await scripted(project).refusal(
+      "work",
+      "progress",
+      "T1",
+      "--reason",
+      "r",
+      "--next-action",
+      "n"
+    )
+    expect([code, hint]).toEqual(["MutationUnsupported", expect.stringMatching(/:1: mark the item as in_progress$/)])
+  })
+
   it("is refused as InvalidInput when its input is not JSON", async () => {
     const project = await projectOf({ id: "A" })
     project.write("new.json", "{title}")

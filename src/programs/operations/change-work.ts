@@ -47,7 +47,8 @@ const checkboxes: Partial<Record<WorkStatus, string>> = { completed: "[x]", plan
 /** The edit that a person would make instead. */
 export const editByHand = (work: Work, status: WorkStatus) => {
   const isCheckbox = /^\[.\]$/.test(work.raw_status ?? "")
-  if (isCheckbox && !checkboxes[status]) return `${lineOf(work)}: mark the item as ${status}`
+  const hasNoMark = !checkboxes[status] || (status === "in_progress" && work.raw_status === checkboxes[status])
+  if (isCheckbox && hasNoMark) return `${lineOf(work)}: mark the item as ${status}`
   const wanted = isCheckbox ? checkboxes[status] : `"${status === "completed" ? "done" : status}"`
   return `${lineOf(work)}: change ${isCheckbox ? work.raw_status : `the status "${work.raw_status ?? ""}"`} to ${wanted}`
 }
