@@ -183,6 +183,27 @@ describe("backup and restore", () => {
     await eventually(status).toMatchObject({ basis: "completion_event" })
   })
 
+  it("check each journal once, and restore the copy that was checked", async () => {
+    const project = await underWay()
+    const before = await history(project)
+    const backup = await backUp(project)
+    await project.json("stop")
+    let checks = 0
+    const statements = Layer.succeed(AroundStatement, (run, { text }) => {
+      if (text.includes("integrity_check") && ++checks === 2) truncateSync(join(backup, "journal.db"), 20_000)
+      return run
+    })
+    await project.with({ edges: { statements } }).json("runtime", "restore", backup)
+    expect([checks, await history(project)]).toEqual([2, before])
+  })
+
+  it("let an uninstall keep a journal whose records are damaged", async () => {
+    const project = await underWay()
+    new Sqlite(at(project, ".awr/journal.db")).exec("DELETE FROM records WHERE kind = 'claim'").close()
+    const { backup } = await project.json("uninstall", "--accept")
+    expect((await project.refusal("runtime", "check", backup.journal)).message).toMatch(/claim \w+ is missing/)
+  })
+
   it("go ahead under an execution that is unknown only by force, even when other records are damaged", async () => {
     const project = await projectOf({ id: "A" })
     await project.json("start")

@@ -63,7 +63,7 @@ const writeFile = Effect.fnUntraced(function* (from: Database, path: string, bef
 export const backUp = (live: JournalDatabase, path: string) => live.snapshot(writeFile(live, path))
 
 /** Opens a scratch copy, so that the file itself is not migrated or touched in any other way. */
-const openCopy = Effect.fnUntraced(function* (path: string) {
+export const openCopy = Effect.fnUntraced(function* (path: string) {
   const scratch = yield* scratchFile(tmpdir())
   yield* copyWithLog(path, scratch)
   return yield* openJournalFile(scratch, { copyOf: path })
@@ -77,20 +77,13 @@ export const examineOpened = <R>(open: Effect.Effect<JournalDatabase, Storage, R
     })
   )
 
-export const examineCopy = (path: string) => Effect.scoped(examineOpened(openCopy(path)))
-
 /** Rows are replaced in one transaction, so other processes may keep the journal open throughout. */
 export const restoreRows = <E, R>(
   live: JournalDatabase,
-  path: string,
+  copy: Database,
   keepAt: string,
   check: Effect.Effect<void, E, R>
-) =>
-  Effect.scoped(
-    Effect.flatMap(openCopy(path), (copy) =>
-      live.transact(Effect.all([check, writeFile(live, keepAt), live.clear, copyRows(copy, live)], { discard: true }))
-    )
-  )
+) => live.transact(Effect.all([check, writeFile(live, keepAt), live.clear, copyRows(copy, live)], { discard: true }))
 
 /** The file stays locked from the examination to the mark, so no write to it is left behind. */
 export const adopt = Effect.fnUntraced(function* <E, R>(
@@ -110,12 +103,11 @@ export const adopt = Effect.fnUntraced(function* <E, R>(
 })
 
 /** A file with broken pages cannot be written through SQLite. Its bytes are kept, and a new file takes its place. */
-export const replaceFile = Effect.fnUntraced(function* (file: string, path: string, keepAt: string) {
+export const replaceFile = Effect.fnUntraced(function* (file: string, copy: Database, keepAt: string) {
   const journal = yield* onDisk(file, () => fs.realpathSync(file))
-  const copy = yield* openCopy(path)
   yield* onDisk(keepAt, () => fs.mkdirSync(refuseLinks(dirname(keepAt)), { recursive: true, mode: 0o700 }))
   yield* copyWithLog(journal, keepAt)
   yield* writeFile(copy, journal, () => {
     for (const suffix of ["-wal", "-shm"]) fs.rmSync(journal + suffix, { force: true })
   })
-}, Effect.scoped)
+})

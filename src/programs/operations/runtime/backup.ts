@@ -6,7 +6,7 @@ import * as Schema from "effect/Schema"
 import { SourceConflict } from "../../../services/domain/errors.ts"
 import { ignoreAll } from "../../../services/domain/manifest.ts"
 import { Files } from "../../../services/Files.ts"
-import { Journal } from "../../../services/Journal.ts"
+import { Journal, type JournalFault } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { version } from "../../version.ts"
@@ -21,13 +21,17 @@ export const Backup = Schema.Struct({
 })
 export type Backup = typeof Backup.Type
 
+/** A folder in the usual place, which Git ignores even when .awr has no ignore file of its own. */
+export const backupFolder = Effect.fnUntraced(function* (name: string) {
+  yield* (yield* Files).overwrite(`${backupsFolder}/.gitignore`, ignoreAll)
+  return join((yield* Workspace).root, backupsFolder, name)
+})
+
 /** A folder that no other backup has, named so that the newest sorts last. */
 export const newBackupFolder = Effect.fnUntraced(function* (reason: string) {
   const time = new Date(yield* Clock.currentTimeMillis).toISOString()
   const unique = (yield* (yield* Journal).newId).slice(-4)
-  const { root } = yield* Workspace
-  yield* (yield* Files).overwrite(`${backupsFolder}/.gitignore`, ignoreAll)
-  return join(root, backupsFolder, [time.replace(/[-:]|\.\d+/g, ""), unique, reason.replace(/\W+/g, "-")].join("-"))
+  return yield* backupFolder([time.replace(/[-:]|\.\d+/g, ""), unique, reason.replace(/\W+/g, "-")].join("-"))
 })
 
 /** Adds the other files to a folder that has its journal. The listing comes last, and marks the backup as finished. */
@@ -63,18 +67,23 @@ const emptyFolder = Effect.fnUntraced(function* (given: string) {
   })
 })
 
-/** The journal goes first: every file that it names exists by then. The copy is read back before it counts. */
-export const takeBackup = Effect.fnUntraced(function* ({ to, reason }: { to?: string; reason: string }) {
-  yield* (yield* SourceIndex).project
+/** Gives the copy's revision. It is read back before it counts, and any fault that `matters` refuses it. */
+export const copyJournal = Effect.fnUntraced(function* (folder: string, matters: (fault: JournalFault) => boolean) {
   const { upkeep } = yield* Journal
-  const folder = yield* to === undefined ? newBackupFolder(reason) : emptyFolder(to)
   yield* upkeep.backup(join(folder, journalName))
   const { event_ids, faults } = yield* upkeep.examine(join(folder, journalName))
   yield* refuseDamaged(
     "The journal is damaged, so its copy is no backup",
-    faults.map(({ detail }) => detail),
+    faults.filter(matters).map(({ detail }) => detail),
     "Find the repair: awr doctor"
   )
-  const backup: Backup = yield* finishBackup(folder, reason, event_ids.length)
+  return event_ids.length
+})
+
+/** The journal goes first: every file that it names exists by then. */
+export const takeBackup = Effect.fnUntraced(function* ({ to, reason }: { to?: string; reason: string }) {
+  yield* (yield* SourceIndex).project
+  const folder = yield* to === undefined ? newBackupFolder(reason) : emptyFolder(to)
+  const backup: Backup = yield* finishBackup(folder, reason, yield* copyJournal(folder, () => true))
   return backup
 })

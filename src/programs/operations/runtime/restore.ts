@@ -78,6 +78,7 @@ export const planRestore = Effect.fnUntraced(function* (given: string) {
   return { preview, copy: backup.journal, isSound }
 })
 
+/** Its scope keeps the backup open from the check to the restore. */
 export const restore = Effect.fnUntraced(function* (given: string, expected: string | undefined, force = false) {
   const journal = yield* Journal
   const files = yield* Files
@@ -103,4 +104,4 @@ export const restore = Effect.fnUntraced(function* (given: string, expected: str
   const kept = yield* finishBackup(folder, reason, replacedRevision)
   for (const path of preview.files_restored) yield* files.copy(join(preview.path, path), `.awr/${path}`)
   return { preview, kept }
-})
+}, Effect.scoped)

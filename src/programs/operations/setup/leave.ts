@@ -3,13 +3,14 @@ import { join } from "node:path"
 import * as Effect from "effect/Effect"
 import { InvalidTransition, NotInitialized } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
-import { ignoreAll, ignorePath, manifestPath } from "../../../services/domain/manifest.ts"
+import { ignorePath, manifestPath } from "../../../services/domain/manifest.ts"
 import { Host } from "../../../services/domain/setup/hosts.ts"
 import { shellWord } from "../../../services/domain/wording.ts"
 import { Files } from "../../../services/Files.ts"
-import { Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { exists, isLocal } from "../project-files.ts"
+import { backupFolder, copyJournal } from "../runtime/backup.ts"
+import { backupsFolder, journalName } from "../runtime/folder.ts"
 import { liveRuns, refuseLiveRuns } from "../runtime/live-runs.ts"
 import { linkedProjects, repository } from "./checkouts.ts"
 import { planUnhiding, planUninstall } from "./settings.ts"
@@ -20,17 +21,18 @@ const database = (name: string) => [name, `${name}-wal`, `${name}-shm`]
 // Only what is named here goes. Artifacts are evidence that ledgers may cite, and other runtimes use .awr too.
 const runtimeNames = [...database("index.db"), "executions", "workflows", "clients", "clone"]
 
-const backUp = Effect.fnUntraced(function* (folder: string, withJournal: boolean) {
+/** Only what it takes to come back. Faulty rows keep nobody from leaving, since the copy is true to them. */
+const backUp = Effect.fnUntraced(function* (name: string, withJournal: boolean) {
   const files = yield* Files
-  yield* files.overwrite(`${folder}/.gitignore`, ignoreAll)
-  yield* files.create(`${folder}/project.toml`, yield* files.readText(manifestPath, limits.manifestBytes))
-  if (withJournal) yield* (yield* Journal).upkeep.backup(join((yield* Workspace).root, folder, "journal.db"))
+  const folder = yield* backupFolder(name)
+  yield* files.create(join(folder, "project.toml"), yield* files.readText(manifestPath, limits.manifestBytes))
+  if (withJournal) yield* copyJournal(folder, ({ part }) => part === "storage")
 })
 
-const freeBackupFolder = Effect.gen(function* () {
+const freeBackupName = Effect.gen(function* () {
   for (let number = 1; ; number++) {
-    const folder = `.awr/backups/uninstall-${number}`
-    if (!(yield* exists(folder))) return folder
+    const name = `uninstall-${number}`
+    if (!(yield* exists(`${backupsFolder}/${name}`))) return name
   }
 })
 
@@ -56,14 +58,15 @@ export const leave = Effect.fnUntraced(function* (input: { readonly accept?: boo
   const steps = [...hosts.flatMap(({ steps }) => steps), ...(yield* planUnhiding(hosts.flatMap((it) => it.targets)))]
   const own = [...runtimeNames, ...(journalStays ? [] : database("journal.db"))].map((name) => `.awr/${name}`)
   const present = (yield* files.list(".awr")).map(({ name }) => `.awr/${name}`)
-  const kept = present.filter((path) => ![...own, manifestPath, ignorePath, ".awr/backups"].includes(path))
+  const kept = present.filter((path) => ![...own, manifestPath, ignorePath, backupsFolder].includes(path))
   // The ignore file stays while there is something left that it hides.
   const hides = kept.some((path) => local || path !== ".awr/intake")
   const removed = [...own, ...(hides ? [] : [ignorePath]), manifestPath].filter((path) => present.includes(path))
-  const backup = yield* freeBackupFolder
+  const name = yield* freeBackupName
+  const backup = `${backupsFolder}/${name}`
 
   if (input.accept) {
-    yield* backUp(backup, hasJournal)
+    yield* backUp(name, hasJournal)
     yield* Effect.forEach(steps, remove)
     for (const path of removed) yield* files.removeFolder(path, { contents: true })
   }
@@ -72,7 +75,7 @@ export const leave = Effect.fnUntraced(function* (input: { readonly accept?: boo
     files: steps.map(({ change }) => change),
     removed: removed.filter(isShown),
     kept: [...kept, ...(hides && present.includes(ignorePath) ? [ignorePath] : [])].filter(isShown),
-    backup: { manifest: `${backup}/project.toml`, journal: hasJournal ? `${backup}/journal.db` : null },
+    backup: { manifest: `${backup}/project.toml`, journal: hasJournal ? `${backup}/${journalName}` : null },
     shared_journal: hasJournal && journalStays ? journal : null
   }
 })
