@@ -85,6 +85,15 @@ export const describeContract = (newProject) =>
         expect([yield* found("%_"), yield* found("drop table")]).toEqual([[texts[0]], [texts[1]]])
       }))
 
+    it("ignores the case of A to Z in a search, and of no other letter", () =>
+      withJournal(function* (journal) {
+        yield* journal.record({ event_type: "note", summary: "Échec in Übung" })
+        const counts = yield* Effect.forEach(["ÉCHEC IN", "Übung", "échec", "übung"], (containing) =>
+          Effect.map(journal.events({ containing }), ({ length }) => length)
+        )
+        expect(counts).toEqual([1, 1, 0, 0])
+      }))
+
     it("keeps receipts and heartbeats without moving the revision", () =>
       withJournal(function* (journal) {
         const [revision, now] = [yield* journal.revision, yield* journal.now]

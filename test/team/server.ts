@@ -74,6 +74,8 @@ export const usePostgres = () => {
       "admin",
       "-E",
       "UTF8",
+      // One that folds letter case beyond ASCII, as most servers' do.
+      "--locale=C.UTF-8",
       "--no-sync",
       "--auth-local=trust",
       "--auth-host=scram-sha-256"

@@ -65,7 +65,11 @@ const eventsWhere = (sql: SqlClient, { id, work, session, type, importance, bran
     ...(range.before === undefined ? [] : [sql`revision < ${range.before}`]),
     ...(range.containing === undefined
       ? []
-      : [sql`lower(summary) LIKE lower(${`%${range.containing.replace(/[!%_]/g, "!$&")}%`}) ESCAPE '!'`])
+      : [
+          // SQLite folds only A to Z, and so does PostgreSQL under this collation, whatever the database's locale.
+          sql`summary ${sql.literal(sql.onDialectOrElse({ pg: () => 'COLLATE "C" ILIKE', orElse: () => "LIKE" }))}
+            ${`%${range.containing.replace(/[!%_]/g, "!$&")}%`} ESCAPE '!'`
+        ])
   ])
 
 const recordRow = <Kind extends RecordKind>({ kind, record }: Put<Kind>, revision: number) => {
