@@ -215,10 +215,19 @@ describe("what cannot be followed", () => {
   })
 
   it("stays unknown when it is external", async () => {
-    const { observation } = await (
-      await started()
-    ).json("execution", "register", "--key", "ci", "--purpose", "CI", "--reference", "ci://42")
+    const project = await started()
+    const { observation } = await project.json(
+      "execution",
+      "register",
+      "--key",
+      "ci",
+      "--purpose",
+      "CI",
+      "--reference",
+      "ci://42"
+    )
     expect(observation.status).toBe("unknown")
+    expect(await project.text("context", "bootstrap")).toContain("do not start it again: CI (ci://42)")
   })
 
   it("is not started by a late supervisor once it is abandoned", async () => {

@@ -91,7 +91,7 @@ export const checkWrites = Effect.gen(function* () {
           "writes",
           "execution_unknown",
           `The outcome of ${key} is unknown: ${reason}.`,
-          `awr execution show ${shellWord(key)}`
+          `awr execution inspect ${shellWord(key)}`
         )
       : []
   )

@@ -1,5 +1,5 @@
 // The sections that L0 and L1 share.
-import { isAwaited, outcomeWords } from "../executions.ts"
+import { commandLine, isAwaited, outcomeWords } from "../executions.ts"
 import type { Checkpoint } from "../records.ts"
 import { clip } from "../wording.ts"
 import { type RuleInForce, rulesInForce } from "./applicability.ts"
@@ -70,10 +70,13 @@ export const questionChunks = ({ waits, checkpoint }: Dossier) =>
 
 export const executionChunks = ({ executions }: Dossier) =>
   executions.flatMap((execution) => {
-    const { key, purpose, status, abandoned } = execution
+    const { key, purpose, command, reference, status, abandoned } = execution
     const state = isAwaited(execution) ? `${status} when last recorded; do not start it again` : outcomeWords(execution)
     const why = abandoned ? ` (${clip(abandoned.reason, 120)})` : ""
-    return inSection("Executions, newest first")(key, bullet(`${key} ${state}${why}: ${clip(purpose, 60)}`))
+    // A reference is the only way to the result, so it stays whole. The purpose of a `verify` is its command.
+    const run = reference ?? (purpose === commandLine(command) ? undefined : clip(commandLine(command), 60))
+    const line = `${key} ${state}${why}: ${clip(purpose, 60)}${run ? ` (${run})` : ""}`
+    return inSection("Executions, newest first")(key, bullet(line))
   })
 
 export const sourceVersions = ({ sources }: Dossier) =>
