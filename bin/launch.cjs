@@ -47,7 +47,7 @@ module.exports = (name) => {
   // A cache keeps the script's name, so that holds no path of the machine that packed it.
   const script = new Script(source, { filename: `${name}.cjs`, cachedData })
   // The build sets the variable, and each of its runs adds the functions that it used. Under another Node, the first run does.
-  if (name === "awr" && (!cachedData || process.env.AWR_WRITE_CODE_CACHE)) {
+  if (!cachedData || process.env.AWR_WRITE_CODE_CACHE) {
     // V8 tells sources apart only by their length, so a bundle that was replaced meanwhile must not get this one's cache.
     process.once("exit", (failed) => !failed && existsSync(filename) && code() === text && keep(cache, script))
   }

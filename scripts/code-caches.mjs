@@ -4,12 +4,20 @@ import { cpSync, mkdtempSync, rmSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 
+const clientInfo = { name: "build", version: "1" }
+const handshake = [
+  { id: 1, method: "initialize", params: { protocolVersion: "2025-06-18", capabilities: {}, clientInfo } },
+  { method: "notifications/initialized" },
+  { id: 2, method: "tools/list" }
+]
+
 export const fillCodeCaches = (root) => {
   const cwd = mkdtempSync(join(tmpdir(), "awr-build-"))
-  const awr = (cache, words, input) => {
+  const runner = (program) => (cache, words, input) => {
     const env = { PATH: process.env.PATH, CODEX_THREAD_ID: "build", ...(cache && { AWR_WRITE_CODE_CACHE: cache }) }
-    spawnSync(process.execPath, [join(root, "bin/awr.cjs"), ...words.split(" ")], { cwd, env, input })
+    spawnSync(process.execPath, [join(root, `bin/${program}.cjs`), ...words.split(" ")], { cwd, env, input })
   }
+  const [awr, server] = ["awr", "awr-mcp"].map(runner)
   const hook = (hook_event_name) => JSON.stringify({ session_id: "build", cwd, hook_event_name })
   try {
     cpSync(join(root, "examples/orchard"), cwd, { recursive: true })
@@ -28,6 +36,12 @@ export const fillCodeCaches = (root) => {
       awr(words.split(" ")[0], words)
     }
     for (const event of ["SessionStart", "Stop"]) awr("hook", "client hook", hook(event))
+    // Codex begins without the tools of a server that takes over a second to list them.
+    server(
+      "other",
+      "--tools core",
+      handshake.map((message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`).join("")
+    )
   } finally {
     rmSync(cwd, { recursive: true, force: true })
   }
