@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import { NotInitialized, SourceStale } from "../services/domain/errors.ts"
@@ -143,10 +144,18 @@ export const SourceIndexLive = Layer.effect(
       }),
 
       // What the body indexed stays indexed when the body fails: the journal may have been told of it.
-      exclusively: (body) =>
-        Effect.flatMap(open, ({ database }) =>
-          Effect.flatten(database.transact(Effect.zipRight(forgetView, Effect.exit(body))))
-        ),
+      exclusively: <A, E, R>(body: Effect.Effect<A, E, R>) =>
+        Effect.flatMap(open, ({ database }) => {
+          let failure: Exit.Exit<A, E> | undefined
+          const noted = Effect.tap(Effect.exit(body), (outcome) => {
+            if (Exit.isFailure(outcome)) failure = outcome
+          })
+          // The body's failure says what became of a write, so it outranks a failure to commit the index.
+          return database.transact(Effect.zipRight(forgetView, noted)).pipe(
+            Effect.catchAll((error) => (failure ? Effect.succeed(failure) : error)),
+            Effect.flatten
+          )
+        }),
 
       // A transaction that fails is rolled back, so the body's outcome travels as the failure.
       withoutKeeping: (body) =>

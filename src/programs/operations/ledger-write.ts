@@ -12,7 +12,7 @@ import { Journal } from "../../services/Journal.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { proposalEvent, settle, settleByHash } from "./proposals.ts"
-import { writeCameToNothing, writeIsUnsettled } from "./write-outcome.ts"
+import { writeCameToNothing } from "./write-outcome.ts"
 
 /** The item's ledger, if AWR writes ledgers of its kind. */
 export const writableLedger = ({ sources }: Project, work: Work) =>
@@ -42,13 +42,11 @@ export const propose = Effect.fnUntraced(function* (patch: Patch, intent: Intent
 
 /** The intent is on record and the outcome is not, so the caller needs the proposal's ID as well as the cause. */
 const incomplete = ({ id, path }: Proposal, { message, hint, details }: Io | Storage) =>
-  writeIsUnsettled(
-    new MutationIncomplete({
-      message: `${message} The write to ${path} may have taken effect even so.`,
-      hint: `${hint}\nThe next command settles it. Before you repeat this one, see how it ended: awr proposal show ${id}`,
-      details: { ...details, proposal_id: id, reason: message, write_outcome: "unknown" }
-    })
-  )
+  new MutationIncomplete({
+    message: `${message} The write to ${path} may have taken effect even so.`,
+    hint: `${hint}\nThe next command settles it. Before you repeat this one, see how it ended: awr proposal show ${id}`,
+    details: { ...details, proposal_id: id, reason: message, write_outcome: "unknown" }
+  })
 
 /** Writes the file and records the outcome. Call it after that transaction has committed, still under the index's lock. */
 export const carryOut = Effect.fnUntraced(function* (proposal: Proposal, patch: Patch) {

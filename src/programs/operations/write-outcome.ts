@@ -1,25 +1,16 @@
 // A disk can fail after a write has taken effect. The caller must hear that, or they would do it twice.
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { type AwrError, Io, type MutationIncomplete, Storage } from "../../services/domain/errors.ts"
-
-interface Tally {
-  count: number
-  unsettled?: MutationIncomplete
-}
+import { type AwrError, Io, Storage } from "../../services/domain/errors.ts"
 
 /** The writes of this call that have, or may have, taken effect. */
-class Writes extends Context.Reference<Writes>()("awr/Writes", { defaultValue: (): Tally => ({ count: 0 }) }) {}
+class Writes extends Context.Reference<Writes>()("awr/Writes", { defaultValue: () => ({ count: 0 }) }) {}
 
 /** Call it just before the step that makes a write stand: that step can take effect and still report a failure. */
 export const writeMayStand = Effect.map(Writes, (writes) => void writes.count++)
 
 /** Takes that back, once the write is known to have done nothing. */
 export const writeCameToNothing = Effect.map(Writes, (writes) => void writes.count--)
-
-/** Fails the call with this, even if releasing the index then fails too: only this names the proposal. */
-export const writeIsUnsettled = (error: MutationIncomplete) =>
-  Effect.flatMap(Writes, (writes) => Effect.fail((writes.unsettled = error)))
 
 /** That index is gone by now, and nothing was written, so the command can simply start again. */
 export const onlyMetDamagedIndex = (error: AwrError) =>
@@ -36,9 +27,8 @@ const withWarning = (error: AwrError) => {
 
 export const warningOfWrites = <A, R>(call: Effect.Effect<A, AwrError, R>) =>
   Effect.suspend(() => {
-    const writes: Tally = { count: 0 }
-    return Effect.mapError(
-      Effect.provideService(call, Writes, writes),
-      (error) => writes.unsettled ?? (writes.count > 0 ? withWarning(error) : error)
+    const writes = { count: 0 }
+    return Effect.mapError(Effect.provideService(call, Writes, writes), (error) =>
+      writes.count > 0 ? withWarning(error) : error
     )
   })
