@@ -161,21 +161,22 @@ describe("the board in Chromium", () => {
     const long = "Unbroken".repeat(30)
     const project = await projectOf(
       { id: long, title: long, blocker: long },
-      { id: "B", title: "很长的标题".repeat(30), depends_on: [long] }
+      { id: "B", title: "很长的标题".repeat(30), depends_on: [long] },
+      { id: "C", depends_on: ["B"] }
     )
     const { url } = await boardOf(project)
     const overflow = (element) => element.scrollWidth - element.clientWidth
     const isDark = () => Number(/\d+/.exec(getComputedStyle(document.documentElement).backgroundColor)) < 128
     for (const colorScheme of ["light", "dark"]) {
       const page = await visit(url, { viewport: narrow, colorScheme })
-      await lane(page, "waiting").toEqual(["B"])
+      await lane(page, "waiting").toEqual(["B", "C"])
       expect(await page.locator("html").evaluate(overflow)).toBe(0)
       expect(await page.evaluate(isDark)).toBe(colorScheme === "dark")
       await page.getByRole("button", { name: "Switch between light and dark" }).click()
       expect(await page.evaluate(isDark)).toBe(colorScheme !== "dark")
       await page.locator("[data-lane=blocked] .card").click()
       await page.locator(".context").waitFor()
-      expect(await page.locator(".sheet").evaluate(overflow)).toBe(0)
+      for (const part of [".sheet", ".graph"]) expect(await page.locator(part).evaluate(overflow)).toBe(0)
     }
   })
 

@@ -1,21 +1,30 @@
 import { useEffect, useMemo, useRef } from "preact/hooks"
 import type { Card } from "../model.ts"
-import { box, layOutAround } from "./graph-layout.ts"
+import { box, layOutAround, type Point } from "./graph-layout.ts"
 import { linkTo } from "./place.ts"
 import { stateOf } from "./words.ts"
 
 const px = (length: number) => `${length}px`
 
-const curveThrough = (points: ReadonlyArray<{ x: number; y: number }>) =>
+const curveThrough = (points: ReadonlyArray<Point>, downward: boolean) =>
   points
     .map(({ x, y }, at) => {
       const last = points[at - 1]
-      return last ? `C${(last.x + x) / 2} ${last.y} ${(last.x + x) / 2} ${y} ${x} ${y}` : `M${x} ${y}`
+      if (!last) return `M${x} ${y}`
+      const [midX, midY] = [(last.x + x) / 2, (last.y + y) / 2]
+      return downward ? `C${last.x} ${midY} ${x} ${midY} ${x} ${y}` : `C${midX} ${last.y} ${midX} ${y} ${x} ${y}`
     })
     .join("")
 
+/** On a narrow screen it runs whichever way takes less width. */
+const layOut = (key: string, cards: ReadonlyMap<string, Card>) => {
+  const across = layOutAround(key, cards, false)
+  const down = matchMedia("(max-width: 600px)").matches ? layOutAround(key, cards, true) : across
+  return down.width < across.width ? down : across
+}
+
 export const Dependencies = ({ card, cards }: { card: Card; cards: ReadonlyMap<string, Card> }) => {
-  const { width, height, nodes, edges, omitted } = useMemo(() => layOutAround(card.key, cards), [card.key, cards])
+  const { width, height, nodes, edges, omitted, downward } = useMemo(() => layOut(card.key, cards), [card.key, cards])
   const frame = useRef<HTMLDivElement>(null)
   const left = nodes.find(({ key }) => key === card.key)?.left ?? 0
   useEffect(() => frame.current?.scrollTo(left + (box.width - frame.current.clientWidth) / 2 + 16, 0), [left])
@@ -32,7 +41,7 @@ export const Dependencies = ({ card, cards }: { card: Card; cards: ReadonlyMap<s
               <path d="M0 0 6 3 0 6z" />
             </marker>
             {edges.map((points) => (
-              <path class="edge" d={curveThrough(points)} marker-end="url(#arrow)" />
+              <path class="edge" d={curveThrough(points, downward)} marker-end="url(#arrow)" />
             ))}
           </svg>
           {nodes.map(({ key, left, top }) => {

@@ -15,7 +15,15 @@ const reach = (key: string, step: (keys: ReadonlyArray<string>) => ReadonlyArray
   }
 }
 
-export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>) => {
+export interface Point {
+  readonly x: number
+  readonly y: number
+}
+
+/** The layout runs from left to right. For `downward` it is made of turned boxes, and then turned back. */
+export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>, downward: boolean) => {
+  const turned = ({ x, y }: Point) => (downward ? { x: y, y: x } : { x, y })
+  const size = turned({ x: box.width, y: box.height })
   const needsOf = (keys: ReadonlyArray<string>) => keys.flatMap((it) => cards.get(it)?.needs ?? [])
   const before = reach(key, needsOf)
   const after = reach(key, (keys) => {
@@ -26,7 +34,7 @@ export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>) => {
 
   // Nodes go by number, so that no key can collide with a name that the library uses.
   const graph = new Graph().setGraph({ rankdir: "LR", nodesep: 12, ranksep: 32, edgesep: 8, marginx: 4, marginy: 4 })
-  keys.forEach((_, at) => graph.setNode(`${at}`, { ...box }))
+  keys.forEach((_, at) => graph.setNode(`${at}`, { width: size.x, height: size.y }))
   keys.forEach((it, at) => {
     // An item that needs itself is told so in words.
     for (const need of needsOf([it]))
@@ -34,29 +42,30 @@ export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>) => {
   })
   layout(graph)
 
-  const centre = (name: string): { x: number; y: number } => graph.node(name)
+  const centre = (name: string): Point => graph.node(name)
   const { width = 0, height = 0 }: { width?: number; height?: number } = graph.graph()
+  const extent = turned({ x: width, y: height })
   return {
-    width,
-    height,
+    downward,
+    width: extent.x,
+    height: extent.y,
     omitted: before.omitted + after.omitted,
-    nodes: keys.map((it, at) => ({
-      key: it,
-      left: centre(`${at}`).x - box.width / 2,
-      top: centre(`${at}`).y - box.height / 2
-    })),
+    nodes: keys.map((it, at) => {
+      const { x, y } = turned(centre(`${at}`))
+      return { key: it, left: x - box.width / 2, top: y - box.height / 2 }
+    }),
     edges: graph.edges().map((edge) => {
       const [from, to] = [centre(edge.v), centre(edge.w)]
-      const side = (to.x > from.x ? 1 : -1) * (box.width / 2)
+      const side = (to.x > from.x ? 1 : -1) * (size.x / 2)
       // The library's own bends matter only where an edge must pass a column of boxes.
-      const bends: ReadonlyArray<{ x: number; y: number }> = graph.edge(edge).points.slice(1, -1)
+      const bends: ReadonlyArray<Point> = graph.edge(edge).points.slice(1, -1)
       const passing = bends
         .filter((_, at) => at % 2 === 1)
         .flatMap(({ x, y }) => [
           { x: x - side, y },
           { x: x + side, y }
         ])
-      return [{ x: from.x + side, y: from.y }, ...passing, { x: to.x - side, y: to.y }]
+      return [{ x: from.x + side, y: from.y }, ...passing, { x: to.x - side, y: to.y }].map(turned)
     })
   }
 }
