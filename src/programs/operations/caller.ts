@@ -1,7 +1,7 @@
 // Who is asking, and which session is theirs.
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
-import { claimConflict, holderName } from "../../services/domain/claims.ts"
+import { claimConflict, describeHolder } from "../../services/domain/claims.ts"
 import { ClaimConflict, InvalidInput, InvalidTransition, NotFound } from "../../services/domain/errors.ts"
 import { shortKey } from "../../services/domain/projection.ts"
 import { type Caller, callerKey } from "../../services/domain/records.ts"
@@ -100,7 +100,7 @@ export const actingSession = Effect.fnUntraced(function* (input: CallerInput, wo
   const successor = last?.status === "interrupted" && last.work && (yield* holdingOf(last.work, last.branch_id))
   if (successor) {
     const { details } = claimConflict(successor)
-    const message = `${shortKey(successor.claim.work)} was taken over by ${holderName(successor.session)}, so this write is refused.`
+    const message = `${shortKey(successor.claim.work)} was taken over by ${describeHolder(successor)}, so this write is refused.`
     return yield* new ClaimConflict({ message, hint: "Take other work: awr start", details })
   }
   return yield* new InvalidTransition({
