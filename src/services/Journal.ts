@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import type { Scope } from "effect/Scope"
 import type { Storage } from "./domain/errors.ts"
 import type { EventDraft, Importance, JournalEvent } from "./domain/events.ts"
 import type { Facets, RecordKind, Records } from "./domain/records.ts"
@@ -56,21 +57,26 @@ export interface Examination {
   readonly faults: ReadonlyArray<JournalFault>
 }
 
+export interface JournalCopy extends Examination {
+  /**
+   * Makes the journal what this copy is, whole or not at all, and keeps what it was at `keepAt`.
+   * `check` runs under the write lock, unless the journal's examination found its storage broken.
+   */
+  readonly restore: <E, R>(
+    journal: Examination,
+    keepAt: string,
+    check: Effect.Effect<void, E, R>
+  ) => Effect.Effect<void, E | Storage, R>
+}
+
 /** The journal as a whole. A copy is one file, at an absolute path. Call none of these inside a transaction. */
 export interface Upkeep {
   /** Reads every event and record, of the journal or of a copy. */
   readonly examine: (copy?: string) => Effect.Effect<Examination, Storage>
   /** Writes a consistent copy to a new file, while others go on writing. */
   readonly backup: (path: string) => Effect.Effect<void, Storage>
-  /**
-   * Makes the journal what the copy is, whole or not at all, and keeps what it was at `keepAt`.
-   * `check` runs under the write lock, unless the storage is broken.
-   */
-  readonly restore: <E, R>(
-    copy: string,
-    keepAt: string,
-    check: Effect.Effect<void, E, R>
-  ) => Effect.Effect<void, E | Storage, R>
+  /** Examines a copy and holds it open, so that what is restored is what was examined. */
+  readonly openCopy: (path: string) => Effect.Effect<JournalCopy, Storage, Scope>
   /**
    * Takes the place of a journal in a file, which then refuses all use. `take` runs in a transaction,
    * and `copy` makes this journal what that one is.

@@ -119,9 +119,15 @@ export const describeContract = (newProject) =>
         yield* upkeep.backup(copy)
         const later = yield* journal.record(putting(claim("later")))
 
-        expect(yield* Effect.flip(upkeep.restore(copy, kept, Effect.fail("no")))).toBe("no")
+        const restore = (check) =>
+          Effect.scoped(
+            Effect.flatMap(Effect.all([upkeep.openCopy(copy), upkeep.examine()]), ([opened, current]) =>
+              opened.restore(current, kept, check)
+            )
+          )
+        expect(yield* Effect.flip(restore(Effect.fail("no")))).toBe("no")
         expect(yield* journal.revision).toBe(later.project_revision)
-        yield* upkeep.restore(copy, kept, Effect.void)
+        yield* restore(Effect.void)
         yield* upkeep.rebuildRecords
         expect(yield* state).toEqual(before)
         expect(yield* upkeep.examine()).toEqual({ event_ids: before[0].map(({ id }) => id).reverse(), faults: [] })

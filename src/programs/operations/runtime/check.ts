@@ -74,14 +74,18 @@ const locate = Effect.fnUntraced(function* (given: string) {
   return { path: folder, journal: join(folder, journalName), listing }
 })
 
-export const checkBackup = Effect.fnUntraced(function* (given: string) {
+/** `copy` is its journal, which stays open for the scope. */
+export const openBackup = Effect.fnUntraced(function* (given: string) {
   const backup = yield* locate(given)
   const problems: Array<string> = []
   for (const { path, sha256 } of backup.listing?.files ?? []) {
     const found = yield* hashOrNull(join(backup.path, path))
     if (found !== sha256) problems.push(`${path} ${found === null ? "is missing" : "has changed"}`)
   }
-  if (problems.includes(`${journalName} is missing`)) return { ...backup, problems, event_ids: [] }
-  const { event_ids, faults } = yield* (yield* Journal).upkeep.examine(backup.journal)
-  return { ...backup, event_ids, problems: [...problems, ...faults.map(({ detail }) => detail)] }
+  if (problems.includes(`${journalName} is missing`)) return { ...backup, problems, event_ids: [], copy: undefined }
+  const copy = yield* (yield* Journal).upkeep.openCopy(backup.journal)
+  const { event_ids, faults } = copy
+  return { ...backup, event_ids, copy, problems: [...problems, ...faults.map(({ detail }) => detail)] }
 })
+
+export const checkBackup = (given: string) => Effect.scoped(openBackup(given))

@@ -91,7 +91,7 @@ const restorePreview = defineOperation({
   cli: { positionals: ["path"], example: "awr runtime restore-preview ../orchard-backup" },
   input: Schema.Struct({ path }),
   output: Schema.Struct({ ok: Schema.Boolean, preview: RestorePreview }),
-  handler: ({ path }) => Effect.map(planRestore(path), ({ preview }) => ({ ok: true, preview })),
+  handler: ({ path }) => Effect.map(Effect.scoped(planRestore(path)), ({ preview }) => ({ ok: true, preview })),
   render: ({ preview }, { path }) =>
     lines(
       `Preview of restoring ${preview.path}; nothing was changed.`,

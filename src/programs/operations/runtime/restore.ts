@@ -9,7 +9,7 @@ import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { finishBackup, newBackupFolder } from "./backup.ts"
-import { checkBackup, refuseDamaged } from "./check.ts"
+import { openBackup, refuseDamaged } from "./check.ts"
 import { hashOrNull, isRuntimeFile, journalName } from "./folder.ts"
 import { LiveRun, liveRuns, refuseLiveRuns } from "./live-runs.ts"
 
@@ -38,8 +38,10 @@ const sharedLength = (ours: ReadonlyArray<string>, theirs: ReadonlyArray<string>
 export const planRestore = Effect.fnUntraced(function* (given: string) {
   const journal = yield* Journal
   const project = yield* (yield* SourceIndex).project
-  const backup = yield* checkBackup(given)
+  const backup = yield* openBackup(given)
   yield* refuseDamaged("That backup is damaged", backup.problems, "Use another one. Nothing was changed.")
+  // One without its journal has just been refused.
+  const copy = yield* Effect.orDie(Effect.fromNullable(backup.copy))
   if (backup.listing && backup.listing.project.id !== project.id) {
     return yield* new SourceConflict({
       message: `That is a backup of another project, ${backup.listing.project.name}. Nothing was changed.`,
@@ -75,14 +77,13 @@ export const planRestore = Effect.fnUntraced(function* (given: string) {
     files_restored: files.map(({ path }) => path),
     sources_changed: sources.map(({ path }) => path)
   }
-  return { preview, copy: backup.journal, isSound }
+  return { preview, copy, current, isSound }
 })
 
-/** Its scope keeps the backup open from the check to the restore. */
 export const restore = Effect.fnUntraced(function* (given: string, expected: string | undefined, force = false) {
   const journal = yield* Journal
   const files = yield* Files
-  const { preview, copy, isSound } = yield* planRestore(given)
+  const { preview, copy, current, isSound } = yield* planRestore(given)
   const outdated = new MutationConflict({
     message: "The journal or the backup has changed since that preview. Nothing was changed.",
     hint: `Preview it again: awr runtime restore-preview ${shellWord(given)}`
@@ -100,7 +101,7 @@ export const restore = Effect.fnUntraced(function* (given: string, expected: str
     // Someone has written since the preview, and may have started an execution.
     yield* expected === undefined ? refuseLiveRuns(yield* liveRuns(), byForce) : outdated
   })
-  yield* journal.upkeep.restore(copy, join(folder, journalName), underLock)
+  yield* copy.restore(current, join(folder, journalName), underLock)
   const kept = yield* finishBackup(folder, reason, replacedRevision)
   for (const path of preview.files_restored) yield* files.copy(join(preview.path, path), `.awr/${path}`)
   return { preview, kept }
