@@ -191,5 +191,5 @@ it("an item with 100 recorded runs still starts, with each of them on a line", a
   const project = faked(await started())
   for (let run = 0; run < 100; run++)
     await project.text("execution", "run", "--key", `run-${run}`, "--purpose", "Try again", "--wait", "--", "make")
-  expect((await project.text("start")).match(/^- run-\d+ succeeded: Try again$/gm)).toHaveLength(100)
+  expect((await project.text("start")).match(/^- run-\d+ succeeded: Try again \(make\)$/gm)).toHaveLength(100)
 })
