@@ -2,6 +2,7 @@
 import * as Either from "effect/Either"
 import { type Diagnostic, noFacts, unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
+import { prefixedBy } from "../../../services/domain/planning/keys.ts"
 import { readStatus, unmappedStatus } from "../../../services/domain/vocabulary.ts"
 import type { Adapter } from "../adapter.ts"
 import { applyComments } from "./comments.ts"
@@ -44,7 +45,7 @@ const workOf = (
   options: SourceOptions,
   warn: (warning: Diagnostic) => void
 ) => {
-  const prefixed = (key: string) => (options.key_prefix === undefined ? key : `${options.key_prefix}/${key}`)
+  const prefixed = prefixedBy(options)
   const keys = new Map<Entry | null, string>()
   for (const [key, entry] of owners) keys.set(entry, prefixed(key))
   const statusOf = statusReader(options, warn)

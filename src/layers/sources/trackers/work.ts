@@ -3,6 +3,7 @@ import { type Diagnostic, type Facts, noFacts, unstatedWork } from "../../../ser
 import type { WorkFact, WorkStatus } from "../../../services/domain/facts.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
+import { prefixedBy } from "../../../services/domain/planning/keys.ts"
 import { readStatus, unmappedStatus } from "../../../services/domain/vocabulary.ts"
 import { requiring } from "./records.ts"
 
@@ -38,13 +39,13 @@ export const withInheritedBlockers = (items: ReadonlyArray<Item>): ReadonlyArray
 export const factsOf = (
   items: ReadonlyArray<Item>,
   skipped: ReadonlyArray<Diagnostic>,
-  { key_prefix, status_map }: SourceOptions
+  options: SourceOptions
 ): Facts => {
-  const prefixed = (key: string) => (key_prefix === undefined ? key : `${key_prefix}/${key}`)
+  const prefixed = prefixedBy(options)
   const unmapped = new Map<string, Diagnostic>()
   const work = items.map(({ fixedStatus, ownStatus, ...item }): WorkFact => {
     const raw = item.raw_status ?? null
-    const read = fixedStatus ?? (raw === null ? (ownStatus ?? "planned") : readStatus(raw, status_map))
+    const read = fixedStatus ?? (raw === null ? (ownStatus ?? "planned") : readStatus(raw, options.status_map))
     const status = read === "unknown" ? (ownStatus ?? read) : read
     if (status === "unknown" && raw !== null && !item.archived && !unmapped.has(raw)) {
       unmapped.set(raw, unmappedStatus(raw, item.place.start_line))

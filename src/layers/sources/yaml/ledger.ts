@@ -12,6 +12,7 @@ import {
 } from "../../../services/domain/facts.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { unmappedStatus } from "../../../services/domain/vocabulary.ts"
+import { prefixedBy } from "../../../services/domain/planning/keys.ts"
 import type { Adapter, SourceText } from "../adapter.ts"
 import { withDocument } from "./document.ts"
 import { agreed, entriesNamed } from "./fields.ts"
@@ -124,14 +125,15 @@ const warnAboutSkippedLists = (ledger: Ledger, work: ReadonlyArray<WorkFact>, wa
   }
 }
 
-const withPrefix = (work: ReadonlyArray<WorkFact>, prefix: string | undefined) => {
-  if (prefix === undefined) return work
+const withPrefix = (work: ReadonlyArray<WorkFact>, { options }: Ledger) => {
+  if (options.key_prefix === undefined) return work
+  const prefixed = prefixedBy(options)
   const ids = new Set(work.map((fact) => fact.external_key))
   return work.map((fact) => ({
     ...fact,
-    external_key: `${prefix}/${fact.external_key}`,
-    parent: fact.parent === null ? null : `${prefix}/${fact.parent}`,
-    depends_on: fact.depends_on.map(({ key, required }) => ({ key: ids.has(key) ? `${prefix}/${key}` : key, required }))
+    external_key: prefixed(fact.external_key),
+    parent: fact.parent === null ? null : prefixed(fact.parent),
+    depends_on: fact.depends_on.map(({ key, required }) => ({ key: ids.has(key) ? prefixed(key) : key, required }))
   }))
 }
 
@@ -169,7 +171,7 @@ const readFacts = (ledger: Ledger): Facts => {
     ...noFacts,
     goals,
     plans,
-    work: withPrefix(work, ledger.options.key_prefix),
+    work: withPrefix(work, ledger),
     warnings: [...warnings.values()]
   }
 }

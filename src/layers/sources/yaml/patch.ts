@@ -2,6 +2,7 @@
 import * as Either from "effect/Either"
 import type { Diagnostic, WorkFact } from "../../../services/domain/facts.ts"
 import type { LedgerEdit, WorkChanges } from "../../../services/domain/ledger-edit.ts"
+import { idIn } from "../../../services/domain/planning/keys.ts"
 import type { SourceText } from "../adapter.ts"
 import { appendItems } from "./append.ts"
 import { blankWork, type Change, outstanding, strayChange } from "./changes.ts"
@@ -27,14 +28,11 @@ interface Draft {
   readonly leak?: Diagnostic
 }
 
-const withoutPrefix = ({ options: { key_prefix } }: Ledger, key: string) =>
-  key_prefix !== undefined && key.startsWith(`${key_prefix}/`) ? key.slice(key_prefix.length + 1) : key
-
 /** Dependencies on this file's own items are written without the prefix that reading gives them. */
 const localChanges = (ledger: Ledger, changes: WorkChanges, added: ReadonlySet<string>): WorkChanges => ({
   ...changes,
   depends_on: changes.depends_on?.map((key) => {
-    const id = withoutPrefix(ledger, key)
+    const id = idIn(ledger, key)
     return id !== key && (added.has(id) || itemsWithId(ledger, id).length > 0) ? id : key
   })
 })
@@ -44,7 +42,7 @@ const duplicate = (node: Node, id: string) =>
 
 const draftUpdate = (ledger: Ledger, key: string, requested: WorkChanges): Draft => {
   const { text, root, locate } = ledger.document
-  const [item, twin] = itemsWithId(ledger, withoutPrefix(ledger, key))
+  const [item, twin] = itemsWithId(ledger, idIn(ledger, key))
   if (item === undefined) {
     throw faultAt(root, "work_not_found", `This ledger has no item "${key}".`, "See the keys with: awr work list")
   }
@@ -67,13 +65,13 @@ const draftAppend = (ledger: Ledger, requested: Extract<LedgerEdit, { _tag: "App
   const { text, root } = ledger.document
   const ids = new Set<string>()
   for (const { key } of requested) {
-    const id = withoutPrefix(ledger, key)
+    const id = idIn(ledger, key)
     const [existing] = itemsWithId(ledger, id)
     if (existing || ids.has(id)) throw duplicate(existing?.entry.value ?? root, id)
     ids.add(id)
   }
   const items = requested.map(({ key, fields }) => ({
-    id: withoutPrefix(ledger, key),
+    id: idIn(ledger, key),
     fields: localChanges(ledger, fields, ids)
   }))
   const editor = makeEditor(text)

@@ -1,13 +1,22 @@
 // How a ledger names its work, and so what its next item is called.
 import type { WorkFact } from "../facts.ts"
-import type { Source } from "../manifest.ts"
+import type { SourceOptions } from "../manifest.ts"
 
-/** The key that an ID written in this ledger is read as. */
-export const keyIn = ({ options: { key_prefix } }: Source, id: string) =>
-  key_prefix === undefined || id.startsWith(`${key_prefix}/`) ? id : `${key_prefix}/${id}`
+interface Ledger {
+  readonly options: SourceOptions
+}
 
-export const idIn = ({ options: { key_prefix } }: Source, key: string) =>
+/** The key that an ID written in such a ledger is read as. */
+export const prefixedBy =
+  ({ key_prefix }: SourceOptions) =>
+  (id: string) =>
+    key_prefix === undefined ? id : `${key_prefix}/${id}`
+
+export const idIn = ({ options: { key_prefix } }: Ledger, key: string) =>
   key_prefix !== undefined && key.startsWith(`${key_prefix}/`) ? key.slice(key_prefix.length + 1) : key
+
+/** For a name that a user gave, with the prefix or without. */
+export const keyIn = (ledger: Ledger, name: string) => prefixedBy(ledger.options)(idIn(ledger, name))
 
 export const isGeneratedKey = (key: string) => /md-[0-9a-f]{64}/.test(key)
 
