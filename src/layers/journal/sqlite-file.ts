@@ -40,7 +40,7 @@ const open = (path: string) =>
     name: "journal",
     path,
     synchronous: "FULL",
-    hint: "Make that file and its folder writable, or set AWR_JOURNAL to the path of the journal to use."
+    hint: "Make that file, any -wal and -shm files beside it, and its folder writable, or set AWR_JOURNAL to the path of the journal to use."
   })
 
 /** A second connection takes the copy while the first holds the write lock, so the copy lacks no write. */
