@@ -1,7 +1,7 @@
 import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { spawn } from "node:child_process"
+import { execSync, spawn } from "node:child_process"
 import { once } from "node:events"
 import {
   existsSync,
@@ -275,5 +275,26 @@ describe("backup and restore", () => {
     project.write(".awr/project.toml", edited)
     await project.json("runtime", "restore", backup.path)
     expect(project.read(".awr/project.toml")).toBe(edited)
+  })
+})
+
+describe("a backup that cannot be used yet", () => {
+  it("names no journal in a folder that has none", async () => {
+    const project = await projectOf({ id: "A" })
+    const { backup } = await project.json("runtime", "backup")
+    expect((await project.refusal("runtime", "check", ".awr/backups")).hint).toContain("Name the folder of one backup")
+    rmSync(join(backup.path, "backup.json"))
+    expect((await project.refusal("runtime", "check", backup.path)).hint).toContain(join(backup.path, "journal.db"))
+  })
+
+  it("gives the command that brings the manifest back when all of .awr is gone", async () => {
+    const project = await projectOf({ id: "A" })
+    await project.as("first").json("start", "A")
+    const { backup } = await project.json("runtime", "backup", "--to", join(temporaryFolder(), "备 份"))
+    rmSync(join(project.root, ".awr"), { recursive: true })
+    const { hint } = await project.refusal("runtime", "restore", backup.path)
+    execSync(hint.slice(hint.indexOf("mkdir")), { env: project.env })
+    await project.json("runtime", "restore", backup.path)
+    expect(await project.as("first").text("start")).toMatch(/^Continuing/)
   })
 })

@@ -1,12 +1,13 @@
 import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
-import { readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs"
-import { join } from "node:path"
+import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs"
+import { basename, join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { journalLoss } from "../src/programs/operations/lost-journal.ts"
 import { proposalEvent } from "../src/programs/operations/proposals.ts"
 import { put } from "../src/services/domain/records.ts"
 import { Journal } from "../src/services/Journal.ts"
-import { labels, minutes, projectOf, scripted } from "./support/project.ts"
+import { labels, minutes, projectAt, projectOf, scripted, temporaryFolder, worktreeOf } from "./support/project.ts"
 
 const examine = async (project, ...flags) => {
   const { code, out } = await project.run("doctor", "--json", ...flags)
@@ -112,6 +113,63 @@ describe("doctor", () => {
     expect((await examine(project)).findings[0].repair).toContain("awr doctor repair start-anew")
     await project.json("doctor", "repair", "start-anew")
     expect(await project.as("first").text("start")).toMatch(/^Started/)
+  })
+
+  it("takes no backup of a lost journal, and offers none that is empty", async () => {
+    const project = await started()
+    const { backup } = await project.json("runtime", "backup", "--to", join(temporaryFolder(), "away"))
+    rmSync(join(project.root, ".awr/journal.db"))
+    expect((await project.refusal("runtime", "backup")).details.cause).toBe("lost")
+    // This keeps the empty journal that it replaces.
+    await project.json("runtime", "restore", backup.path)
+    rmSync(join(project.root, ".awr/journal.db"))
+    expect((await examine(project)).findings[0].repair).toContain("awr doctor repair start-anew")
+  })
+
+  it("does not send a user back to what a restore replaced", async () => {
+    const project = await projectOf({ id: "A" })
+    const { backup } = await project.json("runtime", "backup")
+    await project.as("first").json("start", "A")
+    project.time.advance(minutes(1))
+    await project.json("runtime", "restore", backup.path)
+    expect((await examine(project)).codes).toEqual([])
+    rmSync(join(project.root, ".awr/journal.db"))
+    expect((await examine(project)).findings[0].repair).toContain(basename(backup.path))
+  })
+
+  it("finds the backup that another checkout took", async () => {
+    const project = await started()
+    const worktree = worktreeOf(project, "other")
+    await worktree.json("status")
+    await project.json("runtime", "backup")
+    rmSync(join(project.root, ".awr/journal.db"))
+    expect((await examine(worktree)).findings[0].repair).toContain(`--project ${project.root} `)
+    await expectRepairable(worktree, 1, "journal_lost")
+  })
+
+  it("notices the loss of a journal that is not where the index first met one", async () => {
+    const project = await started()
+    const copy = projectAt(temporaryFolder(), { time: project.time })
+    cpSync(project.root, copy.root, { recursive: true })
+    const elsewhere = join(temporaryFolder(), "journal.db")
+    for (const [user, journal] of [
+      [copy, join(copy.root, ".awr/journal.db")],
+      [project.with({ env: { AWR_JOURNAL: elsewhere } }), elsewhere]
+    ] as const) {
+      await user.json("status")
+      rmSync(journal)
+      expect((await user.refusal("status")).details.cause).toBe("lost")
+    }
+  })
+
+  it("does not take a journal for lost that another command has just begun", async () => {
+    const project = await started()
+    const revisions = [0, 1]
+    const begunMeanwhile = Effect.updateService(journalLoss, Journal, (journal) => ({
+      ...journal,
+      revision: Effect.sync(() => revisions.shift() ?? 1)
+    }))
+    expect(await project.use(begunMeanwhile)).toBeUndefined()
   })
 
   it("notices by its backup a journal that was deleted with the index", async () => {

@@ -10,7 +10,10 @@ export const startAnew = "awr doctor repair start-anew"
 
 export const journalLoss = Effect.gen(function* () {
   const { journal: place } = yield* Workspace
-  if ((yield* (yield* Journal).revision) > 0 || !(yield* (yield* SourceIndex).hasUsedJournal(place))) return undefined
+  const { revision } = yield* Journal
+  if ((yield* revision) > 0 || !(yield* (yield* SourceIndex).hasUsedJournal(place))) return undefined
+  // Another command may have begun the journal and noted it between those two looks.
+  if ((yield* revision) > 0) return undefined
   return new Storage({
     message: `The journal at ${place} is empty, but this checkout has used it: it was deleted or emptied.`,
     hint: `Look for a backup with \`awr doctor\`, then: awr runtime restore BACKUP. To go on without its history: ${startAnew}`,

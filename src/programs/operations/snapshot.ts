@@ -39,7 +39,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
       })
     )
   }
-  if (reread.length > 0) yield* rememberJournal
+  if (basis === "source_refresh") yield* rememberJournal
   return {
     project,
     basis,

@@ -1,45 +1,69 @@
+import { relative } from "node:path"
 import * as Effect from "effect/Effect"
 import { plural, shellWord, someOf } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { journalLoss, startAnew } from "../lost-journal.ts"
-import { checkBackup, localBackups } from "../runtime/check.ts"
+import { backupsIn, checkBackup } from "../runtime/check.ts"
+import { beforeRestore } from "../runtime/folder.ts"
+import { linkedProjects, repository } from "../setup/checkouts.ts"
 import { type Finding, orFinding } from "./findings.ts"
 
-const newestWholeBackup = Effect.flatMap(localBackups, (backups) =>
-  Effect.findFirst(backups, ({ path }) =>
-    Effect.flatMap(Workspace, ({ root }) => checkBackup(`${root}/${path}`)).pipe(
-      Effect.match({ onSuccess: ({ problems }) => problems.length === 0, onFailure: () => false })
+/** This project's backups that hold something, from every checkout that shares the journal, best first. */
+const backups = Effect.gen(function* () {
+  const { root } = yield* Workspace
+  const { id } = yield* (yield* SourceIndex).project
+  const others = Effect.all([repository, linkedProjects]).pipe(
+    Effect.map(([git, linked]) => [git?.mainRoot ?? root, ...linked]),
+    Effect.orElseSucceed(() => [])
+  )
+  const found = yield* Effect.forEach(new Set([root, ...(yield* others)]), backupsIn)
+  return found
+    .flat()
+    .filter(({ project, project_revision }) => project.id === id && project_revision > 0)
+    .toSorted(
+      // What a restore replaced was given up on purpose, so it is the last resort.
+      (a, b) =>
+        Number(a.reason === beforeRestore) - Number(b.reason === beforeRestore) ||
+        b.created_at - a.created_at ||
+        b.project_revision - a.project_revision
     )
+})
+
+const bestWholeBackup = Effect.flatMap(backups, (found) =>
+  Effect.findFirst(found, ({ path }) =>
+    Effect.match(checkBackup(path), { onSuccess: ({ problems }) => problems.length === 0, onFailure: () => false })
   )
 ).pipe(
   Effect.flatten,
+  Effect.zipWith(Workspace, (backup, { root, cwd }) => {
+    const path = cwd === backup.root ? relative(cwd, backup.path) : backup.path
+    // Its logs and other files belong to the checkout that took it.
+    const there = backup.root === root ? "" : `--project ${shellWord(backup.root)} `
+    return { ...backup, path, restore: `awr ${there}runtime restore ${shellWord(path)}` }
+  }),
   Effect.orElseSucceed(() => undefined)
 )
 
 const restoreOrElse = "awr runtime restore BACKUP, if you have one. Otherwise"
 
-const restoreCommand = (path: string) =>
-  Effect.map(Workspace, ({ root, cwd }) => `awr runtime restore ${shellWord(cwd === root ? path : `${root}/${path}`)}`)
-
 /** Where the index went with the journal, only a backup can tell that it was not always empty. */
 const lostHistory = Effect.gen(function* () {
   const journal = yield* Journal
-  const backup = (yield* journal.count("session")) === 0 ? yield* newestWholeBackup : undefined
+  const backup = (yield* journal.count("session")) === 0 ? yield* bestWholeBackup : undefined
   // The index's own check reports an index that cannot answer.
   const loss = yield* Effect.orElseSucceed(journalLoss, () => undefined)
   if (loss) {
-    const repair = backup ? yield* restoreCommand(backup.path) : `${restoreOrElse}: ${startAnew}`
+    const repair = backup ? backup.restore : `${restoreOrElse}: ${startAnew}`
     return [
       { area: "journal", severity: "damage", code: "journal_lost", message: loss.message, repair }
     ] satisfies Array<Finding>
   }
-  if (!backup || backup.project_revision <= (yield* journal.revision)) return []
+  if (!backup || backup.reason === beforeRestore || backup.project_revision <= (yield* journal.revision)) return []
   const message = `The journal has had no session, but ${backup.path} holds ${plural(backup.project_revision, "event")}.`
-  const repair = yield* restoreCommand(backup.path)
   return [
-    { area: "journal", severity: "warning", code: "journal_behind_backup", message, repair }
+    { area: "journal", severity: "warning", code: "journal_behind_backup", message, repair: backup.restore }
   ] satisfies Array<Finding>
 })
 
@@ -56,12 +80,10 @@ export const checkJournal = orFinding(
     ]
     if (faults.every(({ part }) => part === "records"))
       return finding("records_damaged", "awr doctor repair rebuild-records")
-    const backup = yield* newestWholeBackup
+    const backup = yield* bestWholeBackup
     return finding(
       "journal_damaged",
-      backup
-        ? yield* restoreCommand(backup.path)
-        : `${restoreOrElse} move ${(yield* Workspace).journal} aside, then: ${startAnew}`
+      backup ? backup.restore : `${restoreOrElse} move ${(yield* Workspace).journal} aside, then: ${startAnew}`
     )
   }),
   { area: "journal", severity: "damage", code: "journal_unusable" }

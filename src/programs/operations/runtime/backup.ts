@@ -10,6 +10,7 @@ import { Journal, type JournalFault } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { version } from "../../version.ts"
+import { journalLoss } from "../lost-journal.ts"
 import { refuseDamaged } from "./check.ts"
 import { backupsFolder, filesToKeep, hashOrNull, journalName, type Listing, listingName } from "./folder.ts"
 
@@ -83,6 +84,8 @@ export const copyJournal = Effect.fnUntraced(function* (folder: string, matters:
 /** The journal goes first: every file that it names exists by then. */
 export const takeBackup = Effect.fnUntraced(function* ({ to, reason }: { to?: string; reason: string }) {
   yield* (yield* SourceIndex).project
+  // A backup of nothing would pass for the newest. It needs no index, so one that cannot answer does not stop it.
+  yield* (yield* Effect.orElseSucceed(journalLoss, () => undefined)) ?? Effect.void
   const folder = yield* to === undefined ? newBackupFolder(reason) : emptyFolder(to)
   const backup: Backup = yield* finishBackup(folder, reason, yield* copyJournal(folder, () => true))
   return backup

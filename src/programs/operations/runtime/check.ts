@@ -9,6 +9,7 @@ import { shellWord, someOf } from "../../../services/domain/wording.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
+import { exists } from "../project-files.ts"
 import { backupsFolder, hashOrNull, journalName, Listing, listingName } from "./folder.ts"
 
 export const damaged = (what: string, problems: ReadonlyArray<string>, hint: string) =>
@@ -28,18 +29,14 @@ const readListing = Effect.fnUntraced(function* (folder: string) {
   })
 })
 
-/** The finished backups in the usual place, newest first. */
-export const localBackups = Effect.gen(function* () {
-  const entries = yield* Effect.orElseSucceed((yield* Files).list(backupsFolder), () => [])
-  const found = yield* Effect.allSuccesses(
-    entries.map(({ name }) =>
-      Effect.map(readListing(`${backupsFolder}/${name}`), (listing) => ({
-        ...listing,
-        path: `${backupsFolder}/${name}`
-      }))
-    )
+/** The finished backups in the usual place of one checkout. */
+export const backupsIn = Effect.fnUntraced(function* (root: string) {
+  const folder = join(root, backupsFolder)
+  const entries = yield* Effect.orElseSucceed((yield* Files).list(folder), () => [])
+  const paths = entries.map(({ name }) => join(folder, name))
+  return yield* Effect.allSuccesses(
+    paths.map((path) => Effect.map(readListing(path), (listing) => ({ ...listing, root, path })))
   )
-  return found.toSorted((a, b) => b.created_at - a.created_at || b.project_revision - a.project_revision)
 })
 
 /** A backup is a folder with its listing, or a journal's file alone. */
@@ -62,16 +59,20 @@ const locate = Effect.fnUntraced(function* (given: string) {
     return { path, journal: path, listing: null }
   }
   const folder = stat.kind === "directory" ? path : dirname(path)
-  const listing = yield* Effect.catchTag(
-    readListing(folder),
-    "NotFound",
-    () =>
-      new NotFound({
-        message: `${given} has no ${listingName}, so it is not a finished backup.`,
-        hint: `To use a journal without its other files, name the file itself: ${shellWord(join(given, journalName))}`
-      })
+  const file = join(folder, journalName)
+  const listing = yield* Effect.catchTag(readListing(folder), "NotFound", () =>
+    Effect.flatMap(
+      exists(file),
+      (hasJournal) =>
+        new NotFound({
+          message: `${given} has no ${listingName}, so it is not a finished backup.`,
+          hint: hasJournal
+            ? `To use a journal without its other files, name the file itself: ${shellWord(file)}`
+            : `Name the folder of one backup, which holds ${listingName} and ${journalName}.`
+        })
+    )
   )
-  return { path: folder, journal: join(folder, journalName), listing }
+  return { path: folder, journal: file, listing }
 })
 
 /** `copy` is its journal, which stays open for the scope. */

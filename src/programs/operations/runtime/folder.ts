@@ -9,6 +9,8 @@ import { committedNames } from "../../../services/domain/manifest.ts"
 export const backupsFolder = ".awr/backups"
 export const journalName = "journal.db"
 export const listingName = "backup.json"
+/** The `reason` of the backup that holds what a restore replaced. */
+export const beforeRestore = "before restore"
 
 /** AWR alone writes these, so a restore replaces them. Of the user's files it brings back only those that are missing. */
 const runtimeFolders = ["executions", "artifacts", "workflows", "handoffs", "clients"]

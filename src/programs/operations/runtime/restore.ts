@@ -1,16 +1,19 @@
-import { join } from "node:path"
+import { basename, join, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { MutationConflict, SourceConflict } from "../../../services/domain/errors.ts"
+import { MutationConflict, NotFound, type NotInitialized, SourceConflict } from "../../../services/domain/errors.ts"
 import { Texts } from "../../../services/domain/facts.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
+import { manifestPath } from "../../../services/domain/manifest.ts"
 import { shellWord } from "../../../services/domain/wording.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { exists } from "../project-files.ts"
 import { finishBackup, newBackupFolder } from "./backup.ts"
 import { openBackup, refuseDamaged } from "./check.ts"
-import { hashOrNull, isRuntimeFile, journalName } from "./folder.ts"
+import { beforeRestore, hashOrNull, isRuntimeFile, journalName } from "./folder.ts"
 import { LiveRun, liveRuns, refuseLiveRuns } from "./live-runs.ts"
 
 export const RestorePreview = Schema.Struct({
@@ -35,9 +38,23 @@ const sharedLength = (ours: ReadonlyArray<string>, theirs: ReadonlyArray<string>
   return differing === -1 ? ours.length : differing
 }
 
+/** `awr init` would make another project, which would then refuse this backup. */
+const withoutManifest = Effect.fnUntraced(function* (given: string, error: NotInitialized) {
+  const manifest = resolve((yield* Workspace).cwd, given, basename(manifestPath))
+  if (!(yield* Effect.orElseSucceed(exists(manifest), () => false))) return error
+  const folder = shellWord(join(error.root, ".awr"))
+  return new NotFound({
+    message: error.message,
+    hint: `If this is the backup's project, bring its manifest back first: mkdir -p ${folder} && cp ${shellWord(manifest)} ${folder}`,
+    details: error.details
+  })
+})
+
 export const planRestore = Effect.fnUntraced(function* (given: string) {
   const journal = yield* Journal
-  const project = yield* (yield* SourceIndex).project
+  const project = yield* Effect.catchTag((yield* SourceIndex).project, "NotInitialized", (error) =>
+    Effect.flatMap(withoutManifest(given, error), Effect.fail)
+  )
   const backup = yield* openBackup(given)
   yield* refuseDamaged("That backup is damaged", backup.problems, "Use another one. Nothing was changed.")
   // One without its journal has just been refused.
@@ -92,8 +109,7 @@ export const restore = Effect.fnUntraced(function* (given: string, expected: str
   const byForce = force ? undefined : `awr runtime restore ${shellWord(given)} --force`
   yield* refuseLiveRuns(preview.executions_live, byForce)
 
-  const reason = "before restore"
-  const folder = yield* newBackupFolder(reason)
+  const folder = yield* newBackupFolder(beforeRestore)
   let replacedRevision = 0
   const underLock = Effect.gen(function* () {
     replacedRevision = yield* journal.revision
@@ -102,7 +118,7 @@ export const restore = Effect.fnUntraced(function* (given: string, expected: str
     yield* expected === undefined ? refuseLiveRuns(yield* liveRuns(), byForce) : outdated
   })
   yield* copy.restore(current, join(folder, journalName), underLock)
-  const kept = yield* finishBackup(folder, reason, replacedRevision)
+  const kept = yield* finishBackup(folder, beforeRestore, replacedRevision)
   for (const path of preview.files_restored) yield* files.copy(join(preview.path, path), `.awr/${path}`)
   return { preview, kept }
 }, Effect.scoped)
