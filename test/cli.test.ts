@@ -62,7 +62,7 @@ describe("arguments", () => {
     [["save", "--next", " "], 2, "InvalidInput", "--next must not be blank"],
     [["status", "--view", "wide"], 2, "InvalidInput", '"action" or "full" or "summary"'],
     [["ready", "--project", "nowhere"], 1, "NotFound", "nowhere"],
-    [["ready"], 1, "NotFound", "awr init"]
+    [["work", "list"], 1, "NotFound", "awr init"]
   ])("%j fails once, with its cause", async (args, exitCode, code, words) => {
     const folder = folderWith()
     const result = await folder.run("--json", ...args)

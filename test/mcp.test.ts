@@ -164,6 +164,7 @@ describe("reads", () => {
       code: "SourceStale",
       organization: { state: "source_unreadable", executable_work: [], gaps: [{ target: "work-ledger.yaml" }] }
     })
+    expect(await refusal("work_ready")).toEqual(await refusal("project_status"))
     expect((await write("source_reindex")).reindexed).toEqual(["work-ledger.yaml"])
     expect(await ok("work_get", { work: "A" })).toMatchObject({
       freshness_basis: "source_verified_readonly",
@@ -187,6 +188,7 @@ it("leaves an uninitialized folder empty, and says that it is one", async () => 
   const project = folderWith()
   const { refusal } = await connect(project, { refresh: true })
   expect((await refusal("project_status")).organization.state).toBe("not_initialized")
+  expect(await refusal("work_ready")).toEqual(await refusal("project_status"))
   const calls = {
     ...readsOf(folderWith()),
     ...{ start: {}, save: { next: "n" }, stop: {}, done: {}, work_create: { title: "t", accept: true } },

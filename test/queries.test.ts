@@ -66,8 +66,8 @@ describe("the organization report", () => {
     }
   })
 
-  it("is not_initialized in a folder without a project", async () => {
-    const { code, out } = await folderWith().run("status", "--json")
+  it.each(["status", "ready"])("is not_initialized for %s in a folder without a project", async (command) => {
+    const { code, out } = await folderWith().run(command, "--json")
     expect([code, out.organization.state]).toEqual([1, "not_initialized"])
   })
 })

@@ -27,7 +27,8 @@ const resultOf = (code, stdout, stderr) => ({ code, stdout, stderr, out: parsed(
 /** Every JSON result in every test is held to its operation's output Schema. */
 const checkOutput = async (args, out) => {
   const operation = await Effect.runPromise(findOperation(glance(args).words))
-  Schema.decodeUnknownSync(operation.output)(out, { onExcessProperty: "error" })
+  const refusals = out.ok === false && operation.refusal ? [operation.refusal] : []
+  Schema.decodeUnknownSync(Schema.Union(operation.output, ...refusals))(out, { onExcessProperty: "error" })
 }
 
 const withJson = (args) => ["--json", ...args]

@@ -32,21 +32,23 @@ export interface CommandLine<Field extends string = string> {
   readonly example: string
 }
 
-interface Definition<Input, Output> {
+interface Definition<Input, Output, Refusal> {
   /** The words of the command, such as `work show`. */
   readonly name: string
   readonly description: string
   readonly input: Schema.Schema<Input>
   readonly output: Schema.Schema<Output>
+  /** What may come in place of the output, always with a `failure`. Apart, so that a success keeps all its fields. */
+  readonly refusal?: Schema.Schema<Refusal>
   readonly cli: CommandLine<keyof Input & string>
-  readonly handler: (input: Input) => Effect.Effect<NoInfer<Output>, AwrError, Services>
+  readonly handler: (input: Input) => Effect.Effect<NoInfer<Output | Refusal>, AwrError, Services>
   /** Text for people and models. It ends with the next command. */
-  readonly render: (output: Output, input: Input) => string
+  readonly render: (output: Output | NoInfer<Refusal>, input: Input) => string
   /** A failure to report beside the output, as when a context comes back with gaps. */
-  readonly failure?: (output: Output, input: Input) => AwrError | undefined
+  readonly failure?: (output: Output | NoInfer<Refusal>, input: Input) => AwrError | undefined
 }
 
-export interface Operation extends Omit<Definition<unknown, unknown>, "cli"> {
+export interface Operation extends Omit<Definition<unknown, unknown, unknown>, "cli"> {
   readonly cli: CommandLine
 }
 
@@ -67,7 +69,7 @@ export const refuseSecrets = (input: unknown) => {
  * Checks a definition against its Schemas, then forgets their types so that all operations fit in one catalog.
  * Every input is screened for secrets first. A host's payload is not: its handler screens the little that it keeps.
  */
-export const defineOperation = <Input, Output>(definition: Definition<Input, Output>) => {
+export const defineOperation = <Input, Output, Refusal = never>(definition: Definition<Input, Output, Refusal>) => {
   const { handler, cli } = definition
   const screened = (input: Input) =>
     Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () =>

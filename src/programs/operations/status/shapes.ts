@@ -1,7 +1,7 @@
 // What `status` takes and gives.
 import * as Schema from "effect/Schema"
 import { JournalEvent } from "../../../services/domain/events.ts"
-import { Text, Texts } from "../../../services/domain/facts.ts"
+import { Text } from "../../../services/domain/facts.ts"
 import { Organization } from "../../../services/domain/organization.ts"
 import { Proposal } from "../../../services/domain/records.ts"
 import { between, branch, cached, optional, sourceSha, text, texts } from "../fields.ts"
@@ -44,19 +44,4 @@ export const Status = Schema.Struct({
   history: Schema.Array(JournalEvent.pick("id", "project_revision", "event_type", "summary", "work")),
   pending_operations: Schema.Array(Proposal.pick("id", "action", "work", "path")),
   omissions: Counts
-})
-
-/** What goes with `SourceStale`, whose fields it carries. */
-export const Stale = Schema.Struct({
-  ok: Schema.Literal(false),
-  organization: Organization,
-  message: Schema.String,
-  hint: Schema.String,
-  details: Schema.Struct({ sources: Texts })
-})
-
-export const Uninitialized = Schema.Struct({
-  ok: Schema.Literal(false),
-  root: Schema.String,
-  organization: Organization
 })

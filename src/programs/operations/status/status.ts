@@ -1,8 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { NotInitialized, SourceStale } from "../../../services/domain/errors.ts"
 import { WorkStatus } from "../../../services/domain/facts.ts"
-import { abridge, Organization, staleReport, uninitializedReport } from "../../../services/domain/organization.ts"
+import { abridge, type Organization } from "../../../services/domain/organization.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { findBranch } from "../branches.ts"
@@ -16,8 +15,9 @@ import { findGoalKey } from "../work/filters.ts"
 import { organizationSummary } from "./organization-text.ts"
 import { type OpenQueue, openQueues } from "./queues.ts"
 import { reportOn } from "./report.ts"
-import { Stale, Status, StatusInput, Uninitialized } from "./shapes.ts"
+import { Status, StatusInput } from "./shapes.ts"
 import { renderStatus } from "./status-text.ts"
+import { orUnread, Unread, whyUnread } from "./unread.ts"
 
 const pageSizes = { action: 5, full: 100, summary: 0 }
 
@@ -98,29 +98,16 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
   } satisfies typeof Status.Type
 })
 
-const whenStale = Effect.fnUntraced(function* ({ message, hint, details: given }: SourceStale) {
-  const details = Schema.is(Stale.fields.details)(given) ? given : { sources: [] }
-  const organization = staleReport(details.sources, yield* (yield* Journal).revision)
-  return { ok: false as const, organization, message, hint, details }
-})
-
 const status = defineOperation({
   name: "status",
   description: "Show what is under way, ready, waiting and blocked",
   cli: { example: "awr status --goal checkout" },
   input: StatusInput,
-  output: Schema.Union(Status, Uninitialized, Stale),
-  handler: (input) =>
-    Effect.catchTags(report(input), {
-      NotInitialized: ({ root }) => Effect.succeed({ ok: false as const, root, organization: uninitializedReport }),
-      SourceStale: whenStale
-    }),
+  output: Schema.Union(Status, Unread),
+  handler: (input) => orUnread(report(input)),
   render: (output, input) =>
     "view" in output ? renderStatus(output, input) : organizationSummary(output.organization),
-  failure: (output) => {
-    if ("view" in output) return unreadableSource(output)
-    return "root" in output ? new NotInitialized(output) : new SourceStale(output)
-  }
+  failure: (output) => ("view" in output ? unreadableSource(output) : whyUnread(output))
 })
 
 export const operations = [status]
