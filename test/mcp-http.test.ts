@@ -44,6 +44,14 @@ describe("access over HTTP", () => {
     for (const project of [ours.shop, ours.lab]) expect((await project.json("session", "list")).total).toBe(0)
   })
 
+  it("gives no advice that holds only for a local caller", async () => {
+    const ada = await (await serve(await team())).as("ada")
+    expect(JSON.stringify(await ada.client.listTools())).not.toContain("AWR_AGENT")
+    await ada.ok("start", { ...shop, request_id: "1" })
+    const { hint } = await ada.refusal("done", { ...shop, request_id: "2", checks: ["1=Seen"] })
+    expect(hint).toMatch(/awr verify[^]*--session ID/)
+  })
+
   it("checks the host, the origin and the size of a request", async () => {
     const ours = await team('allowed_hosts = ["127.0.0.1", "awr.test:443"]\nallowed_origins = ["https://app.test"]')
     const { post } = await serve(ours)
@@ -190,6 +198,10 @@ describe("the registry", () => {
     const id = /project_id = "(\w+)"/.exec(sound)[0]
     const faults = [
       ["version = 1", "version = 2", {}, "version must be 1"],
+      ["version = 1", "", {}, "version is missing", "version = 1"],
+      [/$/, '\nallowed_hosts = ["a"]', {}, "allowed_hosts is unexpected", "above the first table"],
+      [/\[\[projects[^]*/, "[projects]", {}, "projects must be a list", "[[projects]]"],
+      ['["shop", "lab"]', '"shop"', {}, "clients.0.write must be a list", 'write = ["orchard"]'],
       [id, 'project_id = "other"', {}, "projects.0.project_id does not match", id],
       [id, "", {}, "projects.0.project_id is missing", id],
       [ours.lab.root, "absent", {}, "projects.1.root: "],

@@ -14,7 +14,7 @@ import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import type { Arguments } from "./adapters.ts"
 import { fieldsOf } from "./arguments.ts"
 import { launchIn } from "./checkout.ts"
-import { withToolNames } from "./hints.ts"
+import { withRemoteAdvice, withToolNames } from "./hints.ts"
 import { callKey, ClientName, keepingResult } from "./requests.ts"
 import { compact, resultOf } from "./results.ts"
 import type { Tool } from "./tools.ts"
@@ -26,6 +26,7 @@ export interface Call {
   readonly client: string
   /** Answer with the rendered text instead of the whole output. */
   readonly brief: boolean
+  readonly remote?: true
   /** May refuse the decoded arguments before anything is done. */
   readonly admit?: (args: Arguments) => Effect.Effect<void, AwrError, Services>
 }
@@ -60,8 +61,10 @@ const keyed = Effect.fnUntraced(function* ({ write, listing }: Tool, given: Argu
   })
 })
 
-const explainTo = ({ tool, brief }: Call, error: AwrError) =>
-  withToolNames(explain(error), tool.listing.name, brief ? "core" : "all")
+const explainTo = ({ tool, brief, remote }: Call, error: AwrError) => {
+  const failure = withToolNames(explain(error), tool.listing.name, brief ? "core" : "all")
+  return remote ? withRemoteAdvice(failure) : failure
+}
 
 const perform = Effect.fnUntraced(function* (call: Call, given: Arguments) {
   const { tool, brief, admit } = call

@@ -17,6 +17,13 @@ const offeredIn = (set: ToolSet) =>
         }))
   })
 
+/** A shell on the server is another caller than the remote client, so a bare `awr verify` would find no work. */
+export const verifyingRemotely =
+  "Over HTTP, awr verify must run in the project's folder on the server, with --session ID before the --. There, awr session list gives the ID."
+
+export const withRemoteAdvice = (failure: Failure): Failure =>
+  failure.hint.includes("awr verify") ? { ...failure, hint: `${failure.hint}\n${verifyingRemotely}` } : failure
+
 /** A flag belongs to the command before it, or else to the tool that was called. */
 export const withToolNames = (failure: Failure, called: string, set: ToolSet): Failure => {
   const offered = offeredIn(set)

@@ -43,6 +43,12 @@ const commonFields = {
 }
 type Transport = keyof typeof commonFields
 
+/** The server's own AWR_AGENT says nothing about a remote caller. */
+const remoteAgent = (field: { readonly description?: string }) => ({
+  ...field,
+  description: field.description?.replace("AWR_AGENT", "your client")
+})
+
 const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: string, transport: Transport) {
   const { operation = {}, write, adapter } = entry
   const actions = typeof operation === "string" ? [] : Object.keys(operation)
@@ -53,6 +59,9 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
     ...adapter?.own,
     ...commonFields[transport](entry)
   })
+  const inputSchema = jsonSchemaOf(schema)
+  const { agent } = inputSchema.properties
+  if (transport === "http" && agent) inputSchema.properties["agent"] = remoteAgent(agent)
   const tool: Tool = {
     write,
     adapter,
@@ -61,7 +70,7 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
     listing: {
       name: `awr_${name}`,
       description: entry.description ?? operations[0]?.description,
-      inputSchema: jsonSchemaOf(schema),
+      inputSchema,
       annotations: write ? { readOnlyHint: false, ...contained } : reading,
       ...(entry.long && { _meta: longResult })
     }

@@ -9,6 +9,7 @@ import type { AddressInfo } from "node:net"
 import { messageOf } from "../../../services/domain/causes.ts"
 import { Io } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
+import { verifyingRemotely } from "../hints.ts"
 import { instructionsFor, serverOf, type ServerOptions } from "../server.ts"
 import { loadTools } from "../tools.ts"
 import { endpoint, makeGate, type Refusal } from "./gate.ts"
@@ -29,8 +30,7 @@ const silenceMs = 180_000
 /** JSON-RPC's first code for a server's own errors. */
 const refusedCode = -32_000
 
-const addressing =
-  "Every call takes project, a key from awr_projects_list. Give each write a new request_id, and repeat it only to retry."
+const addressing = `awr_projects_list gives the keys that every other tool takes as project. Give each write a new request_id, and repeat it only to retry. ${verifyingRemotely}`
 
 const refuse = (response: ServerResponse, { status, message, headers }: Refusal) =>
   response

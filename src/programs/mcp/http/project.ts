@@ -77,7 +77,7 @@ export const openProject = Effect.fnUntraced(function* (
   return ({ client, params }: RemoteCall) => {
     const tool = toolNamed(tools, params.name)
     return callTool(
-      { ...callOf(tool, params, options, client), admit: (args) => admit(project, client, tool, args) },
+      { ...callOf(tool, params, options, client), remote: true, admit: (args) => admit(project, client, tool, args) },
       servicesFor
     ).pipe(Effect.provideService(RemoteClient, client), Effect.provideService(LockPatience, lockPatienceMs))
   }

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { parse, TomlError } from "smol-toml"
-import { decodeInput, describeMismatch } from "../../../services/domain/decode.ts"
+import { decodeInput, describeMismatch, type Mismatch } from "../../../services/domain/decode.ts"
 import { InvalidInput } from "../../../services/domain/errors.ts"
 
 const shaped = (fits: (text: string) => boolean, problem: string) =>
@@ -32,6 +32,31 @@ const RegistryFile = Schema.Struct({
 })
 export type RegistryFile = typeof RegistryFile.Type
 
+const settings = {
+  version: "version = 1",
+  allowed_hosts: 'allowed_hosts = ["awr.example.com"]',
+  allowed_origins: 'allowed_origins = ["https://app.example.com"]',
+  requests_per_minute: "requests_per_minute = 600"
+}
+const entries = {
+  key: 'key = "orchard"',
+  root: 'root = "/srv/orchard"',
+  id: 'id = "ci"',
+  token_env: 'token_env = "CI_TOKEN"',
+  read: 'read = ["orchard"]',
+  write: 'write = ["orchard"]'
+}
+
+const adviceOn = ({ path }: Mismatch) => {
+  const key = path.findLast((step) => typeof step === "string")
+  const exampleIn = (lines: object) => Object.entries(lines).find(([name]) => name === key)?.[1]
+  // In TOML, a line that is added at the end of the file belongs to the last table.
+  if (exampleIn(settings)) return `It goes above the first table, as in: ${exampleIn(settings)}`
+  if (key === "projects" || key === "clients") return `Begin each with this line, in double brackets: [[${key}]]`
+  if (path.length > 2 && exampleIn(entries)) return `Entries are counted from 0. For example: ${exampleIn(entries)}`
+  return "Correct that entry of the registry. Entries are counted from 0."
+}
+
 export type Fault = (problem: string, hint: string) => InvalidInput
 
 export const refuseRepeats = (values: ReadonlyArray<string>, problem: (at: number, first: number) => InvalidInput) => {
@@ -50,7 +75,7 @@ export const parseRegistry = Effect.fnUntraced(function* (text: string, fault: F
       )
   })
   const registry = yield* Effect.mapError(decodeInput(RegistryFile, toml), (mismatch) =>
-    fault(`${describeMismatch(mismatch)}.`, "Correct that entry of the registry. Entries are counted from 0.")
+    fault(`${describeMismatch(mismatch)}.`, adviceOn(mismatch))
   )
   for (const [table, key, names] of [
     ["projects", "key", registry.projects.map(({ key }) => key)],
