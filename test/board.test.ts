@@ -128,6 +128,7 @@ describe("the board", () => {
     project.write("notes.html", "<!doctype html>Mine")
     for (const path of ["notes.html", ".awr"])
       expect((await project.refusal("board", "--html", path)).code).toBe("SourceConflict")
+    expect((await project.refusal("board", "--html", ".")).hint).toMatch(/--html \S+board\.html$/)
     expect(project.read("notes.html")).toBe("<!doctype html>Mine")
 
     await project.text("board", "--html", "out/board.html")

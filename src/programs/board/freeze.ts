@@ -1,9 +1,11 @@
 // The board as one file.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { join } from "node:path"
 import { SourceConflict } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { MiB } from "../../services/domain/limits.ts"
+import { shellWord } from "../../services/domain/wording.ts"
 import { Files } from "../../services/Files.ts"
 import { documentOf, opening } from "./document.ts"
 import type { Frozen, Lane } from "./model.ts"
@@ -39,7 +41,10 @@ const earlierBoard = Effect.fnUntraced(function* (path: string) {
   if (bytes && new TextDecoder().decode(bytes.subarray(0, 64)).startsWith(opening)) return fingerprint(bytes)
   return yield* new SourceConflict({
     message: `${path} exists and is not a board, so it was left as it is.`,
-    hint: "Give --html another path, or remove that file yourself."
+    hint:
+      stat.kind === "directory"
+        ? `It is a folder. Name a file in it: awr board --html ${shellWord(join(path, "board.html"))}`
+        : "Give --html another path, or remove that file yourself."
   })
 })
 
