@@ -231,3 +231,12 @@ it("the generated references are up to date", async () => {
     "Regenerate them with: npm run docs"
   ).toEqual([])
 })
+
+it.each([
+  ["--verison", "Did you mean --version?"],
+  ["--porject . status", "Did you mean --project?"],
+  ["--agent ada start", "flags go after"]
+])("names the flag that is out of place in awr %s", async (line, advice) => {
+  const { code, stderr } = await folderWith().run(...line.split(" "))
+  expect([code, stderr]).toEqual([2, expect.stringContaining(advice)])
+})

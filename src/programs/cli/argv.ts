@@ -29,7 +29,12 @@ export const glance = (args: ReadonlyArray<string>) => {
   const tokens = tokensOf(args, globalParameters)
   const has = (name: string) => tokens.some((token) => token.kind === "option" && token.name === name)
   const words = tokens.flatMap((token) => (token.kind === "positional" ? token.value : []))
-  return { words, json: has("json"), version: has("version"), help: has("help") }
+  const leading = tokens.find(
+    (token) => token.kind !== "option" || !globalParameters.some(({ names }) => names.includes(token.name))
+  )
+  /** An unknown flag before the first word, which may well be that flag's value. */
+  const stray = leading?.kind === "option" ? leading.rawName : undefined
+  return { words, stray, json: has("json"), version: has("version"), help: has("help") }
 }
 
 export interface Prepared {

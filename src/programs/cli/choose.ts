@@ -4,6 +4,8 @@ import { InvalidInput, Unsupported } from "../../services/domain/errors.ts"
 import { didYouMean, nearest, offer } from "../../services/domain/suggest.ts"
 import { commandWords, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
 import type { Operation } from "../operations/operation.ts"
+import type { glance } from "./argv.ts"
+import { globalParameters } from "./flags.ts"
 import { groupHelp, overview } from "./help.ts"
 
 /** The operations whose names go on from these words. */
@@ -21,8 +23,17 @@ const unknownCommand = Effect.fnUntraced(function* (word: string) {
   return yield* new Unsupported({ message: `There is no command "${word}".`, hint })
 })
 
-export const choose = Effect.fnUntraced(function* (words: ReadonlyArray<string>, help: boolean) {
+const strayFlag = (flag: string) => {
+  const known = ["version", ...globalParameters.flatMap(({ names }) => names)].map((name) => `--${name}`)
+  return new InvalidInput({
+    message: `awr takes no flag ${flag} before a command.`,
+    hint: `${didYouMean(flag, known) || "A command's own flags go after its name. "}See: awr --help`
+  })
+}
+
+export const choose = Effect.fnUntraced(function* ({ words, help, stray }: ReturnType<typeof glance>) {
   const [noun] = words
+  if (stray && !commandWords.includes(noun ?? "")) return yield* strayFlag(stray)
   if (noun === undefined) return overview(yield* loadCatalog)
   if (!commandWords.includes(noun)) return yield* unknownCommand(noun)
   const chosen = yield* findOperation(words)

@@ -40,7 +40,7 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
 
   return Effect.gen(function* () {
     if (first.version && first.words.length === 0) return printText(terminal, `awr ${version}`)
-    const operation = yield* choose(first.words, first.help)
+    const operation = yield* choose(first)
     if (typeof operation === "string") return printText(terminal, operation)
 
     advisory = operation.cli.advisory ?? false
