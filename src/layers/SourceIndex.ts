@@ -20,7 +20,7 @@ const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
   const paths = project.sources.filter(({ id }) => ids.includes(id)).map(({ path }) => path)
   return new SourceStale({
     message: `The index is behind ${paths.join(", ") || manifestPath}.`,
-    hint: "Run `awr source reindex`, or call awr_source_reindex, and ask again.",
+    hint: "Run `awr source reindex`, and ask again.",
     details: { sources: paths }
   })
 }
