@@ -5,8 +5,11 @@ import { execSync, spawn } from "node:child_process"
 import { once } from "node:events"
 import {
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
+  readlinkSync,
+  renameSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -129,6 +132,23 @@ describe("backup and restore", () => {
     expect(project.read("work-ledger.yaml")).toBe(ledger)
     await project.json("runtime", "restore", kept.path)
     expect(await history(project)).toEqual(later)
+  })
+
+  it("hold a shared file that is linked within the project, and no other link", async () => {
+    const project = await projectOf({ id: "A" })
+    const manifest = project.read(".awr/project.toml")
+    renameSync(at(project, ".awr/project.toml"), at(project, "awr.toml"))
+    symlinkSync("../awr.toml", at(project, ".awr/project.toml"))
+    const outside = join(folderWith({ "private.txt": "mine" }).root, "private.txt")
+    mkdirSync(at(project, ".awr/content-reviews"))
+    for (const [name, target] of Object.entries({ outside, dangling: "gone", folder: ".." }))
+      symlinkSync(target, at(project, `.awr/content-reviews/${name}`))
+
+    const backup = await backUp(project)
+    expect(readFileSync(join(backup, "project.toml"), "utf8")).toBe(manifest)
+    expect(readdirSync(backup)).not.toContain("content-reviews")
+    await project.json("runtime", "restore", backup)
+    expect(readlinkSync(at(project, ".awr/project.toml"))).toBe("../awr.toml")
   })
 
   it("refuse a preview that a write has outdated", async () => {

@@ -39,8 +39,8 @@ export const newBackupFolder = Effect.fnUntraced(function* (reason: string) {
 export const finishBackup = Effect.fnUntraced(function* (folder: string, reason: string, project_revision: number) {
   const files = yield* Files
   const { id, name, sources } = yield* (yield* SourceIndex).project
-  const paths = yield* filesToKeep(".awr")
-  for (const path of paths) yield* files.copy(`.awr/${path}`, join(folder, path))
+  const kept = yield* filesToKeep()
+  for (const { path, from } of kept) yield* files.copy(from, join(folder, path))
   const listing: Listing = {
     version: 1,
     awr_version: version,
@@ -49,7 +49,7 @@ export const finishBackup = Effect.fnUntraced(function* (folder: string, reason:
     project: { id, name },
     project_revision,
     sources: yield* Effect.forEach(sources, ({ path }) => Effect.map(hashOrNull(path), (sha256) => ({ path, sha256 }))),
-    files: yield* Effect.forEach([journalName, ...paths], (path) =>
+    files: yield* Effect.forEach([journalName, ...kept.map(({ path }) => path)], (path) =>
       Effect.map(hashOrNull(join(folder, path)), (sha256) => ({ path, sha256: sha256 ?? "" }))
     )
   }

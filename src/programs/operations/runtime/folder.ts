@@ -41,17 +41,34 @@ export type Listing = typeof Listing.Type
 export const hashOrNull = (path: string) =>
   Effect.flatMap(Files, (files) => Effect.map(files.hash(path), Option.getOrNull))
 
-/** The regular files below `folder` that a backup holds, by their paths from it. */
-export const filesToKeep = (folder: string, below = ""): Effect.Effect<ReadonlyArray<string>, Io | NotFound, Files> =>
+interface KeptFile {
+  /** Its path in .awr, and in the backup. */
+  readonly path: string
+  readonly from: string
+}
+
+/** A shared file may be a link to one in the project, which is then what the backup holds. */
+const linkedFile = Effect.fnUntraced(
+  function* (path: string) {
+    const files = yield* Files
+    const from = yield* files.confine(`.awr/${path}`)
+    return Option.exists(yield* files.stat(from), ({ kind }) => kind === "file") ? [{ path, from }] : []
+  },
+  Effect.catchTag("RuleViolation", "NotFound", () => Effect.succeed([]))
+)
+
+/** The files of .awr that a backup holds. */
+export const filesToKeep = (below = ""): Effect.Effect<ReadonlyArray<KeptFile>, Io | NotFound, Files> =>
   Effect.gen(function* () {
-    const entries = yield* (yield* Files).list(`${folder}/${below}`)
+    const entries = yield* (yield* Files).list(`.awr/${below}`)
     const wanted = entries.filter(({ name }) =>
       below === "" ? [...runtimeFolders, ...committedNames].includes(name) : !name.endsWith(".awr-tmp")
     )
-    const found = yield* Effect.forEach(wanted, ({ name, kind }) =>
-      kind === "directory"
-        ? filesToKeep(folder, `${below}${name}/`)
-        : Effect.succeed(kind === "file" ? [below + name] : [])
-    )
+    const found = yield* Effect.forEach(wanted, ({ name, kind }) => {
+      const path = below + name
+      if (kind === "directory") return filesToKeep(`${path}/`)
+      if (kind === "symlink" && !isRuntimeFile(path)) return linkedFile(path)
+      return Effect.succeed(kind === "file" ? [{ path, from: `.awr/${path}` }] : [])
+    })
     return found.flat()
   })
