@@ -115,6 +115,12 @@ describe("doctor", () => {
     expect(await project.as("first").text("start")).toMatch(/^Started/)
   })
 
+  it("rebuilds no records from a lost journal", async () => {
+    const project = await started()
+    rmSync(join(project.root, ".awr/journal.db"))
+    expect((await project.refusal("doctor", "repair", "rebuild-records")).details.cause).toBe("lost")
+  })
+
   it("takes no backup of a lost journal, and offers none that is empty", async () => {
     const project = await started()
     const { backup } = await project.json("runtime", "backup", "--to", join(temporaryFolder(), "away"))

@@ -11,6 +11,7 @@ import { findSession } from "../caller.ts"
 import { commit } from "../commit.ts"
 import { lenientWriteFields, reason, required, Words, writtenFields } from "../fields.ts"
 import { findRecord } from "../lookup.ts"
+import { refuseLostJournal } from "../lost-journal.ts"
 import { defineOperation, type Services } from "../operation.ts"
 import { settle } from "../proposals.ts"
 import { endSession } from "../sessions.ts"
@@ -125,6 +126,7 @@ const rebuildRecords = defineOperation({
   output: Repaired,
   handler: Effect.fnUntraced(function* () {
     yield* (yield* SourceIndex).project
+    yield* refuseLostJournal
     const { upkeep, revision } = yield* Journal
     if ((yield* upkeep.examine()).faults.some(({ part }) => part !== "records")) {
       return yield* new Storage({
