@@ -5,12 +5,13 @@ import { join } from "node:path"
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1]
 
-export const timed = (argv, { cwd, env, input }) => {
+export const timed = (argv, { cwd, env, input, stdio }) => {
   const start = performance.now()
   const { status, stdout, stderr } = spawnSync(argv[0], argv.slice(1), {
     cwd,
     env,
     input,
+    stdio,
     encoding: "utf8",
     maxBuffer: 2 ** 28
   })

@@ -1,5 +1,5 @@
 // Asks Backlog.md and Task Master for ready work, on the same project in their own formats.
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs"
+import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { ratio, timed } from "./measure.mjs"
 
@@ -15,6 +15,17 @@ const readyIn = ({ format }, stdout) =>
     ? [...stdout.matchAll(/TASK-(\d+) /g)].map(([, id]) => Number(id))
     : JSON.parse(stdout.slice(stdout.indexOf("{"), stdout.lastIndexOf("}") + 1)).tasks.map(({ id }) => Number(id))
 
+/** Gives the milliseconds. The answer goes to a file, since a long one from Backlog.md is cut short in a pipe. */
+const ask = (folder, { bin, args }, place) => {
+  const answer = openSync(join(folder, "answer"), "w")
+  try {
+    const options = { ...place, env: { ...place.env, ...quiet }, stdio: ["ignore", answer, "pipe"] }
+    return timed([join(folder, "node_modules/.bin", bin), ...args], options).ms
+  } finally {
+    closeSync(answer)
+  }
+}
+
 export const measurePeers = async (scratch, sizes, generate, report) => {
   const folder = join(scratch, "peers")
   mkdirSync(folder)
@@ -25,13 +36,10 @@ export const measurePeers = async (scratch, sizes, generate, report) => {
     for (const size of sizes.filter((size) => size <= 15_000)) {
       const { place, expected } = generate(peer.format, size)
       timed(["git", "init", "-q"], place)
-      const ask = () =>
-        timed([join(folder, "node_modules/.bin", peer.bin), ...peer.args], {
-          ...place,
-          env: { ...place.env, ...quiet }
-        })
-      const right = String(readyIn(peer, ask().stdout).sort((a, b) => a - b)) === String(expected.ready)
-      const times = await ratio(place, size < 15_000 ? 3 : 1, () => ask().ms)
+      ask(folder, peer, place)
+      const ready = readyIn(peer, readFileSync(join(folder, "answer"), "utf8"))
+      const right = String(ready.sort((a, b) => a - b)) === String(expected.ready)
+      const times = await ratio(place, size < 15_000 ? 3 : 1, () => ask(folder, peer, place))
       report(
         `Ready work, ${peer.name} ${version}`,
         `peer ${size}`,
