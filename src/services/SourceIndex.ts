@@ -32,6 +32,8 @@ export type IndexError = ProjectError | Storage
 export interface WorkFilter {
   readonly keys?: ReadonlyArray<string>
   readonly keyPrefix?: string
+  /** An ID as its file spells it, in any letter case: the whole key, or what follows a prefix such as `001-shop/`. */
+  readonly spelledId?: string
   readonly except?: ReadonlyArray<string>
   readonly status?: WorkStatus
   readonly queues?: ReadonlyArray<Queue>

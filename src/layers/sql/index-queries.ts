@@ -49,6 +49,8 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       sql`1`,
       keys && sql`work.key IN ${among(sql, keys)}`,
       filter.keyPrefix && sql`instr(work.key, ${filter.keyPrefix}) = 1`,
+      filter.spelledId &&
+        sql`lower(substr('/' || work.key, -1 - length(${filter.spelledId}))) = lower('/' || ${filter.spelledId})`,
       except && sql`work.key NOT IN ${among(sql, except)}`,
       status && sql`work.status = ${status}`,
       queues && sql.in("queue", queues),

@@ -24,7 +24,7 @@ export const flag = (description: string) => optional(Schema.Boolean, descriptio
 export const text = (description: string) => optional(Words, description)
 export const texts = (description: string) => optional(Schema.Array(Words), description)
 
-export const workKey = required(Words, "The work item: its key, a unique prefix or a unique part of its title")
+export const workKey = required(Words, "The work item: its key or ID, a unique prefix or a unique part of its title")
 export const cached = flag("Answer from the index without looking at the files")
 export const budget = optional(between(1, 100_000), "The most tokens that the context may take")
 export const limit = (most: number, usual: number) => optional(between(1, most), `How many to show (${usual})`)

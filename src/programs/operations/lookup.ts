@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { looksLikeBacklogId, namesBacklogTask } from "../../services/domain/backlog-ids.ts"
 import { NotFound } from "../../services/domain/errors.ts"
-import { shortKey } from "../../services/domain/projection.ts"
+import { Queue, shortKey } from "../../services/domain/projection.ts"
 import { type RecordKind } from "../../services/domain/records.ts"
 import { didYouMean } from "../../services/domain/suggest.ts"
 import { clip, shellWord } from "../../services/domain/wording.ts"
@@ -25,17 +25,30 @@ export const suggestWork = Effect.fnUntraced(function* (name: string) {
   return didYouMean(name, (yield* (yield* SourceIndex).workKeys).map(shortKey))
 })
 
-/** An exact key wins. Otherwise a unique prefix of a key or a unique part of a title serves. */
+/** Every feature numbers its tasks from 1, so the open ones are meant where there are any. */
+const workWithId = Effect.fnUntraced(function* (spelledId: string) {
+  const index = yield* SourceIndex
+  const page = { limit: shown + 1, inFileOrder: true } as const
+  const open = yield* index.work({ spelledId, queues: Queue.literals.filter((queue) => queue !== "closed") }, page)
+  return open.length > 0 ? open : yield* index.work({ spelledId }, page)
+})
+
+const workResembling = Effect.fnUntraced(function* (name: string) {
+  const tasks = yield* backlogTasksNamed(name)
+  const similar =
+    tasks.length > 0 ? tasks : yield* (yield* SourceIndex).work({ resembling: name }, { limit: 50, inFileOrder: true })
+  const whole = similar.filter(({ title }) => title.toLowerCase() === name.toLowerCase())
+  return whole.length > 0 ? whole : similar
+})
+
+/** An exact key wins, then an ID as its file spells it. Otherwise a unique prefix of a key or part of a title serves. */
 export const findWork = Effect.fnUntraced(function* (name: string) {
   const index = yield* SourceIndex
   const [exact] = yield* index.work({ keys: [name] })
   if (exact) return exact
 
-  const tasks = yield* backlogTasksNamed(name)
-  const similar = tasks.length > 0 ? tasks : yield* index.work({ resembling: name }, { limit: 50, inFileOrder: true })
-  const same = (text: string) => text.toLowerCase() === name.toLowerCase()
-  const whole = similar.filter(({ external_key, title }) => same(external_key) || same(title))
-  const [only, ...others] = whole.length > 0 ? whole : similar
+  const withId = yield* workWithId(name)
+  const [only, ...others] = withId.length > 0 ? withId : yield* workResembling(name)
   if (only && others.length === 0) return only
   if (!only) {
     return yield* new NotFound({

@@ -5,7 +5,7 @@ import { clip, someOf } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { lastHeardFrom } from "../../operations/holdings.ts"
-import { queueOnceTaken } from "../../operations/status/queues.ts"
+import { queueOnceTaken } from "../../operations/work/rows.ts"
 import type { Card, Holder, Lane } from "../model.ts"
 import type { Moment } from "./moment.ts"
 

@@ -4,7 +4,7 @@ import { Organization, uninitializedReport } from "../../../services/domain/orga
 import { branch, sourceSha } from "../fields.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot, unreadableSource } from "../snapshot.ts"
-import { organizationLines } from "../status/organization-text.ts"
+import { inspectionLines, repairSteps } from "../status/organization-text.ts"
 import { reportOn } from "../status/report.ts"
 import { lines, next, numbered, section, table } from "../text.ts"
 import { intakeReview } from "./review.ts"
@@ -29,12 +29,12 @@ const inspect = defineOperation({
     ),
   render: ({ organization: report }) =>
     lines(
-      organizationLines(report),
+      inspectionLines(report),
       section(
         `Goals (${report.goal_total})`,
         table(report.goals.slice(0, goalsShown).map(({ key, status, title }) => [key, status ?? "no status", title]))
       ),
-      section("To do, in order", numbered(report.actions.map(({ instruction }) => instruction))),
+      section("To do, in order", numbered(repairSteps(report))),
       next(
         report.state === "not_initialized" ? "awr init" : report.business_execution_ready ? "awr start" : "awr ready"
       )

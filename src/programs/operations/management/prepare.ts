@@ -46,8 +46,8 @@ export const workPrepare = defineOperation({
       source_sha: input.source_sha,
       budget: input.budget ?? usualBudgets.compile
     })
-    const { ready, diagnostics, claim, ...item } = workRow(work, yield* holdingsOn(branch.id))
     const waits = yield* (yield* Journal).list("wait", { work: key, branch: branch.id, open: true })
+    const { ready, diagnostics, claim, ...item } = workRow(work, yield* holdingsOn(branch.id), waits)
     const facts = yield* gatherFacts(snapshot, work, branch.id, session)
     const management = assess(facts)
 

@@ -1,19 +1,14 @@
 // The index sorts open work into queues. Claims and questions are laid over them here, since they change without the files changing.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import type { Queue } from "../../../services/domain/projection.ts"
 import { type Page, SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { holdingsOn } from "../holdings.ts"
 import { openQuestions } from "../questions.ts"
 import type { Snapshot } from "../snapshot.ts"
-import { workRow } from "../work/rows.ts"
+import { queueOnceTaken, workRow } from "../work/rows.ts"
 
 export const OpenQueue = Schema.Literal("current", "ready", "waiting", "blocked")
 export type OpenQueue = typeof OpenQueue.Type
-
-/** Where work stands once it is held or asks a question. */
-export const queueOnceTaken = (queue: Queue, asks: boolean): Queue =>
-  queue === "blocked" || queue === "closed" ? queue : asks ? "waiting" : queue === "ready" ? "current" : queue
 
 export const openQueues = Effect.fnUntraced(function* (
   snapshot: Snapshot,

@@ -7,7 +7,7 @@ import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { lines, next, section } from "../text.ts"
 import { WorkRow, workTable } from "../work/rows.ts"
-import { organizationSummary } from "./organization-text.ts"
+import { organizationLines, organizationSummary } from "./organization-text.ts"
 import { openQueues } from "./queues.ts"
 import { orUnread, Unread, whyUnread } from "./unread.ts"
 
@@ -62,7 +62,7 @@ const ready = defineOperation({
             `  … ${output.ready_total - output.ready.length} more: awr status --queue ready --offset ${output.ready.length}`,
           output.ready_total === 0 ? section("Not ready", workTable(output.blocked_sample, { status: true })) : [],
           "",
-          organizationSummary(output.organization),
+          organizationLines(output.organization),
           sourceNotes(output),
           next(output.ready_total > 0 ? "awr start" : "awr status")
         )

@@ -2,7 +2,7 @@ import { WorkStatus } from "../../../services/domain/facts.ts"
 import { sourceNotes } from "../snapshot.ts"
 import { lines, next, section } from "../text.ts"
 import { workTable } from "../work/rows.ts"
-import { organizationSummary } from "./organization-text.ts"
+import { organizationLines } from "./organization-text.ts"
 import { type OpenQueue } from "./queues.ts"
 import type { Status, StatusInput } from "./shapes.ts"
 
@@ -25,7 +25,7 @@ export const renderStatus = (output: typeof Status.Type, { offset = 0 }: typeof 
     queue("blocked", "Blocked", output.blocked_count),
     "",
     source_completed > 0 && `Verified: ${verified_completed} of the project's ${source_completed} completed`,
-    organizationSummary(output.organization),
+    organizationLines(output.organization),
     sourceNotes(output),
     next(output.next_action)
   )

@@ -9,6 +9,7 @@ import { branch, limit, optional, texts } from "../fields.ts"
 import { holdingsOn } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
+import { openQuestions } from "../questions.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { lines, next, table } from "../text.ts"
 import { WorkRow, workRow } from "./rows.ts"
@@ -95,9 +96,11 @@ export const workGraph = defineOperation({
     const found = input.roots?.length
       ? yield* around(yield* Effect.forEach(input.roots, findWork), most)
       : yield* index.work(unfinished, { limit: most, inFileOrder: true })
-    const holdings = yield* holdingsOn((yield* findBranch(input.branch)).id)
+    const branchId = (yield* findBranch(input.branch)).id
+    const holdings = yield* holdingsOn(branchId)
+    const questions = yield* openQuestions(branchId)
     const shown = found.slice(0, most)
-    const nodes = shown.map((work) => workRow(work, holdings))
+    const nodes = shown.map((work) => workRow(work, holdings, questions))
     const edges = shown.flatMap(edgesOf)
     const keys = new Set(shown.map(({ external_key }) => external_key))
     return {

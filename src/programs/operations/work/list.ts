@@ -7,6 +7,7 @@ import { findBranch } from "../branches.ts"
 import { branch, cached, Cursor, limit, optional, text } from "../fields.ts"
 import { holdingsOn } from "../holdings.ts"
 import { defineOperation } from "../operation.ts"
+import { openQuestions } from "../questions.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { withRevisions } from "../source-marks.ts"
 import { lines, next } from "../text.ts"
@@ -39,13 +40,15 @@ export const workList = defineOperation({
     const filter = { status: input.status, goal: yield* findGoalKey(input.goal) }
     const offset = Number(input.cursor ?? 0)
     const page = yield* index.work(filter, { limit: input.limit ?? usualLimit, offset, inFileOrder: true })
-    const holdings = yield* holdingsOn((yield* findBranch(input.branch)).id)
+    const branchId = (yield* findBranch(input.branch)).id
+    const holdings = yield* holdingsOn(branchId)
+    const questions = yield* openQuestions(branchId)
     const total = yield* index.countWork(filter)
     return {
       ...queryResult(snapshot),
       items: yield* withRevisions(
         "work",
-        page.map((work) => workRow(work, holdings))
+        page.map((work) => workRow(work, holdings, questions))
       ),
       total,
       next_cursor: offset + page.length < total ? String(offset + page.length) : null

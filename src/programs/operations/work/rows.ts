@@ -1,7 +1,7 @@
 // Work items as lists show them.
 import * as Schema from "effect/Schema"
 import type { Holding } from "../../../services/domain/claims.ts"
-import { Obstacle, shortKey, Work } from "../../../services/domain/projection.ts"
+import { Obstacle, Queue, shortKey, Work } from "../../../services/domain/projection.ts"
 import type { Wait } from "../../../services/domain/records.ts"
 import { clip } from "../../../services/domain/wording.ts"
 import { ClaimView, claimView } from "../holdings.ts"
@@ -11,28 +11,36 @@ export const WorkRow = Schema.Struct({
   ...Work.pick("id", "external_key", "title", "status", "raw_status", "priority", "owner", "parent", "next_action")
     .fields,
   ...Work.pick("pending", "completion", "executable", "source_ref").fields,
+  /** With claims and questions taken into account. */
+  queue: Queue,
   ready: Schema.Boolean,
   diagnostics: Schema.Array(Obstacle),
   claim: Schema.NullOr(ClaimView)
 })
 export type WorkRow = typeof WorkRow.Type
 
+/** Where work stands once it is held or asks a question. */
+export const queueOnceTaken = (queue: Queue, asks: boolean): Queue =>
+  queue === "blocked" || queue === "closed" ? queue : asks ? "waiting" : queue === "ready" ? "current" : queue
+
 export const workRow = (
   work: Work,
   holdings: ReadonlyMap<string, Holding>,
-  questions: ReadonlyArray<Wait> = []
+  questions: ReadonlyArray<Wait>
 ): WorkRow => {
   const { id, external_key, title, status, raw_status, priority, owner, parent, next_action } = work
   const holding = holdings.get(external_key)
   const claim = holding ? claimView(holding) : null
   const asked = questions.filter((wait) => wait.work === external_key)
+  const queue = claim || asked.length > 0 ? queueOnceTaken(work.queue, asked.length > 0) : work.queue
   return {
     ...{ id, external_key, title, status, raw_status, priority, owner, parent, next_action },
     pending: work.pending,
     completion: work.completion,
     executable: work.executable,
     source_ref: work.source_ref,
-    ready: work.queue === "ready" && !claim && asked.length === 0,
+    queue,
+    ready: queue === "ready",
     diagnostics: [
       ...asked.map(({ question }) => ({ code: "waiting_user" as const, detail: `asks: ${question}` })),
       ...work.obstacles,
@@ -43,7 +51,7 @@ export const workRow = (
 }
 
 /** What a reader should know about an item beyond its status. */
-const remarkOn = ({ diagnostics, pending, completion }: WorkRow) =>
+export const remarkOn = ({ diagnostics, pending, completion }: WorkRow) =>
   [
     ...(pending === "not_in_ledger" ? ["not yet in the ledger"] : []),
     ...(completion && completion !== "declared" ? [completion.replace("_", " ")] : []),

@@ -52,8 +52,9 @@ const workShow = defineOperation({
     const key = work.external_key
     const branch = (yield* findBranch(input.branch)).id
     const holdings = yield* holdingsOn(branch)
-    const rows = (items: ReadonlyArray<Work>) => items.map((item) => workRow(item, holdings))
-    const { ready, diagnostics, claim } = workRow(work, holdings, yield* openQuestions(branch, key))
+    const questions = yield* openQuestions(branch)
+    const rows = (items: ReadonlyArray<Work>) => items.map((item) => workRow(item, holdings, questions))
+    const { queue, ready, diagnostics, claim } = workRow(work, holdings, questions)
     const [revised] = yield* withRevisions("work", [work])
     const [checkpoint] = yield* (yield* Journal).list("checkpoint", { work: key, branch, limit: 1 })
     const evidence = yield* (yield* Journal).list("evidence", { work: key, limit: relatives.limit })
@@ -64,7 +65,7 @@ const workShow = defineOperation({
       (yield* (yield* verifierModule).verifyCompleted(source_sha, branch, [key]))
     return {
       ...queryResult(snapshot),
-      work: { ...work, revision: revised?.revision ?? 1 },
+      work: { ...work, queue, revision: revised?.revision ?? 1 },
       ready,
       diagnostics,
       active_claims: claim ? [claim] : [],
@@ -89,6 +90,7 @@ const workShow = defineOperation({
       `${shortKey(work.external_key)}: ${work.title}`,
       details({
         Status: work.status + (work.raw_status && work.raw_status !== work.status ? ` ("${work.raw_status}")` : ""),
+        Queue: work.queue === "current" ? "current (under way)" : work.queue,
         Completion: work.completion === "declared" ? "declared, not verified" : work.completion,
         "At that SHA":
           output.verification && (output.verification.problem ?? (output.verification.verified && "verified")),

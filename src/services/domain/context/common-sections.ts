@@ -15,8 +15,24 @@ export const inSection =
 
 export const optional = (priority: number, noun: string) => ({ optional: { priority, noun } })
 
-export const gapChunks = (gaps: ReadonlyArray<Gap>) =>
-  [...new Set(gaps.map(({ reason }) => reason))].flatMap((reason, at) => inSection("Gaps")(`${at + 1}`, bullet(reason)))
+/** What any bare checklist leaves unsaid, by the code of its gap. */
+const unsaid = new Map([
+  ["goal_missing", "no goal"],
+  ["goal_unconfirmed", "no confirmed goal"],
+  ["missing_acceptance", "no criteria (the title stands in)"],
+  ["missing_next_action", "no next action"]
+])
+
+/** Each real trouble gets a line. What is merely unsaid shares one. */
+export const gapChunks = (gaps: ReadonlyArray<Gap>) => {
+  const reasonsOf = (some: ReadonlyArray<Gap>) => [...new Set(some.map(({ reason }) => reason))]
+  const advice = reasonsOf(gaps.filter(({ code }) => unsaid.has(code)))
+  const lacks = [...unsaid].filter(([code]) => gaps.some((gap) => gap.code === code)).map(([, words]) => words)
+  return [
+    ...reasonsOf(gaps.filter(({ code }) => !unsaid.has(code))),
+    ...(advice.length > 1 ? [`So far the work has ${lacks.join(", ")}.`] : advice)
+  ].flatMap((reason, at) => inSection("Gaps")(`${at + 1}`, bullet(reason)))
+}
 
 const ruleLine = ({ rule, applies }: RuleInForce) => {
   const scope = applies === "unknown" && rule.scope ? `, for ${rule.scope.type} ${rule.scope.value}` : ""
