@@ -131,6 +131,7 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
       readonly status?: string
       readonly work?: string
       readonly limit: number
+      readonly offset?: number
     }) => Effect.Effect<{ readonly hits: ReadonlyArray<SearchHit>; readonly total: number }, IndexError>
 
     /** Keeps every other AWR process from writing this checkout's ledgers. Take it before a journal transaction. */

@@ -28,7 +28,8 @@ const resultOf = (code, stdout, stderr) => ({ code, stdout, stderr, out: parsed(
 const checkOutput = async (args, out) => {
   const operation = await Effect.runPromise(findOperation(glance(args).words))
   const refusals = out.ok === false && operation.refusal ? [operation.refusal] : []
-  Schema.decodeUnknownSync(Schema.Union(operation.output, ...refusals))(out, { onExcessProperty: "error" })
+  const summary = args.join(" ").includes("--response-view summary") ? operation.summary?.output : undefined
+  Schema.decodeUnknownSync(summary ?? Schema.Union(operation.output, ...refusals))(out, { onExcessProperty: "error" })
 }
 
 const withJson = (args) => ["--json", ...args]

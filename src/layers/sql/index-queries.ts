@@ -112,7 +112,7 @@ export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Querie
       .map((row) => projected(view, row))
   }),
 
-  search: Effect.fnUntraced(function* ({ text, kind, status, work, limit }) {
+  search: Effect.fnUntraced(function* ({ text, kind, status, work, limit, offset = 0 }) {
     const view = yield* open
     const match = text === undefined ? undefined : matchExpression(text)
     if (match === "") return { hits: [], total: 0 }
@@ -140,7 +140,7 @@ export const indexQueries = (open: Effect.Effect<IndexView, IndexError>): Querie
     const rows = yield* view.database.query(
       (sql) => sql<Omit<FactRow, "body"> & { title: string; status: string | null }>`
         SELECT source_id, kind, facts.key, place, hash, facts.title, coalesce(work.status, facts.status) AS status
-        ${matches(sql)} ORDER BY ${sql.literal(order)} LIMIT ${limit}`
+        ${matches(sql)} ORDER BY ${sql.literal(order)} LIMIT ${limit} OFFSET ${offset}`
     )
     const hits = rows.map(({ source_id, kind, key, place, hash, title, status }) => ({
       kind,

@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { explain, type Failure, internalFailure } from "../../services/domain/errors.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import { LockPatience } from "../../services/Workspace.ts"
-import { Foreground, OtherProjects, type ServicesFor } from "../operations/operation.ts"
+import { Foreground, OtherProjects, type ServicesFor, summaryAskedFor } from "../operations/operation.ts"
 import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import { version } from "../version.ts"
 import { glance, prepare } from "./argv.ts"
@@ -52,7 +52,7 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     const stdin = yield* Effect.cached(invocation.stdin)
     const services = servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })
     const print = (input: unknown) => (output: unknown) =>
-      json ? printJson(terminal, output) : printText(terminal, operation.render(output, input))
+      json ? printJson(terminal, summaryAskedFor(operation, output, input) ?? output) : printText(terminal, operation.render(output, input))
     const { input, output } = yield* Effect.Do.pipe(
       Effect.bind("input", () => readInput(operation, parameters, words, stdin)),
       Effect.bind("output", ({ input }) =>

@@ -9,7 +9,7 @@ import { byteSize } from "../../services/domain/wording.ts"
 import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
 import type { Launch } from "../../services/Workspace.ts"
 import { CallKey } from "../operations/commit.ts"
-import type { Operation, Services, ServicesFor } from "../operations/operation.ts"
+import { type Operation, type Services, type ServicesFor, summaryAskedFor } from "../operations/operation.ts"
 import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
 import type { Arguments } from "./adapters.ts"
 import { fieldsOf } from "./arguments.ts"
@@ -80,7 +80,8 @@ const perform = Effect.fnUntraced(function* (call: Call, given: Arguments) {
     key
   )
   const failure = operation?.failure?.(output, input)
-  const shown = brief && operation ? compact(output, operation.render(output, input)) : output
+  const summary = operation && summaryAskedFor(operation, output, input)
+  const shown = summary ?? (brief && operation ? compact(output, operation.render(output, input)) : output)
   return resultOf(shown, failure && explainTo(call, failure))
 })
 

@@ -45,13 +45,13 @@ export const table: Readonly<Record<string, Entry>> = {
 
   project_status: {
     operation: "status",
-    fields: "view work goal milestone queue offset page_size branch source_sha",
-    core: "goal queue offset"
+    fields: "view work goal milestone queue offset page_size branch source_sha response_view",
+    core: "goal queue offset response_view"
   },
-  work_ready: { operation: "ready", fields: "branch limit" },
-  work_list: { operation: "work list", fields: "status goal limit cursor branch" },
+  work_ready: { operation: "ready", fields: "branch limit offset response_view" },
+  work_list: { operation: "work list", fields: "status goal limit cursor branch response_view" },
   work_get: { operation: "work show", fields: "work branch source_sha", core: "work" },
-  search: { operation: "search", fields: "text kind status work limit", core: "text" },
+  search: { operation: "search", fields: "text kind status work limit offset response_view", core: "text" },
 
   context_compile: {
     operation: "context compile",
@@ -110,7 +110,7 @@ export const table: Readonly<Record<string, Entry>> = {
     write: "keyed"
   },
   session_get: { operation: "session show", fields: caller },
-  session_list: { operation: "session list", fields: "active limit before_revision" },
+  session_list: { operation: "session list", fields: "active limit before_revision response_view" },
   session_checkpoint: { operation: "session checkpoint", fields: `${checkpoint} ${inSession}`, write: "keyed" },
   session_claim: {
     operation: { acquire: "work claim", release: "work release" },

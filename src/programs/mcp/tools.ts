@@ -25,6 +25,8 @@ const longResult = { "anthropic/maxResultSizeChars": 500_000 }
 const contained = { destructiveHint: false, openWorldHint: false }
 export const reading = { readOnlyHint: true, idempotentHint: true, openWorldHint: false }
 
+const toSummary = 'Pass response_view "summary" for a result under 2,000 tokens'
+
 const operationNamed = (name: string) =>
   Effect.flatMap(findOperation(name.split(" ")), (operation) =>
     operation?.name === name ? Effect.succeed(operation) : Effect.dieMessage(`There is no operation "${name}"`)
@@ -62,6 +64,8 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
   const inputSchema = jsonSchemaOf(schema)
   const { agent } = inputSchema.properties
   if (transport === "http" && agent) inputSchema.properties["agent"] = remoteAgent(agent)
+  const description = entry.description ?? operations[0]?.description
+  const hasSummary = operations[0]?.summary !== undefined && fields.includes("response_view")
   const tool: Tool = {
     write,
     adapter,
@@ -69,7 +73,7 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
     operationFor: (action) => operations[actions.length > 0 ? actions.indexOf(String(action)) : 0],
     listing: {
       name: `awr_${name}`,
-      description: entry.description ?? operations[0]?.description,
+      description: hasSummary ? `${description}. ${toSummary}` : description,
       inputSchema,
       annotations: write ? { readOnlyHint: false, ...contained } : reading,
       ...(entry.long && { _meta: longResult })

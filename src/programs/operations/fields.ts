@@ -28,6 +28,7 @@ export const workKey = required(Words, "The work item: its key or ID, a unique p
 export const cached = flag("Answer from the index without looking at the files")
 export const budget = optional(between(1, 100_000), "The most tokens that the context may take")
 export const limit = (most: number, usual: number) => optional(between(1, most), `How many to show (${usual})`)
+export const offset = optional(between(0), "Skip this many")
 export const maxBytes = optional(between(1, 16 * 1024 * 1024), "The largest body to return (65536)")
 
 export const callerFields = {

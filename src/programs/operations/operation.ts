@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
+import * as Predicate from "effect/Predicate"
 import type * as Schema from "effect/Schema"
 import type { ClientHooks } from "../../services/ClientHooks.ts"
 import type { ContextCompiler } from "../../services/ContextCompiler.ts"
@@ -32,7 +33,7 @@ export interface CommandLine<Field extends string = string> {
   readonly example: string
 }
 
-interface Definition<Input, Output, Refusal> {
+interface Definition<Input, Output, Refusal, Summary> {
   /** The words of the command, such as `work show`. */
   readonly name: string
   readonly description: string
@@ -40,6 +41,11 @@ interface Definition<Input, Output, Refusal> {
   readonly output: Schema.Schema<Output>
   /** What may come in place of the output, always with a `failure`. Apart, so that a success keeps all its fields. */
   readonly refusal?: Schema.Schema<Refusal>
+  /** The JSON for `response_view: "summary"`. Apart as well, since it leaves out fields that the output promises. */
+  readonly summary?: {
+    readonly output: Schema.Schema<Summary>
+    readonly of: (output: Output | NoInfer<Refusal>, input: Input) => NoInfer<Summary>
+  }
   readonly cli: CommandLine<keyof Input & string>
   readonly handler: (input: Input) => Effect.Effect<NoInfer<Output | Refusal>, AwrError, Services>
   /** Text for people and models. It ends with the next command. */
@@ -48,9 +54,15 @@ interface Definition<Input, Output, Refusal> {
   readonly failure?: (output: Output | NoInfer<Refusal>, input: Input) => AwrError | undefined
 }
 
-export interface Operation extends Omit<Definition<unknown, unknown, unknown>, "cli"> {
+export interface Operation extends Omit<Definition<unknown, unknown, unknown, object>, "cli"> {
   readonly cli: CommandLine
 }
+
+/** The summary of an output, if the operation has one and the input asks for it. */
+export const summaryAskedFor = ({ summary }: Operation, output: unknown, input: unknown) =>
+  Predicate.hasProperty(input, "response_view") && input.response_view === "summary"
+    ? summary?.of(output, input)
+    : undefined
 
 export const refuseSecrets = (input: unknown) => {
   for (const [path, text] of textsIn(input)) {
@@ -69,7 +81,7 @@ export const refuseSecrets = (input: unknown) => {
  * Checks a definition against its Schemas, then forgets their types so that all operations fit in one catalog.
  * Every input is screened for secrets first. A host's payload is not: its handler screens the little that it keeps.
  */
-export const defineOperation = <Input, Output, Refusal = never>(definition: Definition<Input, Output, Refusal>) => {
+export const defineOperation = <Input, Output, Refusal = never, Summary = never>(definition: Definition<Input, Output, Refusal, Summary>) => {
   const { handler, cli } = definition
   const screened = (input: Input) =>
     Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () =>

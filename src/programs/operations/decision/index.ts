@@ -10,6 +10,7 @@ import { Cursor, flag, limit, maxBytes, optional, required, Words } from "../fie
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { withRevisions } from "../source-marks.ts"
+import { byCursor, cutKey, cutText, listView, offsetAfter, summarize, summaryFields } from "../summary/view.ts"
 import { details, lines, next, section, table } from "../text.ts"
 
 const usualLimit = 30
@@ -26,7 +27,8 @@ const list = defineOperation({
   input: Schema.Struct({
     status: optional(DecisionStatus, "Only decisions with this status"),
     limit: limit(1000, usualLimit),
-    cursor: optional(Cursor, "Go on from an earlier page's next_cursor")
+    cursor: optional(Cursor, "Go on from an earlier page's next_cursor"),
+    response_view: listView
   }),
   output: Schema.Struct({
     ...queryFields,
@@ -34,6 +36,26 @@ const list = defineOperation({
     total: Schema.Number,
     next_cursor: Text
   }),
+  summary: {
+    output: Schema.Struct({
+      ...summaryFields,
+      items: Schema.Array(Revised.pick("external_key", "title", "status")),
+      total: Schema.Number,
+      next_cursor: Text
+    }),
+    of: (full, { cursor = "0" }) =>
+      summarize(full, {
+        rows: full.items.length,
+        body: (shown) => ({
+          items: full.items
+            .slice(0, shown)
+            .map(({ external_key, title, status }) => ({ external_key: cutKey(external_key), title: cutText(title), status })),
+          total: full.total,
+          next_cursor: offsetAfter(Number(cursor), shown, full.total)?.toString() ?? null
+        }),
+        nextPage: byCursor
+      })
+  },
   handler: Effect.fnUntraced(function* ({ status, limit = usualLimit, cursor }) {
     const snapshot = yield* takeSnapshot()
     const all = (yield* allDecisions).filter((decision) => status === undefined || decision.status === status)

@@ -11,6 +11,7 @@ import { between, branch, Cursor, flag, limit, optional, text, workKey } from ".
 import { findWorkKey } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
+import { byCursor, cutKey, cutText, listView, summarize, summaryFields } from "../summary/view.ts"
 import { lines, next, table } from "../text.ts"
 
 const usualLimit = 20
@@ -24,7 +25,8 @@ const Filters = Schema.Struct({
   branch,
   all_branches: flag("Events of every branch"),
   cursor: optional(Cursor, "Go on from an earlier page's next_cursor"),
-  limit: limit(1000, usualLimit)
+  limit: limit(1000, usualLimit),
+  response_view: listView
 })
 
 export const EventLine = JournalEvent.omit("payload")
@@ -65,6 +67,28 @@ const history = Effect.fnUntraced(function* (input: typeof Filters.Type & { read
   }
 })
 
+const summary = {
+  output: Schema.Struct({
+    ...summaryFields,
+    events: Schema.Array(JournalEvent.pick("project_revision", "event_type", "work", "summary")),
+    next_cursor: Text
+  }),
+  of: (full: typeof History.Type) =>
+    summarize(full, {
+      rows: full.events.length,
+      body: (shown) => ({
+        events: full.events.slice(0, shown).map(({ project_revision, event_type, work, summary }) => ({
+          project_revision,
+          event_type: cutText(event_type),
+          work: work && cutKey(work),
+          summary: cutText(summary)
+        })),
+        next_cursor: shown < full.events.length ? String(full.events[shown - 1]?.project_revision) : full.next_cursor
+      }),
+      nextPage: byCursor
+    })
+}
+
 const render = ({ events, next_cursor }: typeof History.Type) =>
   lines(
     events.length === 0 ? "No events." : "Newest first, in UTC",
@@ -78,6 +102,7 @@ export const eventHistory = defineOperation({
   cli: { flags: { event_type: ["event-type", "type"] }, example: "awr event history --after-revision 12" },
   input: Schema.Struct({ work: text("Only this work's events"), ...Filters.fields }),
   output: History,
+  summary,
   handler: history,
   render
 })
@@ -88,6 +113,7 @@ export const workHistory = defineOperation({
   cli: { positionals: ["work"], example: "awr work history CART-2" },
   input: Schema.Struct({ work: workKey, ...Filters.fields }),
   output: History,
+  summary,
   handler: history,
   render
 })

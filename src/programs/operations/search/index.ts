@@ -3,10 +3,11 @@ import * as Schema from "effect/Schema"
 import { FactKind, lineOf, SearchHit, shortKey } from "../../../services/domain/projection.ts"
 import { clip, plural } from "../../../services/domain/wording.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { cached, limit, optional, text, upTo } from "../fields.ts"
+import { cached, limit, offset, optional, text, upTo } from "../fields.ts"
 import { findWork, keyWord } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
+import { byOffset, cutKey, cutText, listView, offsetAfter, summarize, summaryFields } from "../summary/view.ts"
 import { lines, next, table } from "../text.ts"
 
 const usualLimit = 10
@@ -21,7 +22,9 @@ const search = defineOperation({
     status: text("Only things with this status"),
     work: text("Only this work item"),
     limit: limit(100, usualLimit),
-    cached
+    offset,
+    cached,
+    response_view: listView
   }),
   output: Schema.Struct({
     ...queryFields,
@@ -29,6 +32,31 @@ const search = defineOperation({
     total: Schema.Number,
     truncated: Schema.Boolean
   }),
+  summary: {
+    output: Schema.Struct({
+      ...summaryFields,
+      hits: Schema.Array(SearchHit.omit("source_ref")),
+      total: Schema.Number,
+      truncated: Schema.Boolean,
+      next_offset: Schema.NullOr(Schema.Number)
+    }),
+    of: (full, { offset = 0 }) =>
+      summarize(full, {
+        rows: full.hits.length,
+        body: (shown) => ({
+          hits: full.hits.slice(0, shown).map(({ kind, external_key, title, status }) => ({
+            kind,
+            external_key: cutKey(external_key),
+            title: cutText(title),
+            status: status && cutText(status)
+          })),
+          total: full.total,
+          truncated: offset + shown < full.total,
+          next_offset: offsetAfter(offset, shown, full.total)
+        }),
+        nextPage: byOffset
+      })
+  },
   handler: Effect.fnUntraced(function* (input) {
     const snapshot = yield* takeSnapshot(input)
     const { hits, total } = yield* (yield* SourceIndex).search({
@@ -36,9 +64,10 @@ const search = defineOperation({
       status: input.status,
       kind: input.kind === "work_item" ? "work" : input.kind,
       work: input.work && (yield* findWork(input.work)).external_key,
-      limit: input.limit ?? usualLimit
+      limit: input.limit ?? usualLimit,
+      offset: input.offset
     })
-    return { ...queryResult(snapshot), hits, total, truncated: hits.length < total }
+    return { ...queryResult(snapshot), hits, total, truncated: (input.offset ?? 0) + hits.length < total }
   }),
   render: (output) => {
     const work = output.hits.find(({ kind }) => kind === "work")

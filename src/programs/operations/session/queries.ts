@@ -8,6 +8,7 @@ import { between, callerFields, flag, limit, optional, text } from "../fields.ts
 import { defineOperation } from "../operation.ts"
 import { lastCheckpoint } from "../sessions.ts"
 import { queryFields, queryResult, takeSnapshot } from "../snapshot.ts"
+import { cutKey, cutText, listView, summarize, summaryFields } from "../summary/view.ts"
 import { details, lines, next, numbered, section, table } from "../text.ts"
 
 export const sessionList = defineOperation({
@@ -17,9 +18,32 @@ export const sessionList = defineOperation({
   input: Schema.Struct({
     active: flag("Only active sessions"),
     limit: limit(1000, 20),
-    before_revision: optional(between(0), "Only sessions started before this project revision")
+    before_revision: optional(between(0), "Only sessions started before this project revision"),
+    response_view: listView
   }),
   output: Schema.Struct({ ...queryFields, sessions: Schema.Array(Session), total: Schema.Number }),
+  summary: {
+    output: Schema.Struct({
+      ...summaryFields,
+      sessions: Schema.Array(Session.pick("id", "status", "agent_id", "work", "started_revision")),
+      total: Schema.Number
+    }),
+    of: (full) =>
+      summarize(full, {
+        rows: full.sessions.length,
+        body: (shown) => ({
+          sessions: full.sessions.slice(0, shown).map(({ id, status, agent_id, work, started_revision }) => ({
+            id,
+            status,
+            agent_id: cutText(agent_id),
+            work: work && cutKey(work),
+            started_revision
+          })),
+          total: full.total
+        }),
+        nextPage: "While total is more than is shown, repeat with before_revision set to the last started_revision."
+      })
+  },
   handler: Effect.fnUntraced(function* ({ active, limit = 20, before_revision }) {
     const snapshot = yield* takeSnapshot()
     const journal = yield* Journal

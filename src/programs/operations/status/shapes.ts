@@ -1,4 +1,4 @@
-// What `status` takes and gives.
+// What `status` and `ready` take and give.
 import * as Schema from "effect/Schema"
 import { JournalEvent } from "../../../services/domain/events.ts"
 import { Text } from "../../../services/domain/facts.ts"
@@ -6,6 +6,7 @@ import { Organization } from "../../../services/domain/organization.ts"
 import { Proposal } from "../../../services/domain/records.ts"
 import { between, branch, cached, optional, sourceSha, text, texts } from "../fields.ts"
 import { queryFields } from "../snapshot.ts"
+import { listView } from "../summary/view.ts"
 import { WorkRow } from "../work/rows.ts"
 import { OpenQueue } from "./queues.ts"
 
@@ -21,7 +22,8 @@ export const StatusInput = Schema.Struct({
   page_size: optional(between(1, 1000), "Entries to show of each queue (5, or 20 with --queue)"),
   branch,
   source_sha: sourceSha,
-  cached
+  cached,
+  response_view: listView
 })
 
 export const Status = Schema.Struct({
@@ -44,4 +46,15 @@ export const Status = Schema.Struct({
   history: Schema.Array(JournalEvent.pick("id", "project_revision", "event_type", "summary", "work")),
   pending_operations: Schema.Array(Proposal.pick("id", "action", "work", "path")),
   omissions: Counts
+})
+
+export const Ready = Schema.Struct({
+  ...queryFields,
+  ready: Schema.Array(WorkRow),
+  ready_total: Schema.Number,
+  blocked_total: Schema.Number,
+  blocked_sample: Schema.Array(WorkRow),
+  diagnostic_counts: Counts,
+  truncated: Schema.Boolean,
+  organization: Organization
 })

@@ -17,6 +17,7 @@ import { type OpenQueue, openQueues } from "./queues.ts"
 import { reportOn } from "./report.ts"
 import { Status, StatusInput } from "./shapes.ts"
 import { renderStatus } from "./status-text.ts"
+import { StatusSummary, summarizeStatus } from "./summaries.ts"
 import { orUnread, Unread, whyUnread } from "./unread.ts"
 
 const pageSizes = { action: 5, full: 100, summary: 0 }
@@ -104,6 +105,7 @@ const status = defineOperation({
   cli: { example: "awr status --goal checkout" },
   input: StatusInput,
   output: Schema.Union(Status, Unread),
+  summary: { output: StatusSummary, of: (output, { offset }) => summarizeStatus(output, offset) },
   handler: (input) => orUnread(report(input)),
   render: (output, input) =>
     "view" in output ? renderStatus(output, input) : organizationSummary(output.organization),

@@ -10,6 +10,8 @@ import { defineOperation } from "../operation.ts"
 import { openQuestions } from "../questions.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../snapshot.ts"
 import { withRevisions } from "../source-marks.ts"
+import { byCursor, listView, offsetAfter, summarize, summaryFields } from "../summary/view.ts"
+import { BriefRow, briefRow } from "../summary/work-rows.ts"
 import { lines, next } from "../text.ts"
 import { findGoalKey } from "./filters.ts"
 import { WorkRow, workRow, workTable } from "./rows.ts"
@@ -26,7 +28,8 @@ export const workList = defineOperation({
     limit: limit(1000, usualLimit),
     cursor: optional(Cursor, "Go on from an earlier page's next_cursor"),
     branch,
-    cached
+    cached,
+    response_view: listView
   }),
   output: Schema.Struct({
     ...queryFields,
@@ -34,6 +37,24 @@ export const workList = defineOperation({
     total: Schema.Number,
     next_cursor: Text
   }),
+  summary: {
+    output: Schema.Struct({
+      ...summaryFields,
+      items: Schema.Array(Schema.Struct({ ...BriefRow.fields, queue: WorkRow.fields.queue })),
+      total: Schema.Number,
+      next_cursor: Text
+    }),
+    of: (full, { cursor = "0" }) =>
+      summarize(full, {
+        rows: full.items.length,
+        body: (shown) => ({
+          items: full.items.slice(0, shown).map((row) => ({ ...briefRow(row), queue: row.queue })),
+          total: full.total,
+          next_cursor: offsetAfter(Number(cursor), shown, full.total)?.toString() ?? null
+        }),
+        nextPage: byCursor
+      })
+  },
   handler: Effect.fnUntraced(function* (input) {
     const snapshot = yield* takeSnapshot(input)
     const index = yield* SourceIndex
