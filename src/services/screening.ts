@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { sha256 } from "./domain/hash.ts"
-import { assess, flawIn, receiptPath, Review, reviewLimits } from "./domain/secrets/review.ts"
+import { assess, receiptPath, Review, reviewLimits, stillApproves } from "./domain/secrets/review.ts"
 import { type Finding, findSecrets, secretFault } from "./domain/secrets/screen.ts"
 import { shellWord } from "./domain/wording.ts"
 import { Files } from "./Files.ts"
@@ -16,7 +16,7 @@ export const unapprovedIn = Effect.fnUntraced(function* (path: string, bytes: Ui
   const review = yield* (yield* Files)
     .readText(receiptPath(path, hash), reviewLimits.bytes)
     .pipe(Effect.flatMap(Schema.decode(Schema.parseJson(Review))), Effect.option)
-  return Option.exists(review, (it) => flawIn(it, assess(path, hash, findings)) === undefined) ? [] : findings
+  return Option.exists(review, (it) => stillApproves(it, assess(path, hash, findings))) ? [] : findings
 })
 
 export const faultInFile = (path: string, finding: Finding) => ({

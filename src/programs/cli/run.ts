@@ -52,7 +52,9 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     const stdin = yield* Effect.cached(invocation.stdin)
     const services = servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })
     const print = (input: unknown) => (output: unknown) =>
-      json ? printJson(terminal, summaryAskedFor(operation, output, input) ?? output) : printText(terminal, operation.render(output, input))
+      json
+        ? printJson(terminal, summaryAskedFor(operation, output, input) ?? output)
+        : printText(terminal, operation.render(output, input))
     const { input, output } = yield* Effect.Do.pipe(
       Effect.bind("input", () => readInput(operation, parameters, words, stdin)),
       Effect.bind("output", ({ input }) =>

@@ -81,7 +81,9 @@ export const refuseSecrets = (input: unknown) => {
  * Checks a definition against its Schemas, then forgets their types so that all operations fit in one catalog.
  * Every input is screened for secrets first. A host's payload is not: its handler screens the little that it keeps.
  */
-export const defineOperation = <Input, Output, Refusal = never, Summary = never>(definition: Definition<Input, Output, Refusal, Summary>) => {
+export const defineOperation = <Input, Output, Refusal = never, Summary = never>(
+  definition: Definition<Input, Output, Refusal, Summary>
+) => {
   const { handler, cli } = definition
   const screened = (input: Input) =>
     Effect.flatMap(refuseSecrets(cli.stdin ? { ...input, [cli.stdin]: null } : input), () =>

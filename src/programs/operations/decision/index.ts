@@ -49,7 +49,11 @@ const list = defineOperation({
         body: (shown) => ({
           items: full.items
             .slice(0, shown)
-            .map(({ external_key, title, status }) => ({ external_key: cutKey(external_key), title: cutText(title), status })),
+            .map(({ external_key, title, status }) => ({
+              external_key: cutKey(external_key),
+              title: cutText(title),
+              status
+            })),
           total: full.total,
           next_cursor: offsetAfter(Number(cursor), shown, full.total)?.toString() ?? null
         }),

@@ -33,7 +33,8 @@ const harmless = new Set([
   "completed_elsewhere"
 ])
 
-const advice = "The list works as it is. Goals and criteria are optional: awr intake inspect shows where they would help."
+const advice =
+  "The list works as it is. Goals and criteria are optional: awr intake inspect shows where they would help."
 
 /** The report's sample may hold no example of a kind that it counts. */
 const withoutExample = (code: string, count: number) => {

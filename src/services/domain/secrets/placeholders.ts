@@ -7,7 +7,9 @@ const standIns = new Set(
 /** A value that is plainly there to be replaced. */
 export const isPlaceholder = (value: string) =>
   /^(\$\{?[A-Za-z_(]|\{\{|%\w+%|<.*>$|\[(redacted|withheld)\])/i.test(value) ||
-  /\*\*\*|\.\.\.|…|x{5}|X{5}|EXAMPLE|^[xX]+$|[-_]xxx/.test(value) ||
+  /\*\*\*|\.\.\.|…|x{5}|X{5}|EXAMPLE|^[xX]+$|[-_]xxx|[-_](yyy|zzz)$/.test(value) ||
+  /^(\[[A-Za-z_ -]+\]|\{[A-Za-z_.]+\}|#\{.+\}|%s|%\(\w+\)s)$/.test(value) ||
+  /^(change|replace)([-_ ]?(me|this)|[-_ ](it|in|with))([-_ ][a-z]+)*$/i.test(value) ||
   new Set(value.replace(/[-_]/g, "")).size <= 1 ||
   isWorded(value)
 

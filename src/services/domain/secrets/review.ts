@@ -59,7 +59,7 @@ export const receiptPath = (path: string, source_sha256: string) =>
 
 const isFilled = (text: string, bytes: number) => text.trim() !== "" && Buffer.byteLength(text) <= bytes
 
-/** Why the review does not approve the file as it is now, if it does not. */
+/** Why the review cannot be accepted for the file as it is now, if it cannot. */
 export const flawIn = (review: Review, fresh: Assessment) => {
   if (hashOf(review.assessment) !== hashOf(fresh))
     return "The file, the detectors or the draft's assessment changed since it was written."
@@ -71,4 +71,18 @@ export const flawIn = (review: Review, fresh: Assessment) => {
   const complete =
     review.decisions.length === fresh.findings.length && fresh.findings.every(({ id }) => decided.includes(id))
   return complete ? undefined : "Each finding needs exactly one decision, with a reason of at most 1,000 bytes."
+}
+
+/**
+ * Whether a stored review approves the file. The detectors may since have learnt to pass some of what it lists, and
+ * another detector may then speak for a line. So it is enough that the reviewer looked at every line that is still found.
+ */
+export const stillApproves = (review: Review, fresh: Assessment) => {
+  const { findings, ...subject } = review.assessment
+  const reviewed = new Set(findings.map(({ line }) => line))
+  return (
+    hashOf({ ...subject, findings: fresh.findings }) === hashOf(fresh) &&
+    flawIn(review, review.assessment) === undefined &&
+    fresh.findings.every(({ line, reviewable }) => reviewable && reviewed.has(line))
+  )
 }

@@ -1,5 +1,6 @@
 // What may be a secret, judged by its label or its setting. A person who has looked can approve these.
 import type { Detector } from "./credentials.ts"
+import { isOrdinary } from "./ordinary.ts"
 import { isPlaceholder } from "./placeholders.ts"
 
 const label = String.raw`(api[_ -]?key|access[_ -]?key|private[_ -]?key|secret(?:[_ -]?key)?|token|passw(?:or)?d|passphrase|authorization|密码|口令|令牌|密钥)`
@@ -14,16 +15,29 @@ const isReference = (text: string) =>
     text
   )
 
+/** Code that passes a value on: `${API_KEY:-${OTHER}}`, `UUID5(id)`, or a key's prefix with nothing after it. */
+const isCode = (text: string) => /^-\$\{|^[A-Z]{3,8}\d\(|^[a-z]+(-[a-z]+\d{0,2})+-$/.test(text)
+
 const isToy = (text: string) =>
   text.length < 6 || "01234567890".includes(text) || /^(abc123|test123|qwerty)$/i.test(text)
 
+/** What precedes a match on its line, as far as a phrase can reach. */
+const textBefore = ({ input, index }: RegExpExecArray) =>
+  input
+    .slice(Math.max(0, index - 60), index)
+    .split("\n")
+    .at(-1) ?? ""
+
 /** `alone` means that nothing follows it on its line, so that even a plain word is a value and not the start of a sentence. */
-const isSecretValue = (written: string, name: string, alone: boolean) => {
+const isSecretValue = (written: string, name: string, alone: boolean, before = "") => {
   const quoted = /^(["'`]).*\1$/.test(written)
   const text = quoted ? written.slice(1, -1) : written.replace(/^[*\\"'`]+|[*\\"'`,;.)}\]|]+$/g, "")
   const isPassword = /pass|密码|口令/i.test(name)
   if (!/^[ -~]+$/.test(text) || isToy(text) || isPlaceholder(text) || isReference(text) || descriptions.test(text))
     return false
+  const isElided = written.endsWith("...") && text.length < 24 && !isPassword
+  const repeatsLabel = text.toLowerCase() === name.toLowerCase()
+  if (isElided || repeatsLabel || isCode(text) || isOrdinary(text, name, before)) return false
   if (text.includes(" ")) return isPassword && !written.startsWith("`") && text.split(" ").length <= 5
   // Counts and versions: a token is also a unit of text.
   if (/^[\d.,_~+%-]+[kKmM]?$/.test(text)) return isPassword
@@ -37,7 +51,7 @@ const isAlone = (match: RegExpExecArray) =>
 const labelled: Detector = {
   signature: "labelled_assignment",
   pattern: new RegExp(String.raw`${label}[\\"'\x60*]{0,3}[ \t]{0,8}[:=][* \t]{0,8}${value}`, "gi"),
-  confirm: (written, match) => isSecretValue(written, match[1] ?? "", isAlone(match))
+  confirm: (written, match) => isSecretValue(written, match[1] ?? "", isAlone(match), textBefore(match))
 }
 
 const givenValue = new RegExp(String.raw`(?:default|examples?|const|value|enum)["']?[ \t]*:[\s[-]*${value}`, "gi")
@@ -82,8 +96,14 @@ const isRandom = (text: string) =>
 const variable: Detector = {
   signature: "variable_assignment",
   pattern: new RegExp(String.raw`^[ \t-]{0,40}(?:export +)?([A-Z][A-Z0-9_]{1,80})(?:=|: +)${value}`, "gm"),
-  confirm: (written, [, name = ""]) =>
-    sensitiveName.test(name) ? isSecretValue(written, name, true) : isRandom(written)
+  confirm: (written, [, name = ""]) => {
+    const sensitive = sensitiveName.exec(name)
+    if (!sensitive) return isRandom(written)
+    // A name such as PASS_KEY or SECRET_KEY is judged as a whole.
+    return /PASS|SECRET/.test(name)
+      ? isSecretValue(written, name, true)
+      : isSecretValue(written, sensitive[2] ?? "", true, name.slice(0, sensitive.index))
+  }
 }
 
 const wholeEnvironment: Detector = {

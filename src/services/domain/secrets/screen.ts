@@ -3,7 +3,7 @@ import type { Diagnostic, SecretCategory } from "../facts.ts"
 import { credentialDetectors, type Detector } from "./credentials.ts"
 import { reviewableDetectors } from "./reviewable.ts"
 
-/** Raise it whenever a detector changes: that voids every review. */
+/** Raising it voids every review. Detectors that only find less need no new version: see `stillApproves`. */
 export const policyVersion = 1
 
 export interface Finding {
