@@ -73,7 +73,7 @@ describe("the summary view", () => {
     expect(response_view.omitted_fields).toEqual(
       expect.arrayContaining(["source_warnings", "blocked_sample", "ready[].source_ref", "organization.gaps"])
     )
-    expect(tokensOf((await summary(project, "status")).response_view)).toBeLessThan(300)
+    expect(tokensOf((await summary(project, "status")).response_view)).toBeLessThan(350)
     expect(await project.json("ready", "--response-view", "full")).toEqual(await project.json("ready"))
     expect(await summary(folderWith(), "status")).toEqual({
       ok: false,

@@ -13,7 +13,7 @@ export const listView = optional(
 
 const mostTokens = 2000
 /** Kept free for `response_view`, which holds only AWR's own words. */
-const accountTokens = 300
+const accountTokens = 350
 /** Kept free for the failure that goes beside an unreadable source. */
 const failureTokens = 500
 /** No more than this many of even the shortest rows could fit. */
