@@ -1,6 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { ContextCompiler } from "../services/ContextCompiler.ts"
+import type { Files } from "../services/Files.ts"
 import type { Journal } from "../services/Journal.ts"
 import type { SourceIndex } from "../services/SourceIndex.ts"
 import type { Tokenizer } from "../services/Tokenizer.ts"
@@ -10,7 +11,7 @@ const compiler = Effect.promise(() => import("./context/compile.ts"))
 
 export const ContextCompilerLive = Layer.effect(
   ContextCompiler,
-  Effect.map(Effect.context<SourceIndex | Journal | Tokenizer | Workspace>(), (services) =>
+  Effect.map(Effect.context<Files | SourceIndex | Journal | Tokenizer | Workspace>(), (services) =>
     ContextCompiler.of({
       bootstrap: (request) => Effect.flatMap(compiler, ({ bootstrap }) => Effect.provide(bootstrap(request), services)),
       terms: (request) => Effect.flatMap(compiler, ({ terms }) => Effect.provide(terms(request), services)),

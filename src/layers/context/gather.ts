@@ -1,4 +1,4 @@
-// Collects a dossier from the index and the journal.
+// Collects a dossier from the index, the journal and the files around the work.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import type { ContextRequest, Delta, Dossier, WorkDossier } from "../../services/domain/context/dossier.ts"
@@ -11,6 +11,7 @@ import { stepsOf } from "../../services/domain/records.ts"
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
+import { gatherDetail } from "./detail.ts"
 
 /** Work that links to no goal is shown the project's goals, as long as there are few enough to be meant. */
 const mostUnlinkedGoals = 3
@@ -101,6 +102,7 @@ export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Doss
   const key = work.external_key
   const goals = yield* gatherGoals(work, dossier)
   const dependencies = yield* index.work({ keys: work.depends_on.map(({ key }) => key) })
+  const parent = work.parent === null ? undefined : (yield* index.work({ keys: [work.parent] }))[0]
   const finished = {
     key: stepsOf(key),
     branch: dossier.request.branch.id,
@@ -118,7 +120,7 @@ export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Doss
     work,
     dependencies,
     milestone: work.milestone === null ? undefined : (yield* index.facts("plan", [work.milestone]))[0],
-    parent: work.parent === null ? undefined : (yield* index.work({ keys: [work.parent] }))[0],
+    parent,
     parts: yield* index.work({ parent: key }, { limit: 1000, inFileOrder: true }),
     decisions: yield* index.facts("decision"),
     steps: {
@@ -126,6 +128,7 @@ export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Doss
       total: yield* journal.count("checkpoint", finished)
     },
     evidence: yield* journal.list("evidence", { work: key, branch: dossier.request.branch.id, limit: mostOfAKind }),
-    delta: yield* gatherDelta(work, dossier, related)
+    delta: yield* gatherDelta(work, dossier, related),
+    detail: yield* gatherDetail(work, parent, dossier.request.budget)
   } satisfies WorkDossier
 })

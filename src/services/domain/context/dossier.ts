@@ -40,6 +40,25 @@ export interface Delta {
   readonly tally: Readonly<Record<string, number>>
 }
 
+/** An excerpt of a document that the work cites. */
+export interface Quote {
+  /** `opening` is the start of a file that is linked as a whole. The last two have no text. */
+  readonly kind: "passage" | "opening" | "withheld" | "no_section"
+  readonly path: string
+  readonly line: number
+  readonly text: string
+  /** The line at which a clipped passage goes on. */
+  readonly rest: number | undefined
+}
+
+/** What lies around the work in the project's files. */
+export interface Detail {
+  readonly quotes: ReadonlyArray<Quote>
+  /** The feature's spec, plan and design. */
+  readonly documents: ReadonlyArray<string>
+  readonly ruleFiles: ReadonlyArray<string>
+}
+
 /** Everything that a context is laid out from. */
 export interface Dossier {
   readonly request: ContextRequest
@@ -69,4 +88,5 @@ export interface WorkDossier extends Dossier {
   readonly steps: { readonly newest: ReadonlyArray<Checkpoint>; readonly total: number }
   readonly evidence: ReadonlyArray<Evidence>
   readonly delta: Delta
+  readonly detail: Detail
 }

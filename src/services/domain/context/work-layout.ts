@@ -16,6 +16,7 @@ import {
   questionChunks,
   ruleChunks
 } from "./common-sections.ts"
+import { documentChunks, quoteChunks, ruleFileChunks } from "./detail-layout.ts"
 import type { WorkDossier } from "./dossier.ts"
 import type { Gap } from "./packets.ts"
 
@@ -76,14 +77,6 @@ const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: Wo
 
 const acceptance = ({ work }: WorkDossier) =>
   criteriaOf(work).flatMap((criterion, at) => inSection("Acceptance")(`${at + 1}`, bullet(criterion, `${at + 1}.`)))
-
-const rules = (dossier: WorkDossier) => {
-  const hostFiles = dossier.sources
-    .filter(({ domain, path }) => domain !== "rules" && /(^|\/)(AGENTS|CLAUDE)\.md$/i.test(path))
-    .map(({ path }) => path)
-  const reminder = hostFiles.length > 0 && bullet(`Follow ${hostFiles.join(" and ")}, not repeated here.`)
-  return [...ruleChunks(dossier), ...inSection("Rules")("host_files", reminder)]
-}
 
 const dependencies = ({ work, dependencies }: WorkDossier) => {
   const chunk = inSection("Dependencies")
@@ -181,8 +174,11 @@ export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
     ...gapChunks(gaps),
     ...goals(dossier),
     ...currentWork(dossier),
+    ...documentChunks(dossier),
     ...acceptance(dossier),
-    ...rules(dossier),
+    ...quoteChunks(dossier),
+    ...ruleChunks(dossier),
+    ...ruleFileChunks(dossier),
     ...dependencies(dossier),
     ...decisions(dossier),
     ...checkpointChunks(dossier.checkpoint),
