@@ -50,7 +50,11 @@ export const passagesOf = (lines: ReadonlyArray<string>) => {
     const { line, endLine } = block
     if (block.type === "row") {
       const header = blocks.findLast((row) => row.type === "row" && row.header && row.line < line)
-      return { line, endLine, lead: block.header ? undefined : header }
+      return {
+        line,
+        endLine,
+        lead: header && !block.header ? { line: header.line, endLine: header.line + 1 } : undefined
+      }
     }
     // A line in bold, or one that ends in a colon, is a heading in all but its marks.
     if (!/^\*\*.*\*\*$|[:：]$/.test(textAt(line).trim())) return { line, endLine }
@@ -132,7 +136,9 @@ export const passagesOf = (lines: ReadonlyArray<string>) => {
     const label = labelDefinedBy(
       anchor.toUpperCase().replace(/^(REQUIREMENT|USER-STORY)-/, (words) => words.replaceAll("-", " "))
     )
-    return label && defined(label)
+    const found = label && definitions.find(({ key }) => key === labelKey(label))
+    // A bare number is a section's, never that of a row or a sentence.
+    return found && (label.kind !== "" || isHeading(found.block)) ? passageAt(found.block) : undefined
   }
 
   return {

@@ -36,8 +36,9 @@ export const ruleFileChunks = ({ sources, detail }: WorkDossier) => {
   )
   const hostFiles = paths.filter(isHostFile)
   const others = paths.filter((path) => !isHostFile(path))
+  const named = hostFiles.join(", ").replace(/, (?!.*, )/, " and ")
   return [
-    ...chunk("host_files", hostFiles.length > 0 && bullet(`Follow ${hostFiles.join(" and ")}, not repeated here.`)),
+    ...chunk("host_files", hostFiles.length > 0 && bullet(`Follow ${named}, not repeated here.`)),
     ...chunk(
       "rule_files",
       others.length > 0 && bullet(`More rules, not repeated here: ${someOf(others, 24)}`),

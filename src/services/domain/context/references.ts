@@ -39,7 +39,7 @@ const targets = new RegExp(
     /\((?<anchor>#\p{L}[\p{L}\p{N}_-]*)\)/u,
     // Matched only so that its tail is not taken for a path.
     /\b[a-z]{2,10}:\/\/[^\s)]+/,
-    /(?<![\w./-])(?<bare>[\w./-]+\.(?:md|markdown|mdx)\b(?:#[\p{L}\p{N}_%-]+)?)/u
+    /(?<![\w./-])(?<bare>[\w./-]+\.(?:md|markdown|mdx)\b(?:#[\p{L}\p{N}_%-]+(?:\.\d+)*)?)/u
   ]
     .map(({ source }) => source)
     .join("|"),
@@ -50,19 +50,24 @@ const targets = new RegExp(
 const definitionOf = (name: string, file: string) =>
   new RegExp(String.raw`^ {0,3}\[${escapeRegExp(name)}\]:\s*<?([^\s>]+)`, "im").exec(file)?.[1]
 
+/** `design.md §3.1` is read as `design.md#3.1`. */
+const withSectionAnchors = (text: string) =>
+  text.replace(/\.md([`)]?),? ?(?:§|section |第) ?(\d+(?:\.\d+)*)/gi, ".md#$2$1 ")
+
 const linksIn = (text: string, file: string) => {
   const definitions = file.match(/^ {0,3}\[[^[\]\n]+\]:.*/gm)?.join("\n") ?? ""
   const isPath = (bare: string) => /[/#]/.test(bare)
-  return [...text.matchAll(targets)].flatMap(({ groups: { angled, inline, name, span, anchor, bare } = {} }) =>
-    linkTo(
-      angled ??
-        inline ??
-        span ??
-        anchor ??
-        (name && (definitionOf(name, definitions) ?? name.replace(/^Source: |^#.*/i, ""))) ??
-        // "Update README.md" names a file to change, not one to read.
-        (bare !== undefined && isPath(bare) ? bare : "")
-    )
+  return [...withSectionAnchors(text).matchAll(targets)].flatMap(
+    ({ groups: { angled, inline, name, span, anchor, bare } = {} }) =>
+      linkTo(
+        angled ??
+          inline ??
+          span ??
+          anchor ??
+          (name && (definitionOf(name, definitions) ?? name.replace(/^Source: |^#.*/i, ""))) ??
+          // "Update README.md" names a file to change, not one to read.
+          (bare !== undefined && isPath(bare) ? bare : "")
+      )
   )
 }
 
