@@ -112,7 +112,7 @@ describe("the inventory", () => {
   it.effect("refuses one file more than its limit, by name", () =>
     Effect.gen(function* () {
       const root = folderWith(empty("a", "b/c", "b/d", ".hidden"))
-      const scan = (scannedFiles: number) => within(root)(takeInventory({ ...limits, scannedFiles }))
+      const scan = (scannedFiles: number) => within(root)(takeInventory(root, { ...limits, scannedFiles }))
       expect((yield* scan(3)).files).toHaveLength(3)
       expect((yield* Effect.flip(scan(2))).details).toEqual({ limit: "scanned_files", maximum: 2 })
     })
@@ -128,7 +128,8 @@ describe("the inventory", () => {
 
   it.effect("lists an oversized document without reading it", () =>
     Effect.gen(function* () {
-      const { files } = yield* within(folderWith({ "a.md": "12345" }))(takeInventory({ ...limits, sourceBytes: 4 }))
+      const root = folderWith({ "a.md": "12345" })
+      const { files } = yield* within(root)(takeInventory(root, { ...limits, sourceBytes: 4 }))
       expect(files).toEqual([{ path: "a.md", size: 5, fingerprint: null }])
     })
   )

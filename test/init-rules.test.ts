@@ -1,9 +1,9 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { candidatesFor, decisionFolders } from "../src/services/domain/intake/discovery.ts"
+import { decisionFolders } from "../src/services/domain/intake/discovery.ts"
 import { keyPrefixes } from "../src/services/domain/intake/key-prefixes.ts"
 import { readMappings } from "../src/services/domain/intake/mappings.ts"
-import { selectGoals, selectGuidance, selectLedgers } from "../src/services/domain/intake/selection.ts"
+import { selectGoals, selectGuidance } from "../src/services/domain/intake/selection.ts"
 
 const holding = (...paths: Array<string>) => ({
   files: paths.map((path) => ({ path, size: 1, fingerprint: null })),
@@ -11,31 +11,20 @@ const holding = (...paths: Array<string>) => ({
 })
 
 describe("discovery", () => {
-  it.each([
-    [["TODO.md"], ["TODO.md"]],
-    [["docs/Task-Ledger.md", "notes.md"], ["docs/Task-Ledger.md"]],
-    [["TODO.md", "work-ledger.yaml"], ["work-ledger.yaml"]],
-    [["TODO.md", ".awr/intake/work-ledger.yaml"], [".awr/intake/work-ledger.yaml"]],
-    [["mytodo.md", "tasks.md.bak"], []]
-  ])("takes the best-named ledger of %j", (paths, best) => {
-    expect(candidatesFor("ledger", paths).best).toEqual(best)
-  })
-
   it("reads every conventional folder that holds a decision", () => {
     const paths = ["adr/1.md", "docs/ADR/old/2.md", "docs/decisions/diagram.png", "docs/adrenaline/3.md"]
     expect(decisionFolders(paths)).toEqual(["adr", "docs/ADR"])
-  })
-
-  it("mentions what looks like a ledger when it finds none", () => {
-    expect(selectLedgers(holding("docs/my backlog.md"), []).notes.join()).toContain("--ledger: 'docs/my backlog.md'")
   })
 
   it("lets a feature's tasks choose its requirements and design", () => {
     const specs = holding(...["a", "b"].flatMap((name) => [`specs/${name}/requirements.md`, `specs/${name}/design.md`]))
     const goals = selectGoals(specs, ["specs/b/tasks.md"], false)
     expect(goals).toMatchObject({ entries: [{ path: "specs/b/requirements.md", role: "primary" }], choices: [] })
-    expect(selectGuidance(specs, ["specs/b/tasks.md"], []).entries).toMatchObject([{ path: "specs/b/design.md" }])
-    expect(selectGoals(specs, [], false).choices).toHaveLength(1)
+    expect(selectGuidance(specs, ["specs/b/tasks.md"], [], { pure: [], mixed: [] }).entries).toMatchObject([
+      { path: "specs/b/design.md" }
+    ])
+    expect(selectGoals(specs, [], false)).toMatchObject({ entries: [], choices: [], notes: [expect.any(String)] })
+    expect(selectGoals(specs, ["specs/*/tasks.md"], false)).toEqual({ entries: [], choices: [], notes: [] })
     expect(selectGoals(specs, [], true)).toMatchObject({ entries: [], choices: [] })
   })
 })

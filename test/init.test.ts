@@ -107,7 +107,7 @@ describe("acceptance", () => {
 
   it("fails on a faulty source with its line, but only leaves out a faulty README", async () => {
     const project = folderWith({
-      "ledger.yaml": "work_items:\n  - id: A\n  - id: A\n",
+      "ledger.yaml": "work_items:\n  - id: A\n    id: B\n",
       "README.md": Buffer.from([255])
     })
     const { details } = await project.refusal("init", "--accept")

@@ -81,7 +81,7 @@ describe("the detectors", () => {
 describe("a planted credential", () => {
   it("in a source blocks init, and appears in no output or draft", async () => {
     for (const [at, { text, body }] of credentials().entries()) {
-      const path = ["README.md", "TODO.md", "RULES.md"][at % 3]
+      const path = ["GOALS.md", "TODO.md", "RULES.md"][at % 3]
       const project = folderWith({ [path]: `# Notes\n\n- [ ] Use ${text} here\n` })
       const drafts = temporaryFolder()
       const results = [
@@ -133,14 +133,10 @@ describe("a planted credential", () => {
       const results = []
       for (const args of refused) results.push(await project.run(...args))
       project.edit("work-ledger.yaml", "Sum the basket", JSON.stringify(text))
-      for (const args of [
-        ["work", "list"],
-        ["start"],
-        ["context", "compile"],
-        ["source", "show", "work-ledger.yaml", "--content"]
-      ])
-        results.push(await project.run("--json", ...args))
+      results.push(await project.run("--json", "source", "show", "work-ledger.yaml", "--content"))
       expect(results.filter(({ code }) => code === 0)).toEqual([])
+      for (const args of [["work", "list"], ["start"], ["context", "compile"]])
+        results.push(await project.json(...args))
       results.push(await project.run("handoff", "export"))
       project.write("work-ledger.yaml", ledger)
       results.push(await project.run("verify", "--", "cat", "secret.txt"))
@@ -186,14 +182,19 @@ describe("a doubtful value", () => {
   })
 
   it("in a ledger blocks it until a review, which no write of AWR's voids and any edit does", async () => {
-    const project = folderWith({ "work-ledger.yaml": `# ${doubtful}\n${ledgerOf({ id: "A" })}` })
+    const project = folderWith({
+      "work-ledger.yaml": `${ledgerOf({ id: "A" })}    summary: ${JSON.stringify(doubtful)}\n`
+    })
     expect((await project.refusal("init", "--accept")).hint).toContain("awr intake review --source work-ledger.yaml")
     const accept = await review(project, "work-ledger.yaml")
     expect(await project.json(...accept)).toEqual(await project.json(...accept))
     await project.json("init", "--accept")
     expect((await project.json("start")).notes[0]).toContain("which any write would void")
     project.edit("work-ledger.yaml", "Do A", "Do B")
-    expect((await project.refusal("ready")).details.rule).toBe("content_review_required")
+    expect(await project.json("work", "list")).toMatchObject({
+      items: [{ title: "Withheld" }],
+      source_warnings: [{ rule: "content_review_required" }]
+    })
     expect((await project.refusal(...accept)).message).toContain("changed since")
   })
 

@@ -19,6 +19,8 @@ import { isInside, makeRoomFor, refuseLinks } from "./own-files.ts"
 const kindOf = (entry: fs.Dirent | fs.BigIntStats): FileKind =>
   entry.isFile() ? "file" : entry.isDirectory() ? "directory" : entry.isSymbolicLink() ? "symlink" : "other"
 
+const sizeOf = Option.liftThrowable((path: string) => fs.statSync(path).size)
+
 export const FilesLive = Layer.effect(
   Files,
   Effect.map(Workspace, ({ root }) => {
@@ -54,6 +56,8 @@ export const FilesLive = Layer.effect(
           ),
           Effect.catchTag("NotFound", () => Effect.succeedNone)
         ),
+
+      sizes: (paths) => Effect.sync(() => paths.map((path) => Option.getOrUndefined(sizeOf(`${root}/${path}`)))),
 
       list: (path) =>
         reading(path, () =>

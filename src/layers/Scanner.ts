@@ -15,11 +15,12 @@ export const ScannerLive = Layer.effect(
     const files = yield* Files
     const { root } = yield* Workspace
     return Scanner.of({
-      inventory: Effect.flatMap(inventoryModule, ({ takeInventory }) => takeInventory()).pipe(
+      inventory: Effect.flatMap(inventoryModule, ({ takeInventory }) => takeInventory(root)).pipe(
         Effect.provideService(Files, files)
       ),
       hashes: (wanted) =>
         Effect.flatMap(hashesModule, ({ hashTree }) => Effect.provideService(hashTree(root, wanted), Files, files)),
+      ages: Effect.flatMap(gitModule, ({ agesByGit }) => agesByGit(root)),
       git: Effect.flatMap(gitModule, ({ observeGit, ProcessesLive }) => Effect.provide(observeGit(root), ProcessesLive))
     })
   })

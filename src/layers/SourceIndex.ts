@@ -10,6 +10,7 @@ import { Files } from "../services/Files.ts"
 import { type Overlay, SourceIndex } from "../services/SourceIndex.ts"
 import { Workspace } from "../services/Workspace.ts"
 import { decodeManifest, projectOf } from "./index/manifest.ts"
+import type { Readings } from "./index/preview.ts"
 import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, updateSurvey } from "./index/refresh.ts"
 import { IndexFile } from "./IndexFile.ts"
 import { progressBy } from "./sql/index-progress.ts"
@@ -26,7 +27,7 @@ const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
 }
 
 const emptyOverview = ({ profile }: Project) =>
-  survey({ work: [], goals: [], planKeys: [] }, { sources: [], profile, outcomes: [], checkout: "" }).overview
+  survey({ work: [], goals: [], planKeys: [] }, { sources: [], profile, outcomes: [], checkout: "", now: 0 }).overview
 
 /** The last one decoded. It outlives the Layer, which a server builds anew for each call. */
 let manifest: { readonly root: string; readonly text: string; readonly project: Project } | undefined
@@ -83,7 +84,9 @@ export const SourceIndexLive = Layer.effect(
       const seen = yield* examineAll(database, project, force)
       if (seen.outdated.length === 0 && seen.settled && !(yield* newSurveyBasis(database, project, overlay))) return []
       return yield* database.transact(
-        Effect.tap(updateSources(database, project, seen, force), () => updateSurvey(database, project, overlay))
+        Effect.tap(updateSources(database, project, overlay, seen, force), () =>
+          updateSurvey(database, project, overlay)
+        )
       )
     })
 
@@ -99,6 +102,7 @@ export const SourceIndexLive = Layer.effect(
       return []
     })
 
+    const previewed: Readings = new Map()
     const queries = indexQueries(view)
     return SourceIndex.of({
       workKeys: queries.workKeys,
@@ -116,7 +120,7 @@ export const SourceIndexLive = Layer.effect(
 
       preview: Effect.fnUntraced(function* (manifest, unwritten) {
         const { previewProject } = yield* Effect.promise(() => import("./index/preview.ts"))
-        return yield* provide(previewProject(yield* projectOf(root, manifest), unwritten))
+        return yield* provide(previewProject(yield* projectOf(root, manifest), unwritten, previewed))
       }),
 
       refresh: (overlay, { force = false } = {}) =>

@@ -54,10 +54,16 @@ const stdin = Effect.sync(() => {
   Effect.flatMap((bytes) => decodeText("standard input", bytes))
 )
 
+const signalCodes = [
+  ["SIGINT", 130],
+  ["SIGTERM", 143]
+] as const
+
 export const processTerminal = () => {
   const error = writeTo(2)
   return {
     stdin,
+    releaseSignals: () => signalCodes.forEach(([signal]) => process.removeAllListeners(signal)),
     terminal: {
       out: writeTo(1),
       error,
@@ -72,17 +78,14 @@ export const processTerminal = () => {
 export const runToExit = (program: Effect.Effect<number>) => {
   // Should the event loop run dry before the program ends, that is no success.
   process.exitCode = 1
-  const fiber = Effect.runFork(Effect.withTracerEnabled(program, false))
   let interruptedCode = 1
-  for (const [signal, code] of [
-    ["SIGINT", 130],
-    ["SIGTERM", 143]
-  ] as const) {
+  for (const [signal, code] of signalCodes) {
     process.once(signal, () => {
       interruptedCode = code
       fiber.unsafeInterruptAsFork(fiber.id())
     })
   }
+  const fiber = Effect.runFork(Effect.withTracerEnabled(program, false))
   // All output is written by now, and tearing the heap down in order would only take time.
   fiber.addObserver((exit) => process.exit(Exit.isSuccess(exit) ? exit.value : interruptedCode))
 }

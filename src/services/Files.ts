@@ -19,6 +19,8 @@ export class Files extends Context.Tag("awr/Files")<
   {
     /** Follows symlinks. */
     readonly stat: (path: string) => Effect.Effect<Option.Option<FileStat>, Io>
+    /** The size of each file, or nothing for one that cannot be reached. */
+    readonly sizes: (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<number | undefined>>
     /** Sorted by name. Symlinks are reported, not followed. */
     readonly list: (
       path: string

@@ -2,11 +2,11 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Tree } from "./domain/completion/source-binding.ts"
 import type { InvalidInput, Io, NotFound } from "./domain/errors.ts"
-import type { GitState, Inventory } from "./domain/intake/inventory.ts"
+import type { Age, GitState, Inventory } from "./domain/intake/inventory.ts"
 
 export type ScanError = InvalidInput | Io | NotFound
 
-/** Looks at a project's folder without changing it. It infers nothing from file names or commits. */
+/** Looks at a project's folder without changing it. */
 export class Scanner extends Context.Tag("awr/Scanner")<
   Scanner,
   {
@@ -19,5 +19,7 @@ export class Scanner extends Context.Tag("awr/Scanner")<
     readonly hashes: (wanted: (path: string) => boolean) => Effect.Effect<Tree, ScanError>
     /** A missing, slow or failing Git is an `unknown` state, not an error. */
     readonly git: Effect.Effect<GitState>
+    /** How lately Git changed each tracked file, as far as its last commits say. Without Git, nothing is known. */
+    readonly ages: Effect.Effect<(path: string) => Age | undefined>
   }
 >() {}

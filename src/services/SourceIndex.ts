@@ -38,6 +38,7 @@ export interface WorkFilter {
   readonly status?: WorkStatus
   readonly queues?: ReadonlyArray<Queue>
   readonly executable?: true
+  readonly rankBelow?: number
   readonly exceptKind?: string
   readonly goal?: string
   readonly milestone?: string
@@ -56,6 +57,8 @@ export interface Page {
 export interface Overlay<E> {
   readonly stamp: Effect.Effect<string, E>
   readonly outcomes: Effect.Effect<ReadonlyArray<Outcome>, E>
+  /** The keys of the work that someone holds, has parked or has ended. */
+  readonly remembered: Effect.Effect<ReadonlyArray<string>, E>
 }
 
 /** A ledger's next text, pinned to the text that it was made from. */

@@ -66,7 +66,12 @@ describe("tables", () => {
   })
 
   it("names both lines of a repeated ID", () => {
-    expect(fault(table("ID|Task|Status", "A|Sow|todo", "A|Reap|todo")).message).toMatch(/line 3 .* line 4/)
+    const text = table("ID|Task|Status", "A|Sow|todo", "A|Reap|todo", "A|Sow|todo")
+    expect(read(text).warnings.map(({ message }) => message)).toEqual([
+      expect.stringMatching(/line 3 .* line 4, which gets another key/),
+      expect.stringMatching(/line 3 .* line 5, which is not read/)
+    ])
+    expect(keys(text)).toEqual(["A", "section/A"])
   })
 
   it("warns once for each unknown word", () => {
@@ -148,8 +153,9 @@ describe("checklists", () => {
     ])
   })
 
-  it("refuses a comment that is not JSON", () => {
-    expect(fault("\n- [ ] Sow <!-- awr:id=T-4 -->")).toMatchObject({ rule: "comment_value_invalid", line: 2 })
+  it("leaves out an item whose comment is not JSON", () => {
+    const text = "- [ ] Reap\n- [ ] Sow <!-- awr:id=T-4 -->"
+    expect([keys(text), warnings(text)]).toEqual([[byTitle("Reap")], ["comment_value_invalid:2"]])
   })
 })
 

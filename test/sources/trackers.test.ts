@@ -1,5 +1,6 @@
+import * as Clock from "effect/Clock"
 import { describe, expect, it } from "vitest"
-import { folderWith, keysOf, projectWith } from "../support/project.ts"
+import { folderWith, keysOf, minutes, projectWith } from "../support/project.ts"
 
 const listed = async (project) => {
   const { items, source_warnings } = await project.json("work", "list")
@@ -89,18 +90,65 @@ describe("other tools' tasks", () => {
     expect((await project.json("status")).source_warning_total).toBe(0)
   })
 
-  it.each([{}, { "specs/a/tasks.md": "- [x] T001 Go\n" }])(
-    "warns of a later feature, with its entry (%#)",
-    async (files) => {
-      const project = await projectWith(files)
-      project.write("specs/b/tasks.md", "- [ ] T001 Go\n")
-      project.write("specs/c/spec.md", "# No tasks yet\n")
-      const { source_warnings } = await project.json("status")
-      expect(source_warnings).toMatchObject([{ rule: "ledger_not_in_manifest", file: "specs/b/tasks.md" }])
-      const entry = source_warnings[0].repair.replace(/.*/, "")
-      project.write(".awr/project.toml", project.read(".awr/project.toml") + entry)
-      const after = await project.json("ready")
-      expect([keysOf(after.ready).includes("b/T001"), after.source_warnings]).toEqual([true, []])
-    }
-  )
+  it("finishes a Backlog.md task only by the last configured status, in the configured folder", async () => {
+    const project = await projectWith({
+      "backlog.config.yml": "project_name: farm\nbacklog_directory: work/board\nstatuses: [Inbox, Done, Signed off]\n",
+      "work/board/tasks/1.md": task("task-1", "Done"),
+      "work/board/tasks/2.md": task("task-2", "Signed off"),
+      "work/board/tasks/3.md": task("task-3", "Inbox", "dependencies: [task-1]\n"),
+      "work/board/tasks/4.md": task("task-4", "Inbox", "dependencies: [task-2]\n")
+    })
+    expect(await ready(project)).toEqual(["TASK-4"])
+    project.edit("backlog.config.yml", "Done, Signed off", "Signed off, Done")
+    expect(await ready(project)).toEqual(["TASK-3"])
+  })
+
+  it("takes Backlog.md's markers in a code fence for text, and reports an ID in two folders", async () => {
+    const sample = "```\n## Acceptance Criteria\n<!-- AC:BEGIN -->\n- [ ] #1 Sample\n<!-- AC:END -->\n```\n"
+    const project = await projectWith({
+      "backlog/tasks/task-1 - A.md": `${task("task-1", "To Do")}${sample}## Acceptance Criteria\n- [ ] #1 Real\n`,
+      "backlog/completed/task-1 - B.md": task("task-1", "Done")
+    })
+    expect((await project.json("work", "show", "task-1")).work.acceptance).toEqual(["Real"])
+    expect((await listed(project)).warnings).toContain("TASK-1 is already used at backlog/tasks/task-1 - A.md:1")
+  })
+
+  it("offers what beads offers, and a deferred issue once its time has come", async () => {
+    const project = folderWith()
+    const soon = new Date((await project.use(Clock.currentTimeMillis)) + minutes(5)).toISOString()
+    const issues = [
+      { id: "gate", issue_type: "gate" },
+      { id: "gated", dependencies: [{ type: "blocks", depends_on_id: "gate" }] },
+      { id: "pin", pinned: true },
+      { id: "wisp", ephemeral: true },
+      { id: "later", defer_until: soon },
+      { id: "later.1", dependencies: [{ type: "parent-child", depends_on_id: "later" }] },
+      { id: "plain" }
+    ].map((issue) => JSON.stringify({ title: issue.id, status: "open", ...issue }))
+    project.write(".beads/issues.jsonl", [...issues, '{"_type":"memory","key":"k","value":"v"}'].join("\n"))
+    await project.json("init", "--accept")
+    expect([await ready(project), (await listed(project)).warnings]).toEqual([["plain"], "[]"])
+    project.time.advance(minutes(6))
+    expect(await ready(project)).toEqual(["later.1", "plain"])
+  })
+
+  it("tells a beads project without an export how to make one", async () => {
+    const project = folderWith({ ".beads/metadata.json": '{ "backend": "dolt" }' })
+    expect(await project.text("init")).toContain("bd export -o .beads/issues.jsonl")
+  })
+
+  it("follows Task Master's current tag, and a subtask's reference to a task", async () => {
+    const subtasks = [{ id: 1, title: "Sub", status: "pending", dependencies: [1] }]
+    const tasks = [
+      { id: 1, title: "Done", status: "done" },
+      { id: 2, title: "Two", status: "pending", subtasks }
+    ]
+    const project = await projectWith({
+      ".taskmaster/tasks/tasks.json": JSON.stringify({ master: { tasks }, fix: { tasks } }),
+      ".taskmaster/state.json": '{ "currentTag": "fix" }'
+    })
+    expect(keysOf((await project.json("ready")).ready)).toEqual(["fix/2.1", "2.1"])
+    project.write(".taskmaster/state.json", '{ "currentTag": "master" }')
+    expect(keysOf((await project.json("ready")).ready)).toEqual(["2.1", "fix/2.1"])
+  })
 })

@@ -138,7 +138,6 @@ describe("reading a YAML ledger", () => {
     ["yaml_syntax", item('title: "open', "status: done"), 3, 12, "/work_items/0/title", "Close the quote"],
     ["yaml_syntax", item("tags: [a, b", "status: done"), 3, 11, "/work_items/0/tags", "Close the quote or bracket"],
     ["duplicate_key", item("status: a", "status: b"), 4, 5, "/work_items/0/status", "Keep one"],
-    ["duplicate_id", `${item()}  - id: A\n`, 3, 9, "/work_items/1/id", "of its own"],
     ["missing_id", "work_items:\n  - title: T", 2, 5, "/work_items/0", '"id:"'],
     ["alias_conflict", item("goal: a", "goals: [b]"), 4, 12, "/work_items/0/goals", "Keep one"],
     ["alias_conflict", "work_items:\n  A: {id: B}", 2, 6, "/work_items/A", "Remove the id"],
@@ -153,6 +152,16 @@ describe("reading a YAML ledger", () => {
     ["ledger_not_found", "name: x", 1, 1, "", "work_items"]
   ])("places %s in %j", (rule, text, line, column, pointer, repair) => {
     expect(faultOf(text)).toMatchObject({ rule, line, column, pointer, repair: expect.stringContaining(repair) })
+  })
+
+  it.each([
+    ["duplicate_id", "  - id: A\n", 3, 9, "/work_items/1/id", "of its own"],
+    ["missing_id", "  - title: T\n", 3, 5, "/work_items/1", '"id:"'],
+    ["wrong_type", "  - { id: B, score: high }\n", 3, 21, "/work_items/1/score", "score: 5"]
+  ])("loses only the record with a %s", (rule, odd, line, column, pointer, repair) => {
+    const { work, warnings } = read(`work_items:\n  - { id: A, status: todo }\n${odd}  - { id: C, status: todo }\n`)
+    expect(work.map(({ external_key }) => external_key)).toEqual(["A", "C"])
+    expect(warnings).toMatchObject([{ rule, line, column, pointer, repair: expect.stringContaining(repair) }])
   })
 
   it("allows 64 levels of nesting and no more", () => {

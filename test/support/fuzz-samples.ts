@@ -77,6 +77,20 @@ export const sources = {
     [[bead("b-2", "blocks"), bead("b-3", "parent-child")].map((it) => JSON.stringify(it)).join("\n")]
   ],
   "taskmaster-json-v1": ["tasks.json", [pretty({ tasks }), pretty({ master: { tasks }, fix: { tasks: [tasks[0]] } })]],
+  "json-ledger-v1": [
+    "prd.json",
+    [
+      pretty({ userStories: [{ id: "US-1", title: "Weigh", passes: false, dependsOn: ["US-2"] }] }),
+      pretty([{ description: "Print", steps: ["See it"], passes: true }])
+    ]
+  ],
+  "markdown-tasks-v1": [
+    "tasks/weigh.md",
+    [
+      "---\nid: T-1\nstatus: open\ndeps: [T-2]\n---\n# Weigh\n\n## Acceptance Criteria\n\n- [ ] It shows grams\n",
+      "# T-2: Print\n\n**Status:** done\n"
+    ]
+  ],
   "markdown-heading-v1": ["GOALS.md", [prose]],
   "markdown-rules-v1": ["RULES.md", [prose, example("RULES.md")]],
   "markdown-directory-v1": ["adr/0001-a.md", [prose, example("docs/adr/0001-money-in-cents.md")]]

@@ -5,6 +5,7 @@ import type { ContextRequest, Delta, Dossier, WorkDossier } from "../../services
 import { mostOfAKind } from "../../services/domain/context/work-layout.ts"
 import { NotFound } from "../../services/domain/errors.ts"
 import { isRoutine } from "../../services/domain/events.ts"
+import { sharedCriteriaKey } from "../../services/domain/facts.ts"
 import { isDroppedGoal, isFinishedGoal, linkResolver } from "../../services/domain/goals.ts"
 import { isFromPrimary, type Work } from "../../services/domain/projection.ts"
 import { stepsOf } from "../../services/domain/records.ts"
@@ -120,6 +121,10 @@ export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Doss
     work,
     dependencies,
     milestone: work.milestone === null ? undefined : (yield* index.facts("plan", [work.milestone]))[0],
+    sharedCriteria: yield* index.facts(
+      "plan",
+      [null, work.section].map((it) => sharedCriteriaKey(work.source_ref.path, it))
+    ),
     parent,
     parts: yield* index.work({ parent: key }, { limit: 1000, inFileOrder: true }),
     decisions: yield* index.facts("decision"),

@@ -83,6 +83,7 @@ export const projectOf = (root: string, { project, sources, team }: Manifest): E
       profile: project.context_profile ?? "standard",
       authorizedRoots: project.authorized_roots ?? [],
       ...(team?.require_server && { requiresServer: true }),
+      ...(project.passed_over && { passedOver: project.passed_over }),
       sources: located
     }
   })

@@ -6,7 +6,7 @@ import { MutationUnsupported, placeOf, SourceConflict } from "../../services/dom
 import { fingerprint } from "../../services/domain/hash.ts"
 import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { adapterTraits, manifestPath, type Source } from "../../services/domain/manifest.ts"
+import { isWritable, manifestPath, type Source } from "../../services/domain/manifest.ts"
 import { lineDiff } from "../../services/domain/planning/diff.ts"
 import { receiptPath } from "../../services/domain/secrets/review.ts"
 import { Files } from "../../services/Files.ts"
@@ -28,7 +28,7 @@ const leftToUser = (path: string, line: number | null, change: string) =>
 
 export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed: string | null, edit: LedgerEdit) {
   const { path, domain, options } = source
-  if (!adapterTraits[source.adapter].writable) {
+  if (!isWritable(source)) {
     return yield* new MutationUnsupported({
       message: `AWR only reads ${path}; it writes YAML ledgers alone.`,
       hint: "Make the edit in that file yourself."

@@ -1,6 +1,8 @@
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { noFacts, type Place } from "../../services/domain/facts.ts"
+import { type Diagnostic, type Facts, noFacts, type Place } from "../../services/domain/facts.ts"
+import { hashOf } from "../../services/domain/hash.ts"
 import type { Project, Source } from "../../services/domain/manifest.ts"
 import { outlineGoal, outlineWork } from "../../services/domain/outline.ts"
 import { unreadState } from "../../services/domain/projection.ts"
@@ -8,7 +10,15 @@ import { survey, withClashes } from "../../services/domain/survey.ts"
 import { bodyOf, parseSource, readState } from "./reading.ts"
 import { contentOf, loadSource } from "./source-files.ts"
 
-const readInMemory = Effect.fnUntraced(function* (project: Project, source: Source, unwritten: string | undefined) {
+/** The sources that were parsed already, by their settings and content. `init` asks about each several times. */
+export type Readings = Map<string, Either.Either<Facts, Diagnostic>>
+
+const readInMemory = Effect.fnUntraced(function* (
+  project: Project,
+  source: Source,
+  unwritten: string | undefined,
+  readings: Readings
+) {
   const unread = { ...unreadState(source), facts: noFacts }
   const content = yield* Effect.either(
     unwritten === undefined
@@ -16,19 +26,23 @@ const readInMemory = Effect.fnUntraced(function* (project: Project, source: Sour
       : Effect.succeed(contentOf(source, [{ path: source.path, bytes: Buffer.from(unwritten) }]))
   )
   if (Either.isLeft(content)) return { ...unread, fault: content.left }
-  return yield* Effect.match(parseSource(source, content.right), {
-    onFailure: (fault) => ({ ...unread, freshness: "stale" as const, fault }),
-    onSuccess: (facts) => ({ ...readState(unread, content.right, facts), facts })
+  const name = hashOf([source, content.right.fingerprint])
+  const reading = readings.get(name) ?? (yield* Effect.either(parseSource(source, content.right)))
+  readings.set(name, reading)
+  return Either.match(reading, {
+    onLeft: (fault) => ({ ...unread, freshness: "stale" as const, fault }),
+    onRight: (facts) => ({ ...readState(unread, content.right, facts), facts })
   })
 })
 
 /** Reads and surveys a project as the index would, and keeps nothing. */
 export const previewProject = Effect.fnUntraced(function* (
   project: Project,
-  unwritten: Readonly<Record<string, string>>
+  unwritten: Readonly<Record<string, string>>,
+  readings: Readings
 ) {
   const sources = yield* Effect.forEach(project.sources, (source) =>
-    readInMemory(project, source, unwritten[source.path])
+    readInMemory(project, source, unwritten[source.path], readings)
   )
   const originOf = (source_id: string, fact: { readonly place: Place }) => ({
     origin: { source_id, place: fact.place, hash: bodyOf(fact).hash }
@@ -39,7 +53,7 @@ export const previewProject = Effect.fnUntraced(function* (
       goals: sources.flatMap(({ id, facts }) => facts.goals.map((it) => ({ ...outlineGoal(it), ...originOf(id, it) }))),
       planKeys: sources.flatMap(({ facts }) => facts.plans.map(({ external_key }) => external_key))
     },
-    { sources, profile: project.profile, outcomes: [], checkout: "" }
+    { sources, profile: project.profile, outcomes: [], checkout: "", now: yield* Clock.currentTimeMillis }
   )
   return { project, sources: withClashes(sources, overview), overview }
 })

@@ -1,4 +1,5 @@
 // Decides which sources have changed, rereads those, and surveys the project again if that is due.
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import type { Diagnostic } from "../../services/domain/facts.ts"
@@ -57,7 +58,7 @@ const examine = Effect.fnUntraced(function* (
   const config = hashOf([source, project.authorizedRoots, reviews])
   // File times come from the real clock, whatever clock the program runs on.
   const now = Date.now()
-  const { signature, changedAt } = yield* glanceAt(source)
+  const { signature, changedAt } = yield* glanceAt(project, source)
   const trusted = now - changedAt > restMs ? signature : null
   const known = row?.config === config ? row : undefined
   if (signature !== null && known?.trusted === signature) return { source, ...known } satisfies Examination
@@ -90,14 +91,15 @@ const takeIn = Effect.fnUntraced(function* (
   database: Database,
   { source, config, change }: Required<Examination>,
   row: SourceRow | undefined,
-  force: boolean
+  force: boolean,
+  remembered: ReadonlyArray<string>
 ) {
   const { role, adapter } = source
   const before: SourceState = row ? { ...JSON.parse(row.state), role, adapter } : unreadState(source)
   if (Either.isLeft(change))
     return { state: { ...before, freshness: "unavailable", fault: change.left }, changes: [], surveyed: false }
   const { reread } = yield* Effect.promise(() => import("./reread.ts"))
-  return yield* reread(database, source, before, change.right, !force && row?.config === config)
+  return yield* reread(database, source, before, change.right, !force && row?.config === config, remembered)
 })
 
 type Examined = Effect.Effect.Success<ReturnType<typeof examineAll>>
@@ -106,9 +108,10 @@ type Examined = Effect.Effect.Success<ReturnType<typeof examineAll>>
  * Call it inside a transaction, with the look that was taken just before. That look stands unless another process has
  * indexed meanwhile. Returns the IDs of the sources that were reread or dropped.
  */
-export const updateSources = Effect.fnUntraced(function* (
+export const updateSources = Effect.fnUntraced(function* <E>(
   database: Database,
   project: Project,
+  overlay: Overlay<E>,
   look: Examined,
   force: boolean
 ) {
@@ -127,7 +130,8 @@ export const updateSources = Effect.fnUntraced(function* (
       database,
       { source, config, trusted, seen, change },
       rows.get(id),
-      force
+      force,
+      source.adapter === "markdown-ledger-v1" ? yield* overlay.remembered : []
     )
     if (!surveyed) yield* outdateSurvey
     const row = { id, config, trusted, seen, state: JSON.stringify(state), changes: JSON.stringify(changes) }
@@ -144,7 +148,10 @@ export const newSurveyBasis = Effect.fnUntraced(function* <E>(
 ) {
   const { checkout } = yield* Workspace
   const basis = hashOf([yield* overlay.stamp, checkout, project.profile, project.sources.map(({ id }) => id)])
-  const [stored] = yield* database.query((sql) => sql<{ basis: string }>`SELECT basis FROM survey`)
+  const now = yield* Clock.currentTimeMillis
+  const [stored] = yield* database.query(
+    (sql) => sql<{ basis: string }>`SELECT basis FROM survey WHERE expires > ${now}`
+  )
   return stored?.basis === basis ? undefined : basis
 })
 
@@ -161,7 +168,8 @@ export const updateSurvey = Effect.fnUntraced(function* <E>(database: Database, 
     sources: statesOf(project, yield* sourceRows(database)),
     profile: project.profile,
     outcomes: yield* overlay.outcomes,
-    checkout: (yield* Workspace).checkout
+    checkout: (yield* Workspace).checkout,
+    now: yield* Clock.currentTimeMillis
   })
   yield* storeSurvey(database, result, basis)
 })

@@ -17,7 +17,7 @@ import { insert, remove } from "../sql/index-rows.ts"
 import { forgetText, keepText } from "../sql/index-texts.ts"
 import { storeFacts } from "../sql/index-writes.ts"
 import { parseSource, readState } from "./reading.ts"
-import type { Content } from "./source-files.ts"
+import { type Content, isOneFile } from "./source-files.ts"
 
 const slowBytes = 256 * KiB
 
@@ -56,12 +56,13 @@ const readWhole = Effect.fnUntraced(function* (
   database: Database,
   source: Source,
   before: SourceState,
-  content: Content
+  content: Content,
+  remembered: ReadonlyArray<string> = []
 ) {
   const bytes = content.files.reduce((sum, file) => sum + file.bytes.length, 0)
   if (bytes > slowBytes) yield* (yield* Workspace).progress(`Indexing ${source.path} (${byteSize(bytes)})…`)
   const pieces = yield* pieceCache(database, source.id)
-  const facts = yield* Effect.either(parseSource(source, content, pieces.cached))
+  const facts = yield* Effect.either(parseSource(source, content, { cached: pieces.cached, remembered }))
   if (Either.isLeft(facts))
     return { state: { ...before, freshness: "stale" as const, fault: facts.left }, changes: [], loneEdit: undefined }
 
@@ -90,8 +91,10 @@ const readYaml = Effect.fnUntraced(function* (
   const review = yield* Effect.option(
     (yield* Files).stat(receiptPath(source.path, content.fingerprint.replace("sha256:", "")))
   )
-  const bytes =
-    result.state.freshness === "fresh" && Option.exists(review, Option.isNone) ? content.files[0]?.bytes : undefined
+  const { freshness, warning_total } = result.state
+  // Nor is one with warnings, which no edit can be applied to and which may hold a secret.
+  const isPlain = freshness === "fresh" && warning_total === 0 && Option.exists(review, Option.isNone)
+  const bytes = isPlain ? content.files[0]?.bytes : undefined
   yield* bytes ? keepText(database, source.id, bytes, local?.splice) : forgetText(database, source.id)
   return result
 })
@@ -102,11 +105,12 @@ export const reread = Effect.fnUntraced(function* (
   source: Source,
   before: SourceState,
   content: Content,
-  sameSettings: boolean
+  sameSettings: boolean,
+  remembered: ReadonlyArray<string>
 ) {
-  const { state, changes, loneEdit } = yield* source.adapter === "yaml-ledger-v1"
+  const { state, changes, loneEdit } = yield* source.adapter === "yaml-ledger-v1" && isOneFile(source, content)
     ? readYaml(database, source, before, content, sameSettings)
-    : readWhole(database, source, before, content)
+    : readWhole(database, source, before, content, remembered)
   const mayRestate = loneEdit && sameSettings && before.freshness === "fresh"
   return {
     state,

@@ -5,65 +5,42 @@ import * as Option from "effect/Option"
 import type { FileError, RuleViolation } from "../../services/domain/errors.ts"
 import type { Diagnostic } from "../../services/domain/facts.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
-import { backlogParts } from "../../services/domain/intake/trackers.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { adapterTraits, type Project, type Source } from "../../services/domain/manifest.ts"
+import { isPattern } from "../../services/domain/source-paths.ts"
 import { Files } from "../../services/Files.ts"
+import { type Member, membersOf, settingsOf } from "./source-members.ts"
 
 export interface Content {
   readonly fingerprint: string
-  readonly files: ReadonlyArray<{ readonly path: string; readonly bytes: Uint8Array }>
+  readonly files: ReadonlyArray<Member & { readonly bytes: Uint8Array }>
+  /** The settings file of the source's tool. */
+  readonly settings?: Uint8Array | undefined
 }
 
-export const contentOf = (source: Source, files: Content["files"]): Content => ({
+export const isOneFile = (source: Source, { files }: Pick<Content, "files">) =>
+  files.length === 1 && files[0]?.path === source.path
+
+export const contentOf = (source: Source, files: Content["files"], settings?: Uint8Array): Content => ({
   files,
+  settings,
   fingerprint: fingerprint(
-    !adapterTraits[source.adapter].folder && files[0]
+    files[0] && isOneFile(source, { files }) && !settings
       ? files[0].bytes
-      : files.map(({ path, bytes }) => `${path}\0${fingerprint(bytes)}`).join("\0")
+      : [...files, ...(settings ? [{ path: "", bytes: settings }] : [])]
+          .map(({ path, bytes }) => `${path}\0${fingerprint(bytes)}`)
+          .join("\0")
   )
 })
-
-const markdownUnder = (folder: string, depth: number): Effect.Effect<ReadonlyArray<string>, FileError, Files> =>
-  Effect.gen(function* () {
-    const entries = yield* Effect.flatMap(Files, (files) => files.list(folder))
-    const found = yield* Effect.forEach(entries, ({ name, kind }) => {
-      const path = folder === "." ? name : `${folder}/${name}`
-      if (name.startsWith(".") || name === "node_modules") return Effect.succeed([])
-      if (kind === "directory" && depth > 0) return markdownUnder(path, depth - 1)
-      return Effect.succeed(kind === "file" && /\.(md|markdown)$/i.test(name) ? [path] : [])
-    })
-    return found.flat()
-  })
-
-const backlogFiles = Effect.fnUntraced(function* (folder: string) {
-  const files = yield* Files
-  // Any part may be absent, but a folder that has gone must not read as one without work.
-  yield* files.list(folder)
-  const parts = yield* Effect.filter(
-    backlogParts.map((part) => posix.join(folder, part)),
-    (path) =>
-      Effect.map(
-        files.stat(path),
-        Option.exists(({ kind }) => kind === "directory")
-      )
-  )
-  const paths = yield* Effect.forEach(parts, (part) => markdownUnder(part, limits.scanDepth))
-  return paths.flat().filter((path) => !/\/readme\.md$/i.test(path))
-})
-
-const pathsOf = (source: Source) => {
-  if (source.adapter === "backlog-md-v1") return backlogFiles(source.path)
-  return adapterTraits[source.adapter].folder
-    ? markdownUnder(source.path, source.options.recursive === false ? 0 : limits.scanDepth)
-    : Effect.succeed([source.path])
-}
 
 /** What can be told without reading. A source that cannot be looked at has no signature. */
 export const glanceAt = Effect.fnUntraced(
-  function* (source: Source) {
+  function* (project: Project, source: Source) {
     const files = yield* Files
-    const paths = yield* pathsOf(source)
+    const paths = [
+      (yield* membersOf(project, source)).map(({ path }) => path),
+      (yield* settingsOf(source)) ?? []
+    ].flat()
     const stats = yield* Option.all(yield* Effect.forEach(paths, files.stat))
     return {
       signature: fingerprint(stats.map(({ signature }, at) => `${paths[at]}:${signature}`).join("\0")),
@@ -86,19 +63,23 @@ const unavailable = (source: Source, error: FileError | RuleViolation): Diagnost
 export const loadSource = (project: Project, source: Source): Effect.Effect<Content, Diagnostic, Files> =>
   Effect.gen(function* () {
     const files = yield* Files
-    yield* files.confine(source.path, project.authorizedRoots)
-    // The files of a folder share one source's allowance.
+    const confine = (path: string) => files.confine(path, project.authorizedRoots)
+    if (adapterTraits[source.adapter].folder && !isPattern(source.path)) yield* confine(source.path)
+    const members = yield* membersOf(project, source)
+    const settings = yield* settingsOf(source)
+    // A folder that is a link out of the project is named, rather than the first file in it.
+    const folders = members.flatMap(({ path }) => (path === source.path ? [] : posix.dirname(path)))
+    yield* Effect.forEach(new Set(folders), confine)
+    // The files of a folder or a pattern share one source's allowance.
     let allowance: number = limits.sourceBytes
-    const paths = yield* pathsOf(source)
-    // No file that was listed is a link, but a folder that the format names may be one.
-    for (const folder of new Set(paths.filter((path) => path !== source.path).map(posix.dirname))) {
-      yield* files.confine(folder, project.authorizedRoots)
-    }
-    const loaded = yield* Effect.forEach(paths, (path) =>
-      Effect.map(files.read(path, allowance), (bytes) => {
-        allowance -= bytes.length
-        return { path, bytes }
-      })
+    const read = Effect.fnUntraced(function* (path: string) {
+      yield* confine(path)
+      const bytes = yield* files.read(path, allowance)
+      allowance -= bytes.length
+      return bytes
+    })
+    const loaded = yield* Effect.forEach(members, (member) =>
+      Effect.map(read(member.path), (bytes) => ({ ...member, bytes }))
     )
-    return contentOf(source, loaded)
+    return contentOf(source, loaded, settings === undefined ? undefined : yield* read(settings))
   }).pipe(Effect.mapError((error) => unavailable(source, error)))

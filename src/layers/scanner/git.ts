@@ -4,7 +4,7 @@ import * as Command from "@effect/platform/Command"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import * as Stream from "effect/Stream"
-import type { GitState } from "../../services/domain/intake/inventory.ts"
+import type { Age, GitState } from "../../services/domain/intake/inventory.ts"
 import { limits, MiB } from "../../services/domain/limits.ts"
 
 export const ProcessesLive = Layer.provide(NodeCommandExecutor.layer, NodeFileSystem.layer)
@@ -109,3 +109,36 @@ export const listByGit = (root: string) => {
     Effect.provide(ProcessesLive)
   )
 }
+
+const answerOrNothing = (root: string, ...words: ReadonlyArray<string>) =>
+  askGit(root, gitLimits.outputBytes, ...words).pipe(
+    Effect.timeout(`${gitLimits.seconds} seconds`),
+    Effect.orElseSucceed(() => ""),
+    Effect.provide(ProcessesLive)
+  )
+
+/** The Markdown, YAML and JSON files that Git tracks. */
+export const trackedDocuments = (root: string) => {
+  const patterns = ["md", "markdown", "yaml", "yml", "json", "jsonl"].map((ending) => `:(icase)*.${ending}`)
+  return Effect.map(answerOrNothing(root, "ls-files", "-z", "--", ...patterns), (paths) =>
+    paths.split("\0").filter(Boolean)
+  )
+}
+
+const recentCommits = 300
+
+export const agesByGit = Effect.fnUntraced(function* (root: string) {
+  const flags = ["-z", "--name-only", "--no-renames", "--no-show-signature", "--relative", "--format=%x01%ct"]
+  const commits = (yield* answerOrNothing(root, "log", `-${recentCommits}`, ...flags)).split("\x01").slice(1)
+  const newest = Number.parseInt(commits[0] ?? "")
+  const ages = new Map<string, Age>()
+  let oldest: Age | undefined
+  for (const [at, commit] of commits.entries()) {
+    const [time = "", ...paths] = commit.split(/\0\n?/)
+    oldest = { commits: at, days: Math.max(0, newest - Number(time)) / 86_400 }
+    for (const path of paths) if (!ages.has(path)) ages.set(path, oldest)
+  }
+  // A file that these commits do not show is older than all of them, or not tracked.
+  const tracked = new Set(commits.length === recentCommits ? yield* trackedDocuments(root) : [])
+  return (path: string) => ages.get(path) ?? (tracked.has(path) ? oldest : undefined)
+})

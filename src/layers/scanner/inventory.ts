@@ -1,48 +1,56 @@
-import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Stream from "effect/Stream"
 import { fingerprint } from "../../services/domain/hash.ts"
 import type { Inventory, ScannedFile, Skipped, SkipReason } from "../../services/domain/intake/inventory.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { intakeFolder } from "../../services/domain/manifest.ts"
 import { Files } from "../../services/Files.ts"
-import { type Visit, walk, type WalkBounds } from "./walk.ts"
+import { trackedDocuments } from "./git.ts"
+import { walk, type WalkBounds } from "./walk.ts"
 
 const knownHiddenFolders = [".kiro/specs/", ".backlog/", ".beads/", ".taskmaster/", `${intakeFolder}/`]
 const vendorAndBuildFolders = new Set(["node_modules", "vendor", "target", "dist", "build", "venv", "__pycache__"])
 const documentName = /\.(md|markdown|ya?ml|toml|jsonl?)$/i
 const sensitiveName = /\.(pem|key)$|credentials|secrets/i
 
-const skip = (path: string, name: string): SkipReason | undefined => {
+const skipByName = (path: string, name: string): SkipReason | undefined => {
   if (knownHiddenFolders.some((known) => known.startsWith(path) && path.endsWith("/"))) return undefined
-  const besideKnown = path.startsWith(".") && !knownHiddenFolders.some((known) => path.startsWith(known))
-  if (name.startsWith(".") || besideKnown) return "hidden"
   if (path.endsWith("/") && vendorAndBuildFolders.has(name)) return "vendor_or_build"
-  return sensitiveName.test(name) ? "sensitive_name" : undefined
+  if (sensitiveName.test(name)) return "sensitive_name"
+  const known = knownHiddenFolders.find((folder) => path.startsWith(folder)) ?? ""
+  return /(^|\/)\./.test(path.slice(known.length)) ? "hidden" : undefined
 }
 
-const measure = Effect.fnUntraced(function* (path: string, maxBytes: number) {
-  const files = yield* Files
-  const { size } = yield* Effect.flatten(files.stat(path))
-  // An oversized document stays listed, so that it is refused by name if it turns out to be a source.
-  const hashed = documentName.test(path) && size <= maxBytes
-  return { path, size, fingerprint: hashed ? fingerprint(yield* files.read(path, maxBytes)) : null }
-})
+const withFolders = (paths: ReadonlyArray<string>) =>
+  new Set(paths.flatMap((path) => [path, ...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))]))
 
 export const takeInventory = Effect.fnUntraced(function* (
+  root: string,
   bounds: WalkBounds & { readonly sourceBytes: number } = limits
 ) {
-  const examine = ({ path, skipped }: Visit): Effect.Effect<Either.Either<ScannedFile, Skipped>, never, Files> =>
-    skipped === undefined
-      ? Effect.either(
-          Effect.mapError(measure(path, bounds.sourceBytes), () => ({ path, reason: "unreadable" as const }))
-        )
-      : Effect.succeed(Either.left({ path, reason: skipped }))
-
+  // Most agent tools keep their tasks in a hidden folder. What Git tracks is the project's own, and is not ignored.
+  const tracked = withFolders((yield* trackedDocuments(root)).filter((path) => !/^\.awr\/|(^|\/)\.[^/]*$/.test(path)))
+  const skip = (path: string, name: string) => {
+    const reason = skipByName(path, name)
+    return reason === "hidden" && tracked.has(path) ? undefined : reason
+  }
   // All names first: a project over the limits is refused before any file is read.
-  const visits = yield* Stream.runCollect(walk({ skip, foreignMarks: [".git", ".awr"], bounds }))
+  const visits = yield* Stream.runCollect(walk({ skip, tracked, foreignMarks: [".git", ".awr"], bounds }))
   const sorted = [...visits].sort((a, b) => (a.path < b.path ? -1 : 1))
-  const [skipped, files] = Arr.separate(yield* Effect.forEach(sorted, examine))
+  const disk = yield* Files
+  const wanted = sorted.flatMap(({ path, skipped }) => (skipped === undefined ? path : []))
+  const sizes = (yield* disk.sizes(wanted)).values()
+  const files: Array<ScannedFile> = []
+  const skipped: Array<Skipped> = []
+  for (const { path, skipped: reason } of sorted) {
+    const size = reason === undefined ? sizes.next().value : undefined
+    // An oversized document stays listed, so that it is refused by name if it turns out to be a source.
+    const isHashed = size !== undefined && size <= bounds.sourceBytes && documentName.test(path)
+    const hash = isHashed
+      ? yield* Effect.orElseSucceed(Effect.map(disk.read(path, bounds.sourceBytes), fingerprint), () => undefined)
+      : null
+    if (size === undefined || hash === undefined) skipped.push({ path, reason: reason ?? "unreadable" })
+    else files.push({ path, size, fingerprint: hash })
+  }
   return { files, skipped } satisfies Inventory
 })

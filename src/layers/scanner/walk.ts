@@ -1,4 +1,5 @@
 // The files that Git does not ignore, as a bounded stream. Symlinks are never followed.
+import * as Chunk from "effect/Chunk"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
@@ -23,6 +24,8 @@ export interface WalkBounds {
 export interface WalkOptions {
   /** What to pass over besides the ignored. */
   readonly skip?: (path: string, name: string) => SkipReason | undefined
+  /** Files and folders that no ignore rule applies to, since Git tracks them or something in them. */
+  readonly tracked?: ReadonlySet<string>
   /** A folder that holds one of these names belongs to another project. */
   readonly foreignMarks?: ReadonlyArray<string>
   readonly bounds?: WalkBounds
@@ -45,11 +48,11 @@ const addIgnoreFile = (rules: IgnoreRules, folder: string, path: string) =>
     Effect.orElseSucceed(() => rules)
   )
 
-export const walk = ({ skip, foreignMarks = [], bounds = limits }: WalkOptions = {}) => {
+export const walk = ({ skip, tracked, foreignMarks = [], bounds = limits }: WalkOptions = {}) => {
   const reasonToSkip = (path: string, { name, kind }: Entries[number], rules: IgnoreRules) => {
     if (kind === "symlink") return "symlink"
     if (kind === "other") return "special_file"
-    return skip?.(path, name) ?? (rules.ignores(path) ? "ignored" : undefined)
+    return skip?.(path, name) ?? (!tracked?.has(path) && rules.ignores(path) ? "ignored" : undefined)
   }
 
   const visitEntries = Effect.fnUntraced(function* (folder: string, entries: Entries, outer: IgnoreRules) {
@@ -89,9 +92,15 @@ export const walk = ({ skip, foreignMarks = [], bounds = limits }: WalkOptions =
   })
 
   const { scannedFiles } = bounds
-  return Stream.mapAccumEffect(Stream.unwrap(everything), 0, (seen, visit) =>
-    visit.skipped !== undefined || seen < scannedFiles
-      ? Effect.succeed([visit.skipped === undefined ? seen + 1 : seen, visit] as const)
-      : overLimit("scanned_files", scannedFiles, `The project exceeds the limit of ${scannedFiles} scanned files.`)
+  // Counted a folder at a time: an Effect for each file would take longer than listing it.
+  return Stream.unwrap(everything).pipe(
+    Stream.chunks,
+    Stream.mapAccumEffect(0, (before, visits) => {
+      const seen = before + Chunk.filter(visits, ({ skipped }) => skipped === undefined).length
+      return seen <= scannedFiles
+        ? Effect.succeed([seen, visits] as const)
+        : overLimit("scanned_files", scannedFiles, `The project exceeds the limit of ${scannedFiles} scanned files.`)
+    }),
+    Stream.flattenChunks
   )
 }

@@ -12,7 +12,11 @@ export interface SourceText {
   readonly text: string
   readonly domain: Domain
   readonly options: SourceOptions
-  readonly cached?: PieceCache
+  /** The settings file of the source's tool, such as Backlog.md's config.yml. */
+  readonly settings?: string | undefined
+  /** Keys that the journal has a history for. A better reading of the same text must not lose them. */
+  readonly remembered?: ReadonlyArray<string> | undefined
+  readonly cached?: PieceCache | undefined
 }
 
 /** Text in, facts and warnings out. A fault is a left value, and then nothing of the file is believed. */

@@ -5,6 +5,8 @@ import type { Adapter } from "./adapter.ts"
 export const loadAdapter: Record<AdapterName, () => Promise<Adapter>> = {
   "yaml-ledger-v1": async () => (await import("./yaml/ledger.ts")).readYamlLedger,
   "markdown-ledger-v1": async () => (await import("./markdown/ledger.ts")).readMarkdownLedger,
+  "markdown-tasks-v1": async () => (await import("./markdown/task-file.ts")).readTaskFile,
+  "json-ledger-v1": async () => (await import("./json-ledger.ts")).readJsonLedger,
   "backlog-md-v1": async () => (await import("./trackers/backlog.ts")).readBacklog,
   "beads-jsonl-v1": async () => (await import("./trackers/beads.ts")).readBeads,
   "taskmaster-json-v1": async () => (await import("./trackers/task-master.ts")).readTaskMaster,

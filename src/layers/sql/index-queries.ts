@@ -55,6 +55,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       status && sql`work.status = ${status}`,
       queues && sql.in("queue", queues),
       executable && sql`executable = 1`,
+      filter.rankBelow && sql`rank < ${filter.rankBelow}`,
       exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,
       goal && sql`${goal} IN (SELECT value FROM json_each(standing, '$.goal_keys'))`,
       milestone && sql`milestone = ${milestone}`,

@@ -3,7 +3,7 @@ import { Files } from "../../services/Files.ts"
 import { isCorruption, openSqlite, type Sqlite } from "./sqlite.ts"
 
 /** Raise this when a table, an adapter's reading or the survey changes: an index of another format is rebuilt. */
-const format = 5
+const format = 6
 
 const tables = {
   // `trusted` is the stat signature that may stand in for a hash; `seen` is the fingerprint last tried.
@@ -18,7 +18,8 @@ const tables = {
   work: `TABLE work (key TEXT PRIMARY KEY COLLATE BINARY, fact INTEGER NOT NULL, rank REAL NOT NULL,
     score REAL NOT NULL, position INTEGER NOT NULL, status TEXT NOT NULL, queue TEXT NOT NULL,
     executable INTEGER NOT NULL, milestone TEXT, standing TEXT NOT NULL)`,
-  survey: "TABLE survey (id INTEGER PRIMARY KEY, basis TEXT NOT NULL, overview TEXT NOT NULL)",
+  survey:
+    "TABLE survey (id INTEGER PRIMARY KEY, basis TEXT NOT NULL, expires INTEGER NOT NULL, overview TEXT NOT NULL)",
   texts: `TABLE texts (id INTEGER PRIMARY KEY, source_id TEXT NOT NULL, start INTEGER NOT NULL,
     removed INTEGER NOT NULL, bytes BLOB NOT NULL)`,
   pieces: "TABLE pieces (name TEXT PRIMARY KEY, source_id TEXT NOT NULL, parsed TEXT NOT NULL)",

@@ -31,7 +31,11 @@ export const loadOutlines = Effect.fnUntraced(function* (database: Database, sou
 
 export const storeSurvey = Effect.fnUntraced(function* (
   database: Database,
-  result: { readonly surveyed: ReadonlyArray<Surveyed<WorkOutline & { fact: number }>>; readonly overview: Overview },
+  result: {
+    readonly surveyed: ReadonlyArray<Surveyed<WorkOutline & { fact: number }>>
+    readonly overview: Overview
+    readonly expires: number
+  },
   basis: string
 ) {
   const [stored] = yield* database.query(
@@ -40,9 +44,9 @@ export const storeSurvey = Effect.fnUntraced(function* (
   )
   const rows: ReadonlyArray<readonly [string, ...Array<unknown>]> = JSON.parse(stored?.rows ?? "[]")
   const gone = new Map(rows.map((row) => [row[0], row]))
-  const changed = result.surveyed.flatMap(({ work, standing: whole }, position) => {
+  const changed = result.surveyed.flatMap(({ work, rank, standing: whole }, position) => {
     const { status, queue, executable } = whole
-    const { key, fact, rank, milestone } = work
+    const { key, fact, milestone } = work
     const [score, standing] = [work.score ?? 0, JSON.stringify(whole)]
     const old = gone.get(key)
     gone.delete(key)
@@ -53,5 +57,7 @@ export const storeSurvey = Effect.fnUntraced(function* (
   })
   yield* remove(database, "work", "key", [...gone.keys()])
   yield* insert(database, "work", changed)
-  yield* insert(database, "survey", [{ id: 1, basis, overview: JSON.stringify(result.overview) }])
+  yield* insert(database, "survey", [
+    { id: 1, basis, expires: result.expires, overview: JSON.stringify(result.overview) }
+  ])
 })

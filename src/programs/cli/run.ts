@@ -20,6 +20,7 @@ export interface Invocation {
   readonly stdin: Stdin
   readonly terminal: Terminal
   readonly progress?: (text: string) => void
+  readonly releaseSignals?: () => void
 }
 
 const hookPatienceMs = 2000
@@ -44,6 +45,7 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     if (typeof operation === "string") return printText(terminal, operation)
 
     advisory = operation.cli.advisory ?? false
+    if (operation.cli.endsOnSignal) invocation.releaseSignals?.()
     const parameters = parametersOf(operation)
     const { project, words, help, ...prepared } = yield* prepare(operation.name, args, parameters)
     json = prepared.json

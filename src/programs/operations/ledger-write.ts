@@ -4,7 +4,7 @@ import * as Option from "effect/Option"
 import { type Io, MutationIncomplete, type Storage } from "../../services/domain/errors.ts"
 import type { EventDraft } from "../../services/domain/events.ts"
 import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
-import { adapterTraits, type Project } from "../../services/domain/manifest.ts"
+import { isWritable, type Project } from "../../services/domain/manifest.ts"
 import type { Work } from "../../services/domain/projection.ts"
 import type { Proposal } from "../../services/domain/records.ts"
 import { Files } from "../../services/Files.ts"
@@ -16,7 +16,7 @@ import { writeCameToNothing } from "./write-outcome.ts"
 
 /** The item's ledger, if AWR writes ledgers of its kind. */
 export const writableLedger = ({ sources }: Project, work: Work) =>
-  sources.find(({ id, adapter }) => id === work.source_ref.source_id && adapterTraits[adapter].writable)
+  sources.find((source) => source.id === work.source_ref.source_id && isWritable(source))
 
 export interface Intent extends Pick<Proposal, "action" | "work" | "session_id" | "actor" | "reason"> {
   readonly edit: LedgerEdit

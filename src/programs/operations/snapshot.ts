@@ -11,11 +11,18 @@ import { SourceIndex } from "../../services/SourceIndex.ts"
 import { refuseLostJournal, rememberJournal } from "./lost-journal.ts"
 import { pendingProposals, settleByHash } from "./proposals.ts"
 import { markSources, unmarkedSources } from "./source-marks.ts"
-import { withUnreadFeatures } from "./unread-features.ts"
 
 export const journalOverlay = Effect.map(Journal, (journal) => ({
   stamp: journal.stamp("outcome"),
-  outcomes: journal.list("outcome", { open: true })
+  outcomes: journal.list("outcome", { open: true }),
+  remembered: Effect.map(
+    Effect.all([
+      journal.list("outcome", { open: true }),
+      journal.list("claim", { open: true }),
+      journal.list("parking", { open: true })
+    ]),
+    ([outcomes, ...taken]) => [...outcomes.map(({ id }) => id), ...taken.flat().map(({ work }) => work)]
+  )
 }))
 
 export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boolean; force?: boolean } = {}) {
@@ -46,7 +53,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
     reread,
     /** The outcomes that it has taken into account, at the least. */
     stamp,
-    sources: yield* withUnreadFeatures(yield* index.sources),
+    sources: yield* index.sources,
     overview: yield* index.overview,
     revision: yield* journal.revision
   }

@@ -70,7 +70,13 @@ export const WorkFact = Schema.Struct({
   evidence: Schema.Array(Schema.Struct({ locator: Schema.String, summary: Text })),
   evidence_level: Schema.NullOr(EvidenceLevel),
   /** Written by AWR when work closes under the ordinary policy. */
-  ordinary_completion: Schema.NullOr(Schema.Record({ key: Schema.String, value: Schema.Unknown }))
+  ordinary_completion: Schema.NullOr(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
+  /** In a list that is worked in order: it is offered once the lower steps of its file are closed. */
+  step: Schema.optional(Schema.Number),
+  /** It is not offered before this time, in Unix milliseconds. */
+  not_before: Schema.optional(Schema.Number),
+  /** Its tool is working on something else, so it is offered after all other work. */
+  sidelined: Schema.optional(Schema.Literal(true))
 })
 export type WorkFact = typeof WorkFact.Type
 
@@ -86,6 +92,10 @@ export type GoalFact = typeof GoalFact.Type
 /** A heading section of a plan, or a ledger's milestone (`kind: "milestone"`). */
 export const PlanFact = Schema.Struct({ ...named, kind: Text, status: Text, summary: Text, acceptance: Texts })
 export type PlanFact = typeof PlanFact.Type
+
+/** The key of the plan that holds the criteria of a whole Markdown list, or of one of its sections. */
+export const sharedCriteriaKey = (path: string, section?: string | null) =>
+  `${path}#criteria${section ? `/${section}` : ""}`
 
 export const Severity = Schema.Literal("hard", "soft", "info")
 export const ScopeType = Schema.Literal("project", "path", "tag", "work_item", "agent")

@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema"
 import { ScopeType, Severity, Texts, WorkStatus } from "./facts.ts"
 import { Words } from "./given-text.ts"
+import { isPattern } from "./source-paths.ts"
 
 export const manifestPath = ".awr/project.toml"
 export const intakeFolder = ".awr/intake"
@@ -94,6 +95,8 @@ const ledgerOptions = ["field_map", ...trackerOptions] as const
 export const AdapterName = Schema.Literal(
   "yaml-ledger-v1",
   "markdown-ledger-v1",
+  "markdown-tasks-v1",
+  "json-ledger-v1",
   "backlog-md-v1",
   "beads-jsonl-v1",
   "taskmaster-json-v1",
@@ -106,6 +109,8 @@ export type AdapterName = typeof AdapterName.Type
 export const adapterTraits: Record<AdapterName, AdapterTraits> = {
   "yaml-ledger-v1": { domains: ["ledger"], options: ledgerOptions, writable: true },
   "markdown-ledger-v1": { domains: ["ledger"], options: ledgerOptions },
+  "markdown-tasks-v1": { domains: ["ledger"], options: ledgerOptions, folder: true },
+  "json-ledger-v1": { domains: ["ledger"], options: ledgerOptions },
   "backlog-md-v1": { domains: ["ledger"], options: trackerOptions, folder: true },
   "beads-jsonl-v1": { domains: ["ledger"], options: trackerOptions },
   "taskmaster-json-v1": { domains: ["ledger"], options: trackerOptions },
@@ -143,7 +148,9 @@ export const Manifest = Schema.Struct({
     authorized_roots: Schema.optional(Texts),
     context_profile: Schema.optional(Profile),
     /** AWR changes nothing that Git can see. */
-    local: Schema.optional(Schema.Boolean)
+    local: Schema.optional(Schema.Boolean),
+    /** What `init` found and did not take, so that it is not reported as new. */
+    passed_over: Schema.optional(Texts)
   }),
   sources: Schema.Array(SourceEntry).pipe(
     Schema.filter((sources) => sources.length > 0 || "needs at least one source")
@@ -167,10 +174,13 @@ export interface Source {
   readonly domain: Domain
   readonly role: typeof Role.Type
   readonly adapter: AdapterName
-  /** Relative to the project root, with forward slashes. */
+  /** Relative to the project root, with forward slashes. In a ledger's, `*` stands for any part of one name. */
   readonly path: string
   readonly options: SourceOptions
 }
+
+/** A write needs one file, and a format that AWR can patch. */
+export const isWritable = ({ adapter, path }: Source) => adapterTraits[adapter].writable === true && !isPattern(path)
 
 export interface Project {
   readonly id: string
@@ -180,5 +190,6 @@ export interface Project {
   readonly authorizedRoots: ReadonlyArray<string>
   /** A local journal would be a second one. */
   readonly requiresServer?: true
+  readonly passedOver?: ReadonlyArray<string>
   readonly sources: ReadonlyArray<Source>
 }

@@ -102,6 +102,10 @@ export const Obstacle = Schema.Struct({
     "missing_dependency",
     "dependency_cycle",
     "dependency_not_completed",
+    "earlier_work_open",
+    "parts_open",
+    "parent_halted",
+    "deferred",
     "completed_elsewhere",
     "waiting_user"
   ),
@@ -110,6 +114,12 @@ export const Obstacle = Schema.Struct({
 export type Obstacle = typeof Obstacle.Type
 
 export const isAboutDependency = ({ code }: Obstacle) => code.includes("dependency")
+
+/** These only decide what is offered. Whoever names an item may take it out of turn, or ahead of its parts. */
+export const isAboutOrder = ({ code }: Obstacle) => code === "earlier_work_open" || code === "parts_open"
+
+export const isOnlyOutOfTurn = ({ queue, obstacles }: Pick<Standing, "queue" | "obstacles">) =>
+  queue === "waiting" && obstacles.every((it) => isAboutOrder(it) || it.code === "status_not_selectable")
 
 export const Queue = Schema.Literal("current", "ready", "waiting", "blocked", "closed")
 export type Queue = typeof Queue.Type

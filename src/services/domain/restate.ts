@@ -21,7 +21,10 @@ const moved = (counts: Overview["queues"], from: ReadonlyArray<string>, to: Read
 /** What a new survey would give, or nothing if the edit may reach further. */
 export const restate = (before: Outline, after: Outline, old: Standing, overview: Overview) => {
   const calm = isWorkable(before.status) && isWorkable(after.status) && bearing(before) === bearing(after)
-  if (!calm || old.pending !== null || old.queue === "closed" || Object.keys(overview.clashes).length > 0)
+  const scheduled =
+    after.step !== undefined ||
+    old.obstacles.some(({ code }) => ["deferred", "parent_halted", "parts_open"].includes(code))
+  if (!calm || scheduled || old.pending !== null || old.queue === "closed" || Object.keys(overview.clashes).length > 0)
     return undefined
 
   const state = { ...old, status: after.status }

@@ -22,7 +22,7 @@ export const stateOf = (work: WorkOutline, outcome: Outcome | undefined, checkou
   return state(outcome.state, "not_in_ledger", outcome.state === "blocked" ? outcome.reason : null)
 }
 
-const selectable = (status: WorkStatus) => status === "planned" || status === "ready"
+export const isSelectable = (status: WorkStatus) => status === "planned" || status === "ready"
 export const isUnderWay = (status: WorkStatus) => status === "claimed" || status === "in_progress"
 
 /** The obstacles of an open item, apart from its dependencies. */
@@ -40,18 +40,28 @@ export const ownObstacles = (
   if (state.status === "unknown") {
     const detail = work.raw_status ? `has the unknown status "${work.raw_status}"` : "has no status"
     found.push({ code: "unknown_status", detail })
-  } else if (!selectable(state.status)) {
+  } else if (!isSelectable(state.status)) {
     found.push({ code: "status_not_selectable", detail: `is ${state.status}` })
   }
   return found
 }
+
+/** These pass without anyone repairing anything. */
+const passing: ReadonlyArray<Obstacle["code"]> = [
+  "dependency_not_completed",
+  "earlier_work_open",
+  "parts_open",
+  "deferred",
+  "completed_elsewhere"
+]
+
+export const deferral = ({ not_before = 0 }: WorkOutline, now: number): ReadonlyArray<Obstacle> =>
+  not_before > now ? [{ code: "deferred", detail: `is deferred until ${new Date(not_before).toISOString()}` }] : []
 
 export const queueOf = (status: WorkStatus, obstacles: ReadonlyArray<Obstacle>): Queue => {
   const codes = obstacles
     .map(({ code }) => code)
     .filter((code) => !(code === "status_not_selectable" && isUnderWay(status)))
   if (codes.length === 0) return isUnderWay(status) ? "current" : "ready"
-  return codes.every((code) => code === "dependency_not_completed" || code === "completed_elsewhere")
-    ? "waiting"
-    : "blocked"
+  return codes.every((code) => passing.includes(code)) ? "waiting" : "blocked"
 }

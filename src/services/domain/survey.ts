@@ -1,15 +1,17 @@
 // Readiness and organization for the whole project, worked out once per change and kept in the index.
 import { dependencyObstacles } from "./dependencies.ts"
 import type { Diagnostic } from "./facts.ts"
+import { familiesOf, isOpen } from "./family.ts"
 import { countBy, type FoundGap, type GapSample, sampleGaps } from "./gaps.ts"
 import { linkResolver } from "./goals.ts"
 import { limits, tooManyItems } from "./limits.ts"
 import type { Profile } from "./manifest.ts"
 import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
-import { isClosed, type SourceState, type Standing } from "./projection.ts"
+import { isAboutDependency, isClosed, type SourceState, type Standing } from "./projection.ts"
 import type { Outcome } from "./records.ts"
-import { ownObstacles, queueOf, type State, stateOf } from "./standing.ts"
+import { deferral, isSelectable, ownObstacles, queueOf, type State, stateOf } from "./standing.ts"
 import { surveyGoals } from "./survey-goals.ts"
+import { turnObstacles } from "./turns.ts"
 
 type Counts = Readonly<Partial<Record<string, number>>>
 
@@ -34,6 +36,8 @@ export interface Overview {
 export interface Surveyed<Work extends WorkOutline> {
   readonly work: Work
   readonly standing: Standing
+  /** Lower is offered first. */
+  readonly rank: number
 }
 
 interface Setting {
@@ -41,6 +45,7 @@ interface Setting {
   readonly profile: Profile
   readonly outcomes: ReadonlyArray<Outcome>
   readonly checkout: string
+  readonly now: number
 }
 
 export const withClashes = <State extends SourceState>(sources: ReadonlyArray<State>, { clashes }: Overview) =>
@@ -82,7 +87,7 @@ const standingOf = (
 
 export const survey = <Work extends WorkOutline>(
   outlines: Outlines & { readonly work: ReadonlyArray<Work> },
-  { sources, profile, outcomes, checkout }: Setting
+  { sources, profile, outcomes, checkout, now }: Setting
 ) => {
   const { items, clashes } = distinctWork<Work>(outlines.work, sources)
   const fresh = new Set(
@@ -93,18 +98,22 @@ export const survey = <Work extends WorkOutline>(
   const resolvePlan = linkResolver(outlines.planKeys)
 
   const states = items.map((work) => ({ work, state: stateOf(work, outcomeOf.get(work.key), checkout) }))
+  const families = familiesOf(states, now)
   const obstaclesOf = dependencyObstacles(
-    states.map(({ work, state }) => ({
-      key: work.key,
-      needs: work.needs,
-      done: state.status === "completed" && fresh.has(work.origin.source_id)
+    states.map((member) => ({
+      key: member.work.key,
+      needs: families.needsOf(member),
+      done: member.state.status === "completed" && fresh.has(member.work.origin.source_id)
     }))
   )
+  const turnOf = turnObstacles(states, ({ key }) => obstaclesOf(key).length > 0)
 
   const gaps: Array<FoundGap> = []
   const waits: Array<FoundGap> = []
   let wellFormed = 0
-  const surveyed = states.map(({ work, state }): Surveyed<Work> => {
+  const surveyed = states.map((member): Surveyed<Work> => {
+    const { work, state } = member
+    const rank = families.rankOf(member)
     const gap = (action: FoundGap["action"], code: string, detail: string, into = gaps) =>
       into.push({ action, code, target: work.key, detail, origin: work.origin })
     const goal_keys = work.goals.flatMap((link) => resolve(link) ?? [])
@@ -114,14 +123,23 @@ export const survey = <Work extends WorkOutline>(
         if (work.claims_confirmation) gap("work", "ordinary_confirmation_unresolved", "has no journalled confirmation")
         else gap("evidence", "completion_not_checked", "is declared complete, with no checked evidence")
       }
-      return { work, standing: standingOf(state, "closed", false, [], goal_keys) }
+      return { work, rank, standing: standingOf(state, "closed", false, [], goal_keys) }
     }
 
-    const obstacles = [...ownObstacles(work, state, fresh.has(work.origin.source_id)), ...obstaclesOf(work.key)]
-    for (const { code, detail } of obstacles) {
+    const obstacles = [
+      ...ownObstacles(work, state, fresh.has(work.origin.source_id)),
+      ...obstaclesOf(work.key),
+      ...families.obstaclesOf(member),
+      ...deferral(work, now)
+    ]
+    if (obstacles.length === 0 && isSelectable(state.status)) obstacles.push(...turnOf(work))
+    for (const obstacle of obstacles) {
+      const { code, detail } = obstacle
       if (code === "unknown_status") gap("sources", "work_status_unmapped", detail)
       else if (code === "dependency_not_completed") gap("dependencies", code, detail, waits)
-      else if (code !== "status_not_selectable" && code !== "source_not_fresh") gap("dependencies", code, detail)
+      else if (isAboutDependency(obstacle) || code === "active_blocker" || code === "completed_elsewhere") {
+        gap("dependencies", code, detail)
+      }
     }
 
     const badLinks = work.goals.filter((link) => !openGoals.has(resolve(link) ?? ""))
@@ -146,14 +164,14 @@ export const survey = <Work extends WorkOutline>(
 
     const queue = queueOf(state.status, obstacles)
     const executable = sound && (queue === "ready" || queue === "current")
-    return { work, standing: standingOf(state, queue, executable, obstacles, goal_keys) }
+    return { work, rank, standing: standingOf(state, queue, executable, obstacles, goal_keys) }
   })
 
   const goalGaps = gapsOfGoals(new Set(surveyed.flatMap(({ standing }) => standing.goal_keys)))
   const live = surveyed.filter(({ work }) => !work.archived)
   const executable = live
     .filter(({ standing }) => standing.executable)
-    .sort((a, b) => a.work.rank - b.work.rank || (b.work.score ?? 0) - (a.work.score ?? 0))
+    .sort((a, b) => a.rank - b.rank || (b.work.score ?? 0) - (a.work.score ?? 0))
   const overview: Overview = {
     total: live.length,
     statuses: countBy(live, ({ standing }) => standing.status),
@@ -177,5 +195,10 @@ export const survey = <Work extends WorkOutline>(
     gaps: sampleGaps([...goalGaps, ...gaps, ...(executable.length === 0 ? waits : [])]),
     clashes
   }
-  return { surveyed, overview }
+  /** When the next deferral ends, and this survey with it. */
+  const expires = states.reduce((soonest, member) => {
+    const { not_before = 0 } = member.work
+    return not_before > now && isOpen(member) ? Math.min(soonest, not_before) : soonest
+  }, Number.MAX_SAFE_INTEGER)
+  return { surveyed, overview, expires }
 }

@@ -4,11 +4,20 @@ import { claimConflict, type Holding } from "./claims.ts"
 import { ClaimConflict, DependencyBlocked, InvalidInput, InvalidTransition } from "./errors.ts"
 import type { WorkStatus } from "./facts.ts"
 import type { WorkChanges } from "./ledger-edit.ts"
-import { isAboutDependency, isWorkable, lineOf, shortKey, type Work, workableStatuses } from "./projection.ts"
+import {
+  isAboutDependency,
+  isAboutOrder,
+  isOnlyOutOfTurn,
+  isWorkable,
+  lineOf,
+  shortKey,
+  type Work,
+  workableStatuses
+} from "./projection.ts"
 import type { Session, Wait } from "./records.ts"
 import { shellWord } from "./wording.ts"
 
-type Need = "claim" | "dependencies" | "answers" | "no_blocker" | "next_action" | "blocker"
+type Need = "claim" | "dependencies" | "parts" | "answers" | "no_blocker" | "next_action" | "blocker"
 
 interface Rule {
   readonly from: ReadonlyArray<WorkStatus>
@@ -36,7 +45,7 @@ export const transitions = {
   complete: {
     from: ["in_progress"],
     to: "completed",
-    needs: ["claim", "no_blocker", "dependencies", "answers"],
+    needs: ["claim", "no_blocker", "dependencies", "parts", "answers"],
     event: "work.completed"
   }
 } as const satisfies Record<string, Rule>
@@ -82,6 +91,14 @@ const unmet = (need: Need, { work, session, holding, questions }: Situation, giv
       })
     case "dependencies":
       return dependencyRefusal(work)
+    case "parts": {
+      const diagnostics = work.obstacles.filter(({ code }) => code === "parts_open")
+      const hint = `Complete them first, or mark them in ${work.source_ref.path}. To see them: awr work show ${shellWord(key)}`
+      return (
+        diagnostics[0] &&
+        new DependencyBlocked({ message: `${key} ${diagnostics[0].detail}.`, hint, details: { diagnostics } })
+      )
+    }
     case "answers":
       return questionRefusal(questions)
     case "no_blocker":
@@ -127,12 +144,15 @@ export const decideTransition = (action: Action, situation: Situation, given: Gi
 
 /** Why the work cannot be claimed as it stands, if it cannot. */
 export const refusalToClaim = (work: Work) => {
-  if (work.queue === "ready" || work.queue === "current") return undefined
+  if (work.queue === "ready" || work.queue === "current" || isOnlyOutOfTurn(work)) return undefined
   const key = shortKey(work.external_key)
-  const own = work.obstacles.filter((it) => it.code !== "status_not_selectable" && !isAboutDependency(it))
+  const own = work.obstacles.filter(
+    (it) => it.code !== "status_not_selectable" && !isAboutDependency(it) && !isAboutOrder(it)
+  )
   const halted = own.length > 0 || !isWorkable(work.status) || work.archived
   if (!halted) return dependencyRefusal(work)
-  const redoable = !work.archived && work.status !== "draft" && work.status !== "unknown"
+  const isPutAside = own.some(({ code }) => code === "deferred" || code === "parent_halted")
+  const redoable = !work.archived && work.status !== "draft" && work.status !== "unknown" && !isPutAside
   return new InvalidTransition({
     message: `${key} ${own.map(({ detail }) => detail).join(" and ") || `is ${work.archived ? "archived" : work.status}`}.`,
     hint: redoable

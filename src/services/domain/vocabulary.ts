@@ -4,36 +4,39 @@ import type { SourceOptions } from "./manifest.ts"
 import { shellWord } from "./wording.ts"
 
 const statusWords: Record<Exclude<WorkStatus, "unknown">, string> = {
-  draft: "draft,drafted,proposed,idea,triage,needs triage,icebox,someday,草稿,草案,提议,待评估",
+  draft: "draft,drafted,optional,proposal,proposed,idea,triage,needs triage,icebox,someday,草稿,草案,提议,待评估",
   planned:
     "planned,plan,todo,to do,pending,open,new,backlog,queued,scheduled,unstarted,not started,not yet started,not done," +
-    "not yet,not implemented,not completed,not complete,incomplete,unfinished,reopened,upcoming,to be done," +
+    "not yet,not implemented,not completed,not complete,incomplete,unfinished,reopened,upcoming,to be done,later,future,not begun,failing," +
+    "待执行,待排期,已排期,待实施,未处理,未解决,待解决,新建,未做,尚未开始,待開發,待實作,待執行,未實作,規劃中," +
     "待开始,未开始,计划中,已计划,规划中,待办,待处理,待实现,待开发,待完成,待做,待修复,待启动,待设计,未完成,未实现," +
     "未启动,计划阶段,未开发,未修复,待開始,未開始,計劃中,待辦,待處理,未着手",
-  ready: "ready,ready for dev,ready for development,ready to start,next,up next,agreed,就绪,已就绪,可开始,就緒",
+  ready:
+    "ready,now,approved,ready for work,ready to implement,ready for implementation,ready for dev,ready for development,ready to start,next,up next,agreed,就绪,已就绪,可开始,就緒",
   claimed: "claimed,assigned,已认领,已领取,已分配",
   in_progress:
-    "in progress,inprogress,doing,wip,started,active,ongoing,underway,working,running,implementing,in development," +
+    "in progress,inprogress,contexted,doing,wip,started,active,ongoing,underway,working,running,implementing,in development," +
     "in dev,dev,development,in flight,review,in review,under review,needs review,code review,ready for review,pending review," +
     "awaiting review,ready to merge,testing,in testing,in test,qa,in qa,ready for qa,partial,partially done," +
     "partly done,partially complete,partially completed,partially implemented,mostly done,almost done," +
     "进行中,开发中,处理中,实现中,执行中,测试中,评审中,审核中,修复中,待评审,待审核,待验收,待测试,待验证,部分完成," +
-    "推进中,持续推进中,部分实现,基本完成,進行中,開發中,處理中",
+    "实施中,正在进行,正在开发,联调中,部分完成,推进中,持续推进中,部分实现,基本完成,進行中,開發中,處理中",
   blocked:
-    "blocked,on hold,hold,paused,waiting,stalled,stuck,deferred,postponed," +
+    "blocked,on hold,hold,paused,waiting,stalled,stuck,deferred,postponed,parked,shelved,suspended,needs info," +
+    "延期,已延期,推迟,延后,暫緩," +
     "阻塞,已阻塞,受阻,阻塞中,暂停,已暂停,搁置,已搁置,挂起,暂缓,等待中,暫停",
   completed:
     "completed,complete,done,closed,finished,resolved,fixed,merged,shipped,released,delivered,implemented,landed," +
-    "verified,已完成,完成,已关闭,已解决,已修复,已合并,已发布,已上线,已实现,已交付,已验收,已關閉,已解決,已實現,完了",
+    "verified,passing,deployed,已完工,已结束,已处理,已实施,已解決,已修復,已實作,已完成,完成,已关闭,已解决,已修复,已合并,已发布,已上线,已实现,已交付,已验收,已關閉,已解決,已實現,完了",
   cancelled:
     "cancelled,canceled,wontfix,wont fix,wont do,will not do,not planned,dropped,abandoned,rejected,removed," +
-    "obsolete,superseded,withdrawn,duplicate,skipped,descoped,out of scope," +
+    "obsolete,superseded,withdrawn,duplicate,skipped,deprecated,wont implement,not needed,invalid,descoped,out of scope," +
     "已取消,取消,已放弃,放弃,已废弃,废弃,作废,已作废,不做,已拒绝,已廢棄"
 }
 
 const statusMarks: ReadonlyArray<readonly [RegExp, WorkStatus]> = [
   [/^(?:\[x\]|[✅✔✓☑☒]|:white_check_mark:|:heavy_check_mark:)/u, "completed"],
-  [/^(?:\[ ?\]|[☐⬜🔲◻□📋📅]|:white_large_square:)/u, "planned"],
+  [/^(?:\[ ?\]|[☐⬜🔲◻□📋📅⏳]|:white_large_square:)/u, "planned"],
   [/^(?:\[[-~/]\]|[🚧🔄🔨🏗]|:construction:)/u, "in_progress"],
   [/^(?:\[!\]|[⛔⏸🛑])/u, "blocked"]
 ]
@@ -120,6 +123,10 @@ export const readStatus = (raw: string, statusMap?: SourceOptions["status_map"])
   return contradicted || takesBack(remark) ? "unknown" : status
 }
 
+/** Blocked work waits for something. Deferred work was put aside, and its parts with it. */
+export const isDeferral = (raw: string | null) =>
+  /defer|postpone|hold|pause|park|shelve|suspend|暂停|搁置|挂起|暂缓|延期|推迟|暫停|暫緩|⏸/iu.test(raw ?? "")
+
 export const unmappedStatus = (raw: string, line: number): Diagnostic => {
   const { phrase } = phraseOf(raw)
   // A mapped phrase covers all its decorated forms, so a long cell needs only its first words mapped.
@@ -144,8 +151,10 @@ const priorityLevels = [
   /^(?:lowest|very low|trivial|backlog|最低)/
 ]
 const priorityColours = ["🔴", "🟠", "🟡", "🟢", "⚪"]
-const absentRank = Number.MAX_SAFE_INTEGER
-const unrecognisedRank = absentRank - 1
+const unrecognisedRank = 1e9
+export const absentRank = unrecognisedRank + 1
+/** Added to a rank, this puts it behind every priority. */
+export const lateRank = absentRank + 1
 
 /** Lower comes first. Unrecognised priorities follow every known one, and absent ones come last. */
 export const priorityRank = (priority: string | null): number => {

@@ -86,7 +86,7 @@ const locate = (node: Nodes, depth: number): Located => ({
 
 // GFM knows only `[ ]` and `[x]`. Other letters are left alone: `[P]` and `[1]` are labels.
 const looseBox =
-  /^(\[(?: {0,2}| ?x ?|[^\p{L}\p{N}\s\]]\uFE0F?|todo|done|wip|doing|blocked|in.progress)\])(?:\*(?=\s))?/iu
+  /^([[［](?:\s{0,2}|\s?x\s?|[^\p{L}\p{N}\s\]]\uFE0F?|todo|done|wip|doing|blocked|in.progress)[\]］])(?:\*(?=\s))?/iu
 
 const itemBlock = (node: ListItem, source: string, depth: number): Item => {
   const [first] = node.children
@@ -97,7 +97,10 @@ const itemBlock = (node: ListItem, source: string, depth: number): Item => {
   const item = { type: "item", ...locate(first, depth), line, comments } as const
   if (typeof node.checked === "boolean") return { ...item, box: node.checked ? "[x]" : "[ ]", text }
   const [written = "", box] = looseBox.exec(text) ?? []
-  const tidy = box?.replace(/^\[ *\]$/, "[ ]").replace(/^\[ ?x ?\]$/i, "[x]")
+  const tidy = box
+    ?.normalize("NFKC")
+    .replace(/^\[\s*\]$/, "[ ]")
+    .replace(/^\[ ?x ?\]$/i, "[x]")
   return { ...item, box: tidy ?? null, starred: written.endsWith("*"), text: text.slice(written.length).trim() }
 }
 

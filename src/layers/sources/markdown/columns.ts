@@ -5,12 +5,15 @@ import { MappableField, type SourceOptions } from "../../../services/domain/mani
 import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Row } from "./blocks.ts"
 import { isBlank, nameOf, withoutCodeMarks } from "./text.ts"
+import { leadingMark } from "./titles.ts"
 
 const names = (list: string) => list.split(",")
 
 /** Folded by `nameOf`, best first. */
 const aliases: Record<MappableField, ReadonlyArray<string>> = {
-  id: names("id,task id,key,external key,work id,item id,issue id,story id,ticket id,编号,任务编号,任务id,編號"),
+  id: names(
+    "id,task id,key,external key,work id,item id,issue id,story id,ticket id,编号,任务编号,任务id,編號,任務編號"
+  ),
   title: names(
     "title,task,task name,task title,work item,work,item,action item,todo,to do,user story,story,feature," +
       "task description,任务,任务名称,任务名,标题,工作项,工作,功能,名称,事项,任务描述,任务内容,工作内容,功能点,任務,標題"
@@ -26,7 +29,7 @@ const aliases: Record<MappableField, ReadonlyArray<string>> = {
       "done when,exit criteria,dod,ac,验收,验收标准,验收条件,完成标准,完成硬门槛,驗收標準"
   ),
   depends_on: names(
-    "depends on,depends,dependencies,dependency,deps,blocked by,prerequisites,依赖,依赖项,前置,前置任务,前置依赖,依賴"
+    "depends on,depends,dependencies,dependency,deps,blocked by,prerequisites,prerequisite,prereqs,requires,after,前置条件,依赖任务,依赖关系,依赖,依赖项,前置,前置任务,前置依赖,依賴"
   ),
   goal: names("goal,goals,目标,关联目标"),
   kind: names("kind,type,类型"),
@@ -51,7 +54,8 @@ const numberedNames = names(
 )
 const planningFields = ["owner", "depends_on", "acceptance", "next_action"] as const
 
-const looksLikeId = (cell: string) => /^(?:#|[A-Za-z]{1,12}[-_]?){0,3}\d[\w.-]*$/.test(withoutCodeMarks(cell))
+const looksLikeId = (cell: string) =>
+  /^(?:#|[A-Za-z]{1,12}[-_]?){0,3}\d[\w.-]*$/.test(withoutCodeMarks(cell).replace(leadingMark, "").replaceAll("~~", ""))
 
 export const fieldNamed = (name: string, fieldMap: SourceOptions["field_map"] = {}) =>
   MappableField.literals.find((field) => nameOf(fieldMap[field] ?? "") === name && name !== "") ??
@@ -131,27 +135,56 @@ export const readColumns = (header: Row, rows: ReadonlyArray<Row>, options: Sour
         )
       )
     const numberAsTitle = !plainTitle && !looseTitle && assign("title", find(aliases.title))
+    // `Status | Description` explains the status words, unless something else is described.
+    const explainsStatus =
+      looseTitle &&
+      (fields.get("status") ?? Infinity) < (fields.get("title") ?? 0) &&
+      /description|说明|描述/.test(headers[fields.get("title") ?? 0] ?? "") &&
+      !fields.has("id") &&
+      find(numberedNames, (at) => !holdsWords(at)) === undefined
+    if (explainsStatus) fields.delete("title")
     assign("title", find(overviewTitles))
     const label = fields.has("id") ? undefined : find(numberedNames, (at) => !holdsWords(at))
     for (const field of MappableField.literals) {
       if (field !== "id" && field !== "title" && field !== "status") assign(field, find(aliases[field]))
     }
 
+    const namesBoth = fields.has("title") && fields.has("status")
+    // Where no header says so, the cells do. Several columns of ticks are a matrix.
+    const stating = headers.flatMap((_, at) => (isFree(at) && at !== label && holdsStatus(at) ? at : []))
+    const statusIsGuessed = stating.length === 1 && assign("status", stating[0])
+    const isNumbered = fields.has("id") || label !== undefined
+    if (fields.has("status") && (isNumbered || fields.get("status") !== 0 || headers.length > 2) && !explainsStatus) {
+      // A column whose words repeat holds a category.
+      const holdsTitles = (at: number) =>
+        at !== label &&
+        mostly(at, (cell) => /\p{L}{2}/u.test(cell) && !looksLikeId(cell)) &&
+        new Set(sample.map((row) => row.cells[at])).size > sample.length * 0.7
+      assign(
+        "title",
+        findBy((_, at) => holdsTitles(at))
+      )
+    }
+
     const title = fields.get("title")
     const status = fields.get("status")
-    const numbered = fields.has("id") || label !== undefined
+    const ticked = (at = -1) => mostly(at, (cell) => /^(?:\[.?\]|[✅⬜☐☑🚧])/u.test(cell))
     const verdict = (): Columns["verdict"] => {
+      if (title === undefined && fields.has("id") && fields.has("next_action") && status !== undefined)
+        return "possible"
       if (title === undefined) return status === undefined ? "unrelated" : "untitled"
       if (status === undefined) {
-        if (!plainTitle && !numberAsTitle) return numbered && looseTitle ? "untitled" : "unrelated"
-        const ticked = mostly(title, (cell) => /^\[.?\]/.test(cell))
-        return titleIsMapped || ticked || planningFields.some((field) => fields.has(field)) ? "work" : "possible"
+        if (!plainTitle && !numberAsTitle)
+          return ticked(fields.get("id") ?? label) ? "work" : isNumbered && looseTitle ? "untitled" : "unrelated"
+        return titleIsMapped ||
+          ticked(title) ||
+          ticked(fields.get("id")) ||
+          planningFields.some((field) => fields.has(field))
+          ? "work"
+          : "possible"
       }
-      if (plainTitle || numberAsTitle) return "work"
-      // `Status | Description` explains the status words.
-      if (looseTitle && !numbered && status < title && /description|说明|描述/.test(headers[title] ?? ""))
-        return "untitled"
-      return looseTitle ? "work" : "possible"
+      if (statusIsGuessed) return plainTitle && planningFields.some((field) => fields.has(field)) ? "work" : "possible"
+      return namesBoth && (plainTitle || numberAsTitle || (looseTitle && !explainsStatus)) ? "work" : "possible"
     }
     return { fields, label, verdict: verdict() }
   })

@@ -3,6 +3,7 @@ import type { Diagnostic, WorkFact } from "../../../services/domain/facts.ts"
 import { type Entry, jsonList } from "./entry.ts"
 import { sectionKey, titleOf } from "./keys.ts"
 import { isBlank, splitList, withoutCodeMarks } from "./text.ts"
+import { splitDependencies } from "./titles.ts"
 
 const optionalWords = /\b(?:soft|optional(?:ly)?|recommended|ideally)\b|可选|建议/i
 const reversedWords = /^(?:before|blocks|unblocks)\b/i
@@ -11,6 +12,8 @@ const range = /^(\S+?)\s*(?:\.{2,3}|[–—~～]|\s(?:-|to|through)\s)\s*(\S+)$|
 const numberedGroup = /\b(stage|phase|sprint|milestone|wave|week|PR) #?(\d+)\b/gi
 
 const withoutAside = (clause: string) => /^([^(（]*)[(（].*[)）]$/.exec(clause.trimEnd())?.[1]?.trimEnd() ?? clause
+
+const stemOf = (id: string | undefined) => id && /^\D*(?=\d)/.exec(id)?.[0].toUpperCase()
 
 const unpadded = (key: string) => key.replace(/^0+(?=\d+$)/, "")
 
@@ -21,7 +24,11 @@ export const dependencyReader = (owners: ReadonlyMap<string, Entry>, warn: (warn
     if (otherNames === undefined) {
       otherNames = new Map()
       for (const [key, entry] of owners) {
-        for (const other of new Set([unpadded(key), withoutCodeMarks(titleOf(entry))])) {
+        for (const other of new Set([
+          unpadded(key),
+          withoutCodeMarks(titleOf(entry)),
+          ...(entry.remarked ? [withoutCodeMarks(splitDependencies(titleOf(entry)).before)] : [])
+        ])) {
           otherNames.set(other, otherNames.has(other) ? undefined : key)
         }
       }
@@ -71,6 +78,16 @@ export const dependencyReader = (owners: ReadonlyMap<string, Entry>, warn: (warn
     )
   }
 
+  let stems: ReadonlySet<string | undefined> | undefined
+  /** Of a remark that names no item, only what is meant as a key counts: "T099", but not "S3 access". */
+  const mistypedKeys = (part: string) => {
+    const known = (stems ??= new Set(Array.from(owners.values(), ({ label, fields }) => stemOf(label ?? fields.id))))
+    const alone = /^(?:tasks? |任务 ?)?#?([A-Z-]*\d[\w.-]*)$/i.exec(part)?.[1]
+    const hasIds = [...known].some((stem) => stem !== undefined)
+    if (alone !== undefined && (hasIds || /^[A-Z]+(?:-|\d\d)/.test(alone))) return [alone]
+    return (part.match(/\b[A-Z][A-Z-]*\d[\w.]*\b/g) ?? []).filter((word) => known.has(stemOf(word)))
+  }
+
   return (entry: Entry): WorkFact["depends_on"] => {
     const cell = entry.fields.depends_on ?? ""
     const found = new Map<string, boolean>()
@@ -93,7 +110,9 @@ export const dependencyReader = (owners: ReadonlyMap<string, Entry>, warn: (warn
           })
         } else {
           const required = !softClause && !optionalWords.test(part)
-          for (const named of expandRange(part, entry) ?? keysInProse(part, entry)) add(named, required)
+          const names = expandRange(part, entry) ?? keysInProse(part, entry)
+          const isProse = entry.remarked && names[0] === part
+          for (const named of isProse ? mistypedKeys(part) : names) add(named, required)
         }
       }
     }

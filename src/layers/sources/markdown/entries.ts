@@ -1,84 +1,103 @@
-// Walks a ledger's blocks and collects its rows and checkboxes.
+// Decides which of a ledger's checkboxes, rows, headings and bullets are its work.
 import * as Either from "effect/Either"
 import type { Diagnostic } from "../../../services/domain/facts.ts"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
-import type { Block, Heading, Row } from "./blocks.ts"
-import { checklistEntry, detailReader } from "./checklist.ts"
+import type { SourceText } from "../adapter.ts"
+import { bulletEntries } from "./bullets.ts"
 import type { Entry } from "./entry.ts"
-import { splitHeading } from "./sections.ts"
-import { emojiBullets, explainsMark, hiddenWork, isEmojiBullet, isLegendName, skippedCheckbox } from "./skipped.ts"
-import { readTable, type Table, type TableReading } from "./table.ts"
-
-interface OpenCheckbox {
-  readonly entry: Entry
-  readonly depth: number
-  readonly addDetail: ReturnType<typeof detailReader>
-}
+import { headingTasks } from "./heading-tasks.ts"
+import type { Outline, Part } from "./outline.ts"
+import { emojiBullets, isEmojiBullet } from "./skipped.ts"
+import { readTable, skippedTable, type Table, type TableReading } from "./table.ts"
 
 interface Collected {
   readonly entries: ReadonlyArray<Entry>
+  /** What has the form of work, but is a criterion or describes other work. */
+  readonly passedOver: ReadonlyArray<Entry>
+  /** The parts whose criteria belong to no one task. */
+  readonly sharedCriteria: ReadonlyArray<Part>
   readonly warnings: ReadonlyArray<Diagnostic>
 }
 
-const walk = (blocks: Iterable<Block>, options: SourceOptions) => {
-  const tables: Array<Table> = []
-  const entries: Array<Entry> = []
-  const warnings: Array<Diagnostic> = []
-  const emojiLines: Array<number> = []
-  let outline: ReadonlyArray<Heading> = []
-  let headings: ReadonlyArray<string> = []
-  let open: Array<OpenCheckbox> = []
-  let inLegend = false
-
-  const addRow = (row: Row) =>
-    row.header ? tables.push({ header: row, rows: [], headings }) : tables.at(-1)?.rows.push(row)
-
-  for (const block of blocks) {
-    open = open.filter(({ depth }) => depth < block.depth)
-    const enclosing = open.at(-1)
-    const hidden = hiddenWork(block)
-    if (hidden) warnings.push(hidden)
-    if (block.depth === 0 && block.type !== "item") {
-      inLegend = (block.type === "heading" || block.type === "paragraph") && isLegendName(block.text)
-    }
-    if (block.type === "row") addRow(block)
-    else if (block.type === "heading" && block.depth === 0) {
-      outline = [...outline.filter(({ level }) => level < block.level), block]
-      headings = outline.map((heading) => splitHeading(heading).title)
-    } else if (block.type === "item" && block.box !== null) {
-      // Work may follow a legend without a heading in between.
-      inLegend &&= explainsMark(block.text)
-      if (block.text === "" || inLegend) {
-        warnings.push(skippedCheckbox(inLegend ? "is part of a legend" : "has no title", block.line))
-        continue
-      }
-      const entry = checklistEntry(block, headings, enclosing?.entry ?? null, entries.at(-1) ?? null)
-      entries.push(entry)
-      open.push({ entry, depth: block.depth, addDetail: detailReader(entry, options) })
-    } else if (enclosing) {
-      enclosing.entry.endLine = block.endLine
-      if (block.type === "item" || block.type === "paragraph") enclosing.addDetail(block)
-      else if (block.type === "html") enclosing.entry.comments.push(block.text)
-    } else if (isEmojiBullet(block)) emojiLines.push(block.line)
+/** Beside a checklist, a table is work only if it has statuses and its rows are not about the checkboxes. */
+const besideChecklist = (boxes: ReadonlyArray<Entry>) => {
+  const names = new Set(
+    boxes.flatMap(({ label, fields }) => [label ?? [], fields.title ?? [], fields.tags?.match(/US\d+/g) ?? []].flat())
+  )
+  const namesABox = (cell: string) =>
+    names.has(cell) || (cell.match(/[A-Za-z]+-?\d[\w.]*\w|[A-Z]\d|\d+\.\d+/g) ?? []).some((word) => names.has(word))
+  return (table: Table, reading: TableReading): TableReading => {
+    const { entries, doubt } = reading
+    if (boxes.length === 0 || doubt !== undefined || entries.length === 0) return reading
+    const dependencies = new Set(entries.map(({ fields }) => fields.depends_on))
+    const about = table.rows.filter(({ cells }) => cells.some((cell) => !dependencies.has(cell) && namesABox(cell)))
+    const describes = about.length * 2 > entries.length || entries.every(({ fields }) => fields.status === undefined)
+    const repair = "If it is work, give it a status column and rows of its own."
+    return describes ? { ...reading, doubt: skippedTable(table, "it only describes the checklist", repair) } : reading
   }
-  if (emojiLines[0] !== undefined) warnings.push(emojiBullets(emojiLines.length, emojiLines[0]))
-  return { tables, checklist: { entries, warnings } }
 }
+
+/** Whether plain bullets stand in one list with ticked boxes, as where only finished work gets a box. */
+const mixesBullets = ({ boxes, blocks }: Part) =>
+  boxes.some(({ line, endLine }) =>
+    blocks.some(
+      (block) =>
+        block.type === "item" && block.depth === 0 && (block.line === endLine + 1 || block.endLine === line - 1)
+    )
+  )
 
 export const collectEntries = (
-  blocks: Iterable<Block>,
-  options: SourceOptions
-): Either.Either<Collected, Diagnostic> => {
-  const { tables, checklist } = walk(blocks, options)
-  return Either.map(Either.all(tables.map((table) => readTable(table, options))), (tableReadings) => {
-    const readings: ReadonlyArray<TableReading> = [checklist, ...tableReadings]
-    const hasPlainWork = readings.some(({ entries, doubt }) => doubt === undefined && entries.length > 0)
-    const counted = readings.map((reading) =>
-      reading.doubt && hasPlainWork ? { entries: [], warnings: [reading.doubt] } : reading
+  { parts, absorbed, warnings }: Outline,
+  source: SourceText,
+  lines: ReadonlyArray<string>
+): Either.Either<Collected, Diagnostic> =>
+  Either.gen(function* () {
+    const boxes = parts.flatMap((part) => part.boxes)
+    const judge = parts.some(({ tables }) => tables.length > 0) ? besideChecklist(boxes) : undefined
+    const readings = []
+    for (const part of parts) {
+      for (const table of part.tables) {
+        const reading = yield* readTable(table, source.options)
+        readings.push({ part, ...(judge?.(table, reading) ?? reading) })
+      }
+    }
+    const rows = readings.flatMap(({ entries, doubt }) => (doubt ? [] : entries))
+    const headed = headingTasks(parts, [...boxes, ...rows], source, lines)
+    const free = parts.filter((part) => !headed.taken.has(part))
+    const tables = readings.filter(({ part }) => !headed.taken.has(part))
+
+    const plain = [...free.flatMap((part) => part.boxes), ...rows, ...headed.entries]
+    const bulletsIn = (some: ReadonlyArray<Part>) => some.flatMap((part) => bulletEntries(part, source))
+    const isAllTicked = plain.every(({ box }) => box === "[x]")
+    const doubtfulRows = tables.flatMap(({ entries, doubt }) => (doubt ? entries : []))
+    const criteria = free.flatMap((part) => part.criteria)
+    // Bullets are work beside ticked boxes in their own list, or beside headings that they outnumber.
+    const loose = plain.length === headed.entries.length ? bulletsIn(free) : []
+    const besidePlain = loose.length > plain.length ? loose : isAllTicked ? bulletsIn(free.filter(mixesBullets)) : []
+    // The weaker forms count only in a file that has no stronger one.
+    const found =
+      plain.length > 0
+        ? [...plain, ...besidePlain]
+        : ([doubtfulRows.some(({ fields }) => fields.status) ? doubtfulRows : [], criteria, loose].find(
+            (entries) => entries.length > 0
+          ) ?? doubtfulRows)
+
+    const read = new Set(found)
+    const readLines = new Set(found.map(({ line }) => line))
+    const emojiLines = free.flatMap(({ blocks }) =>
+      blocks.filter((block) => isEmojiBullet(block) && !readLines.has(block.line))
     )
     return {
-      entries: counted.flatMap(({ entries }) => entries).sort((a, b) => a.line - b.line),
-      warnings: counted.flatMap(({ warnings }) => warnings)
+      entries: found.toSorted((a, b) => a.line - b.line),
+      passedOver: [
+        ...absorbed,
+        ...parts.flatMap((part) => [...part.boxes, ...part.criteria]),
+        ...readings.flatMap(({ entries }) => entries)
+      ].filter((entry) => !read.has(entry)),
+      sharedCriteria: found === criteria ? [] : free.filter((part) => part.criteria.length > 0),
+      warnings: [
+        ...warnings,
+        ...(emojiLines[0] ? [emojiBullets(emojiLines.length, emojiLines[0].line)] : []),
+        ...tables.flatMap(({ doubt, warnings }) => (doubt && found !== doubtfulRows ? [doubt] : warnings))
+      ]
     }
   })
-}

@@ -5,10 +5,7 @@ import type { Adapter } from "../adapter.ts"
 import type { Block } from "./blocks.ts"
 import { refusingDeepNesting } from "./pieces.ts"
 import { readSections, type Section, unknownAttributes } from "./sections.ts"
-import { labelled, nameOf, oneLine } from "./text.ts"
-
-const criteriaName =
-  /^(?:(?:success|acceptance|exit|completion) criteri(?:a|on)|criteria|acceptance|success|definition of done|done when|验收|(?:验收|成功|完成)(?:标准|条件)|驗收標準)$/
+import { isCriteriaName, labelled, nameOf, oneLine } from "./text.ts"
 
 const itemTexts = (blocks: ReadonlyArray<Block>) =>
   blocks.flatMap((block) => (block.type === "item" ? oneLine(block.text) : []))
@@ -19,11 +16,11 @@ const leadingList = (blocks: ReadonlyArray<Block>, depth: number) => {
   return itemTexts(blocks.slice(0, end < 0 ? undefined : end))
 }
 
-const labelledCriteria = (blocks: ReadonlyArray<Block>) =>
+export const labelledCriteria = (blocks: ReadonlyArray<Block>) =>
   blocks.flatMap((block, at) => {
     if (block.type !== "paragraph" && block.type !== "item") return []
     const lines = block.text.split("\n").map((line) => labelled(line) ?? { name: nameOf(line), value: "" })
-    const label = lines.findIndex(({ name }) => criteriaName.test(name))
+    const label = lines.findIndex(({ name }) => isCriteriaName(name))
     if (label < 0) return []
     const inline = oneLine([lines[label]?.value, ...block.text.split("\n").slice(label + 1)].join(" "))
     return inline === "" ? leadingList(blocks.slice(at + 1), block.depth + (block.type === "item" ? 1 : 0)) : [inline]
@@ -33,7 +30,7 @@ const subsectionCriteria = (sections: ReadonlyArray<Section>, at: number) => {
   const level = sections[at]?.heading?.level ?? Infinity
   for (let next = at + 1; (sections[next]?.heading?.level ?? 0) > level; next++) {
     const section = sections[next]
-    if (section?.heading?.level === level + 1 && criteriaName.test(nameOf(section.named.title))) {
+    if (section?.heading?.level === level + 1 && isCriteriaName(nameOf(section.named.title))) {
       return itemTexts(section.blocks)
     }
   }

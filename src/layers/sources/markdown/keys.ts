@@ -1,5 +1,4 @@
 // Gives every entry a key that does not depend on its position in the file.
-import * as Either from "effect/Either"
 import type { Diagnostic } from "../../../services/domain/facts.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
 import type { Entry } from "./entry.ts"
@@ -24,29 +23,49 @@ const candidates: ReadonlyArray<(entry: Entry) => string | undefined> = [
   placedKey
 ]
 
-const duplicate = (id: string, first: Entry, second: Entry): Diagnostic => ({
+const repeated = (id: string, first: Entry, second: Entry, outcome: string): Diagnostic => ({
   rule: "duplicate_key",
-  message: `The ID "${id}" is used on line ${first.line} and again on line ${second.line}.`,
+  message: `The ID "${id}" is used on line ${first.line} and again on line ${second.line}, ${outcome}.`,
   repair: "Give each item its own ID.",
   line: second.line
 })
 
-export const assignKeys = (entries: ReadonlyArray<Entry>): Either.Either<ReadonlyMap<string, Entry>, Diagnostic> => {
-  const owners = new Map<string, Entry>()
+/** Numbering may start again under another heading, but not under the same one. */
+const reportRepeatedLabels = (entries: ReadonlyArray<Entry>, warn: (warning: Diagnostic) => void) => {
+  const firsts = new Map<string, Entry>()
   for (const entry of entries) {
-    const { id } = entry.fields
-    if (id === undefined) continue
-    const first = owners.get(id)
-    if (first) return Either.left(duplicate(id, first, entry))
-    owners.set(id, entry)
+    if (entry.label === null) continue
+    const key = sectionKey(entry, entry.label)
+    const first = firsts.get(key)
+    if (first?.parent === entry.parent) warn(repeated(entry.label, first, entry, "so both go by their titles"))
+    else firsts.set(key, entry)
   }
-  let unkeyed = entries.filter(({ fields }) => fields.id === undefined)
-  for (const candidate of candidates) {
+}
+
+/** An entry that only restates an earlier one gets no key. */
+export const assignKeys = (entries: ReadonlyArray<Entry>, warn: (warning: Diagnostic) => void) => {
+  const owners = new Map<string, Entry>()
+  let unkeyed = entries.filter((entry) => {
+    const { id } = entry.fields
+    const first = id === undefined ? undefined : owners.get(id)
+    if (id === undefined) return true
+    if (!first) return !owners.set(id, entry)
+    const restates = titleOf(first) === titleOf(entry)
+    warn(repeated(id, first, entry, restates ? "which is not read" : "which gets another key"))
+    entry.label = id
+    return !restates
+  })
+  for (const [at, candidate] of candidates.entries()) {
+    if (at === 2)
+      reportRepeatedLabels(
+        unkeyed.filter(({ fields }) => fields.id === undefined),
+        warn
+      )
     const wanted = unkeyed.map(candidate)
     const demand = new Map<string | undefined, number>()
     for (const key of wanted) demand.set(key, (demand.get(key) ?? 0) + 1)
-    unkeyed = unkeyed.filter((entry, at) => {
-      const key = wanted[at]
+    unkeyed = unkeyed.filter((entry, position) => {
+      const key = wanted[position]
       if (key === undefined || demand.get(key) !== 1 || owners.has(key)) return true
       owners.set(key, entry)
       return false
@@ -60,5 +79,27 @@ export const assignKeys = (entries: ReadonlyArray<Entry>): Either.Either<Readonl
     seen.set(key, ordinal)
     owners.set(hashed(key, String(ordinal)), entry)
   }
-  return Either.right(owners)
+  return owners
+}
+
+/**
+ * Release 0.1.0 gave some entries another key, and took criteria and describing rows for work.
+ * Where the journal has a history under such a key, the entry stays work and keeps it.
+ */
+export const keepRememberedKeys = (
+  owners: Map<string, Entry>,
+  passedOver: ReadonlyArray<Entry>,
+  remembered: ReadonlySet<string>
+) => {
+  if (remembered.size === 0) return
+  const renamed = [...owners].filter(([key, { former }]) => former && !remembered.has(key))
+  for (const [current, entry] of [...renamed, ...passedOver.map((entry) => [undefined, entry] as const)]) {
+    const { label = entry.label, title = entry.fields.title } = entry.former ?? {}
+    const then = { ...entry, label, fields: { title } }
+    const keys = [entry.fields.id, ...candidates.map((candidate) => candidate(then))]
+    const key = keys.find((key) => key !== undefined && remembered.has(key) && !owners.has(key))
+    if (key === undefined) continue
+    if (current !== undefined) owners.delete(current)
+    owners.set(key, entry)
+  }
 }

@@ -1,17 +1,26 @@
-// Task tables and checklists as work.
+// The markdown-ledger-v1 adapter: the tables, checklists, headings and bullets of one file as work.
 import * as Either from "effect/Either"
-import { type Diagnostic, noFacts, unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
+import {
+  type Diagnostic,
+  noFacts,
+  type PlanFact,
+  sharedCriteriaKey,
+  unstatedWork,
+  type WorkFact
+} from "../../../services/domain/facts.ts"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
-import { prefixedBy } from "../../../services/domain/planning/keys.ts"
+import { idIn, prefixedBy } from "../../../services/domain/planning/keys.ts"
 import { readStatus, unmappedStatus } from "../../../services/domain/vocabulary.ts"
-import type { Adapter } from "../adapter.ts"
+import type { Adapter, SourceText } from "../adapter.ts"
 import { applyComments } from "./comments.ts"
 import { dependencyReader } from "./dependencies.ts"
 import { collectEntries } from "./entries.ts"
 import { type Entry, jsonList } from "./entry.ts"
-import { assignKeys, titleOf } from "./keys.ts"
+import { assignKeys, keepRememberedKeys, titleOf } from "./keys.ts"
+import { numberSteps } from "./order.ts"
+import { type Part, readOutline } from "./outline.ts"
 import { linesOf, parsePiece, readBlocks, refusingDeepNesting } from "./pieces.ts"
-import { oneLine, splitList, withoutCodeMarks } from "./text.ts"
+import { isCriteriaName, nameOf, oneLine, splitList, withoutCodeMarks } from "./text.ts"
 
 const none: ReadonlyArray<string> = []
 
@@ -22,15 +31,15 @@ const rawStatusOf = ({ box, fields }: Entry) => (box === null || box === "[ ]" ?
 
 const missingStatus = (line: number): Diagnostic => ({
   rule: "work_status_missing",
-  message: "This row has no status, so it is not offered. The same goes for any later row without one.",
+  message: "This item has no status, so it is not offered. The same goes for any later one without one.",
   repair: 'Write a status such as "todo" or "done", or name the status column: --field-map "status=COLUMN".',
   line
 })
 
-const statusReader = (options: SourceOptions, warn: (warning: Diagnostic) => void) => {
+const statusReader = (statusMap: SourceOptions["status_map"], warn: (warning: Diagnostic) => void) => {
   const warned = new Set<string>()
   return (raw: string | null, line: number) => {
-    const status = raw === null ? "unknown" : readStatus(raw, options.status_map)
+    const status = raw === null ? "unknown" : readStatus(raw, statusMap)
     if (status !== "unknown") return status
     const warning = raw === null ? missingStatus(line) : unmappedStatus(oneLine(raw), line)
     if (!warned.has(warning.message.toLowerCase())) warn(warning)
@@ -39,16 +48,19 @@ const statusReader = (options: SourceOptions, warn: (warning: Diagnostic) => voi
   }
 }
 
-const workOf = (
-  entries: ReadonlyArray<Entry>,
+/** In Kiro, `[~]` marks a task that is queued and not yet begun. */
+const toolStatuses = (path: string) => (/(?:^|\/)\.kiro\//.test(path) ? ({ "[~]": "planned" } as const) : undefined)
+
+export const workOf = (
   owners: ReadonlyMap<string, Entry>,
-  options: SourceOptions,
+  { path, options }: SourceText,
   warn: (warning: Diagnostic) => void
 ) => {
+  const entries = [...owners.values()].sort((a, b) => a.line - b.line)
   const prefixed = prefixedBy(options)
   const keys = new Map<Entry | null, string>()
   for (const [key, entry] of owners) keys.set(entry, prefixed(key))
-  const statusOf = statusReader(options, warn)
+  const statusOf = statusReader({ ...options.status_map, ...toolStatuses(path), ...options.status_map }, warn)
   const dependenciesOf = dependencyReader(owners, warn)
 
   return entries.map((entry): WorkFact => {
@@ -83,20 +95,58 @@ const workOf = (
       depends_on: dependenciesOf(entry).map(({ key, required }) => ({
         key: owners.has(key) ? prefixed(key) : key,
         required
-      }))
+      })),
+      step: entry.step
     }
   })
 }
 
-export const readMarkdownLedger: Adapter = refusingDeepNesting(({ text, options, cached }) =>
-  Either.gen(function* () {
-    const collected = yield* collectEntries(readBlocks(linesOf(text), undefined, cached?.(parsePiece)), options)
-    const warnings = [...collected.warnings]
-    for (const entry of collected.entries) {
-      if (entry.comments.length > 0) warnings.push(...(yield* applyComments(entry)))
+/** Criteria that stand under no task say when the list, or one section of it, has reached its goal. */
+const sharedCriteriaPlans = (path: string, parts: ReadonlyArray<Part>) => {
+  const plans = new Map<string, PlanFact>()
+  for (const part of parts) {
+    const owner = isCriteriaName(nameOf(part.headings.at(-1) ?? "")) ? part.parent : part
+    const section = (owner?.heading?.level ?? 0) > 1 ? owner?.headings.at(-1) : undefined
+    const external_key = sharedCriteriaKey(path, section)
+    const start_line = part.heading?.line ?? 1
+    const plan = plans.get(external_key) ?? {
+      external_key,
+      title: section ?? path,
+      place: { pointer: `/lines/${start_line}`, start_line, end_line: part.endLine },
+      kind: "criteria",
+      status: null,
+      summary: null,
+      acceptance: []
     }
-    const owners = yield* assignKeys(collected.entries)
-    const work = workOf(collected.entries, owners, options, (warning) => warnings.push(warning))
-    return { ...noFacts, work, warnings: warnings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0)) }
+    plans.set(external_key, { ...plan, acceptance: [...plan.acceptance, ...part.criteria.map(titleOf)] })
+  }
+  return [...plans.values()]
+}
+
+export const readMarkdownLedger: Adapter = refusingDeepNesting((source) =>
+  Either.gen(function* () {
+    const { path, options, remembered = [] } = source
+    const lines = linesOf(source.text)
+    const outline = readOutline(readBlocks(lines, undefined, source.cached?.(parsePiece)), options)
+    const collected = yield* collectEntries(outline, source, lines)
+    const warnings = [...collected.warnings]
+    const warn = (warning: Diagnostic) => void warnings.push(warning)
+    const entries = collected.entries.filter(
+      (entry) =>
+        entry.comments.length === 0 ||
+        Either.match(applyComments(entry), {
+          onRight: (found) => warnings.push(...found) >= 0,
+          onLeft: (odd) => warn({ ...odd, message: `This item is not read. ${odd.message}` })
+        })
+    )
+    numberSteps(path, entries, outline.parts)
+    const owners = assignKeys(entries, warn)
+    keepRememberedKeys(owners, collected.passedOver, new Set(remembered.map((key) => idIn(source, key))))
+    return {
+      ...noFacts,
+      work: workOf(owners, source, warn),
+      plans: sharedCriteriaPlans(path, collected.sharedCriteria),
+      warnings: warnings.sort((a, b) => (a.line ?? 0) - (b.line ?? 0))
+    }
   })
 )

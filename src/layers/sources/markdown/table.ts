@@ -5,9 +5,10 @@ import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Row } from "./blocks.ts"
 import { type Columns, readColumns } from "./columns.ts"
-import type { Entry, Fields } from "./entry.ts"
+import { addToSummary, type Entry, type Fields } from "./entry.ts"
 import { isLegendName } from "./skipped.ts"
 import { isBlank, nameOf, oneLine, withoutCodeMarks } from "./text.ts"
+import { isOptional, leadingMark, statusNamed, statusUnder } from "./titles.ts"
 
 export interface Table {
   readonly header: Row
@@ -22,7 +23,7 @@ export interface TableReading {
   readonly doubt?: Diagnostic
 }
 
-const skippedTable = ({ header }: Table, reason: string, repair: string): Diagnostic => ({
+export const skippedTable = ({ header }: Table, reason: string, repair: string): Diagnostic => ({
   rule: "table_skipped",
   message: `The table "${header.cells.join(" | ")}" was not read as work: ${reason}.`,
   repair,
@@ -38,24 +39,36 @@ const idOf = (cell: string) =>
     .replace(/^~~(.+)~~$/, "$1")
     .replace(/^#(?=\d)/, "")
 
-const leadingMark = /^(\[.?\]|[^\p{L}\p{N}\p{P}\s`~]\uFE0F?)\s*(?=\S)/u
+const longStatus = 30
 
-const rowEntry = (row: Row, { headings }: Table, columns: Columns): Entry => {
+const rowEntry = (row: Row, { header, headings }: Table, columns: Columns): Entry => {
   const fields: Fields = {}
+  const unread = new Set(row.cells.keys())
   for (const [field, column] of columns.fields) {
     const cell = row.cells[column] ?? ""
     if (field === "title" || field === "status" ? /[^-–—]/.test(cell) : !isBlank(cell)) fields[field] = cell
+    // A status of some length is also a report on the work.
+    if (field !== "status" || cell.length <= longStatus) unread.delete(column)
   }
-  if (fields.id !== undefined) fields.id = idOf(fields.id)
-  // A tick before the title changes as the work goes on, and the key must not change with it.
-  const [prefix = "", mark = ""] = leadingMark.exec(fields.title ?? "") ?? []
-  if (mark !== "" && readStatus(mark) !== "unknown") {
-    fields.title = fields.title?.slice(prefix.length)
+  // A tick before the ID or the title changes as the work goes on, and the key must not change with it.
+  const withoutMark = (cell: string) => {
+    const [prefix = "", mark = ""] = leadingMark.exec(cell) ?? []
+    if (mark === "" || readStatus(mark) === "unknown") return cell
     if (!columns.fields.has("status")) fields.status = mark
+    return cell.slice(prefix.length)
   }
+  const written = fields.id
+  if (written !== undefined) fields.id = idOf(withoutMark(written))
+  if (fields.title !== undefined) fields.title = withoutMark(fields.title)
   const number = row.cells[columns.label ?? -1] ?? ""
-  const label = isBlank(number) ? null : idOf(number)
+  const label = isBlank(number) ? null : idOf(withoutMark(number))
   if (fields.status !== undefined) fields.title ??= fields.id ?? label ?? undefined
+  if (isOptional(fields.title ?? "")) fields.tags = [fields.tags ?? [], "optional"].flat().join(",")
+  for (const column of unread) {
+    const cell = row.cells[column] ?? ""
+    if (column !== columns.label && !isBlank(cell))
+      addToSummary(fields, [header.cells[column] || [], cell].flat().join(": "))
+  }
   return {
     line: row.line,
     endLine: row.endLine,
@@ -64,7 +77,8 @@ const rowEntry = (row: Row, { headings }: Table, columns: Columns): Entry => {
     box: null,
     headings,
     parent: null,
-    comments: [...row.comments]
+    comments: [...row.comments],
+    former: written && idOf(written) !== fields.id ? { label: idOf(written), title: fields.title ?? "" } : undefined
   }
 }
 
@@ -96,6 +110,13 @@ const readRows = (table: Table, columns: Columns): TableReading => {
     }
     entries.push(entry)
   }
+  if (!columns.fields.has("status")) {
+    // The heading may give the status. Where only finished rows are marked, the others are open.
+    const marks = entries.flatMap(({ fields }) => fields.status ?? [])
+    const onlyTicks = marks.length > 0 && marks.every((mark) => readStatus(mark) === "completed")
+    const unstated = onlyTicks ? "todo" : statusUnder(table.headings.slice(-1))
+    for (const { fields } of unstated === undefined ? [] : entries) fields.status ??= unstated
+  }
   return { entries, warnings }
 }
 
@@ -115,7 +136,9 @@ export const readTable = (table: Table, options: SourceOptions): Either.Either<T
       return skip(`no ${lacking} column was recognized`, nameColumn(lacking))
     }
     const reading = readRows(table, columns)
-    if (columns.verdict === "work") return reading
+    const isUnderStatus =
+      columns.fields.has("id") && !columns.fields.has("status") && statusNamed(table.headings.at(-1) ?? "")
+    if (columns.verdict === "work" || isUnderStatus) return reading
     const doubt = columns.fields.has("status")
       ? skippedTable(table, "it looks like an overview of the other work", nameColumn("title"))
       : skippedTable(table, "it has no status column", nameColumn("status"))

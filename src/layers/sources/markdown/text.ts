@@ -22,6 +22,12 @@ export const labelled = (text: string) => {
   return label === undefined ? undefined : { name: nameOf(label), value: value.trim() }
 }
 
+/** Whether a folded label announces the conditions under which something is done. */
+export const isCriteriaName = (name: string) =>
+  /^(?:[\d ]+)?(?:(?:success|acceptance|exit|completion|done) criteri(?:a|on)|criteria|acceptance|success|definition of done|done when|dod|conditions of satisfaction|[验驗]收|(?:[验驗]收|成功|完成)(?:标准|条件|標準|條件))$/.test(
+    name
+  )
+
 export const slugOf = (title: string) =>
   title
     .toLowerCase()

@@ -3,8 +3,11 @@ import { posix } from "node:path"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
 import { type Facts, noFacts } from "../../../services/domain/facts.ts"
+import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Adapter, SourceText } from "../adapter.ts"
-import { type BacklogFile, parseBacklogFile, sectionOf } from "./backlog-file.ts"
+import { fencedLines } from "../fences.ts"
+import { type FrontMatterFile, parseFrontMatter } from "../front-matter.ts"
+import { configuredStatuses } from "./backlog-settings.ts"
 import { criteriaOf, decodeRecord, Id, listOf, maybe, requiring, skippedRecord, textOf, Words } from "./records.ts"
 import { factsOf, type Item } from "./work.ts"
 
@@ -29,7 +32,25 @@ const referenceFrom = (ownId: string) => (written: string) => {
   return written.toUpperCase().replace(/^(?:TASK-)?(?=\d)/, () => `${ownPrefix}-`)
 }
 
-const factsIn = ({ path, options }: SourceText, file: BacklogFile, fields: typeof Fields.Type): Facts => {
+const isMarker = (line: string) => /^\s*<!--.*-->\s*$/.test(line)
+
+/** Newer files enclose a section in comments, so that it may hold headings. Older ones have only its heading. */
+const sectionOf = ({ body }: FrontMatterFile, heading: string, marker: string) => {
+  const fenced = fencedLines(body)
+  const find = (test: (line: string) => boolean, after = -1) =>
+    body.findIndex((line, at) => at > after && !fenced[at] && test(line))
+  const [begin = -1, end = -1] = ["BEGIN", "END"].map((edge) =>
+    find((line) => line.trim() === `<!-- ${marker}:${edge} -->`)
+  )
+  if (begin >= 0 && end > begin) return body.slice(begin + 1, end)
+  const start = find((line) => line.toLowerCase().startsWith(`## ${heading}`))
+  const next = find((line) => line.startsWith("## "), start)
+  return body.filter(
+    (line, at) => start >= 0 && at > start && (next < 0 || at < next) && (fenced[at] || !isMarker(line))
+  )
+}
+
+const factsIn = ({ path, options, settings }: SourceText, file: FrontMatterFile, fields: typeof Fields.Type): Facts => {
   const [, archive, folder] = /(?:^|\/)(archive\/)?([^/]+)\/[^/]+$/.exec(path) ?? []
   const written = String(fields.id).trim()
   const stated = {
@@ -47,14 +68,14 @@ const factsIn = ({ path, options }: SourceText, file: BacklogFile, fields: typeo
   const id = written.toUpperCase().replace(/^(?=\d)/, "TASK-")
   const reference = referenceFrom(id)
   const parent = textOf(fields.parent_task_id ?? fields.parent)
+  const isCancelled = readStatus(fields.status ?? "") === "cancelled"
   const item: Item = {
     ...stated,
     // Backlog.md hands out an archived task's ID again, so only the file's name is its own.
     external_key: archive ? `archive/${folder}/${posix.parse(path).name}` : id,
     archived: archive !== undefined,
     raw_status: textOf(fields.status),
-    fixedStatus: folder === "drafts" ? "draft" : undefined,
-    ownStatus: folder === "completed" ? "completed" : undefined,
+    fixedStatus: folder === "drafts" ? "draft" : folder === "completed" && !isCancelled ? "completed" : undefined,
     kind: textOf(fields.type),
     owner: textOf(listOf(fields.assignee).join(", ")),
     priority: textOf(fields.priority),
@@ -63,11 +84,13 @@ const factsIn = ({ path, options }: SourceText, file: BacklogFile, fields: typeo
     parent: parent && reference(parent),
     depends_on: requiring(listOf(fields.dependencies).map(reference))
   }
-  return factsOf([item], [], options)
+  // The first word that matches counts, so the user's own mapping goes before the tool's.
+  const status_map = { ...options.status_map, ...configuredStatuses(settings), ...options.status_map }
+  return factsOf([item], [], { ...options, status_map })
 }
 
 export const readBacklog: Adapter = (source) =>
-  parseBacklogFile(source.text).pipe(
+  parseFrontMatter(source.text).pipe(
     Either.flatMap((file) =>
       Either.mapBoth(decodeFields(file.fields), {
         onLeft: (problem) => ({ problem, line: 1 }),

@@ -16,7 +16,7 @@ import {
   textOf,
   Words
 } from "./records.ts"
-import { factsOf, type Item, withInheritedBlockers } from "./work.ts"
+import { factsOf, type Item } from "./work.ts"
 
 const Issue = Schema.Struct({
   id: Id,
@@ -28,6 +28,11 @@ const Issue = Schema.Struct({
   issue_type: maybe(Schema.String),
   assignee: maybe(Schema.String),
   labels: maybe(Words),
+  design: maybe(Schema.String),
+  notes: maybe(Schema.String),
+  defer_until: maybe(Schema.String),
+  pinned: maybe(Schema.Boolean),
+  ephemeral: maybe(Schema.Boolean),
   dependencies: maybe(Schema.Array(Schema.Struct({ depends_on_id: Id, type: maybe(Schema.String) })))
 })
 const decodeIssue = decodeRecord(Issue)
@@ -41,23 +46,34 @@ const ownStatuses = new Map<string | null | undefined, WorkStatus>([
   ["tombstone", "cancelled"]
 ])
 
+/** The types that `bd ready` leaves out. A gate still holds up what depends on it. */
+const unofferedTypes = ["gate", "molecule", "message", "merge-request", "agent", "role", "rig"]
+
+const isUnoffered = ({ status, issue_type, pinned, ephemeral }: typeof Issue.Type) =>
+  status !== "closed" && status !== "tombstone" && (pinned || ephemeral || unofferedTypes.includes(issue_type ?? ""))
+
 const itemOf = (issue: typeof Issue.Type, line: number): Item => {
   const id = String(issue.id).trim()
   const linked = (kinds: ReadonlyArray<string>) =>
     (issue.dependencies ?? [])
       .filter(({ type }) => kinds.includes(textOf(type) ?? "blocks"))
       .map(({ depends_on_id }) => String(depends_on_id).trim())
+  const deferredUntil = Date.parse(issue.defer_until ?? "")
   return {
     external_key: id,
     title: textOf(issue.title) ?? id,
     place: { pointer: `/${line - 1}`, start_line: line, end_line: line },
     raw_status: textOf(issue.status),
+    fixedStatus: isUnoffered(issue) ? "draft" : undefined,
+    ...(deferredUntil > 0 && { not_before: deferredUntil }),
+    // An event records a change of state. beads lists an open one, but nobody is meant to do it.
+    ...(issue.issue_type === "event" && { sidelined: true }),
     ownStatus: ownStatuses.get(issue.status),
     archived: issue.status === "tombstone",
     kind: textOf(issue.issue_type),
     owner: textOf(issue.assignee),
     priority: typeof issue.priority === "number" ? `P${issue.priority}` : textOf(issue.priority),
-    summary: textOf(issue.description),
+    summary: textOf([issue.description, issue.design, issue.notes].filter(Boolean).join("\n\n")),
     acceptance: criteriaOf(issue.acceptance_criteria),
     tags: listOf(issue.labels),
     parent: linked(["parent-child"])[0] ?? null,
@@ -75,12 +91,13 @@ const readLine = (text: string, line: number) =>
   )
 
 export const readBeads: Adapter = ({ text, options }) => {
+  const holdsIssue = (line: string) => line.trim() !== "" && !/(?<!\\)"_type"\s*:\s*"memory"/.test(line)
   const [skipped, items] = Arr.separate(
-    text.split("\n").flatMap((line, at) => (line.trim() === "" ? [] : [readLine(line, at + 1)]))
+    text.split("\n").flatMap((line, at) => (holdsIssue(line) ? [readLine(line, at + 1)] : []))
   )
   const [first] = skipped
   if (first && items.length === 0) {
     return Either.left({ ...first, rule: "tracker_format", message: `No line holds a beads issue. ${first.message}` })
   }
-  return Either.right(factsOf(withInheritedBlockers(items), skipped, options))
+  return Either.right(factsOf(items, skipped, options))
 }

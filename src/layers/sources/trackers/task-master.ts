@@ -1,13 +1,14 @@
 // The taskmaster-json-v1 adapter: tasks and subtasks, under tags or in the older untagged layout.
 import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
+import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
 import type { Adapter } from "../adapter.ts"
 import { type JsonPath, parsePlaced } from "./json-places.ts"
 import { criteriaOf, decodeRecord, Id, maybe, requiring, Scalar, skippedRecord, textOf, Words } from "./records.ts"
-import { factsOf, type Item, withInheritedBlockers } from "./work.ts"
+import { factsOf, type Item } from "./work.ts"
 
 const decodeTask = decodeRecord(
   Schema.Struct({
@@ -25,13 +26,18 @@ const decodeTask = decodeRecord(
 )
 const holdsTasks = Schema.is(Schema.Struct({ tasks: Schema.Array(Schema.Unknown) }))
 
+const idsIn = (tasks: ReadonlyArray<unknown>) =>
+  new Set(tasks.filter(Schema.is(Schema.Struct({ id: Id }))).map(({ id }) => String(id).trim()))
+
+const decodeState = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ currentTag: Schema.String })))
+
 const defaultTag = "master"
 
 interface TaskList {
   readonly tag: string
   readonly path: JsonPath
   readonly tasks: ReadonlyArray<unknown>
-  readonly parent?: { readonly id: string; readonly priority: string | null }
+  readonly parent?: { readonly id: string; readonly priority: string | null; readonly taskIds: ReadonlySet<string> }
 }
 
 const readList = (
@@ -43,6 +49,13 @@ const readList = (
   const fullId = (written: string | number) => {
     const id = String(written).trim()
     return parent && !id.includes(".") ? `${parent.id}.${id}` : id
+  }
+  const ids = idsIn(tasks)
+  /** A bare number means a sibling if there is one, and otherwise the task of that number. */
+  const referenceFrom = (own: string) => (written: string | number) => {
+    const id = String(written).trim()
+    const isSibling = ids.has(id) && fullId(id) !== own
+    return keyOf(!isSibling && parent?.taskIds.has(id) ? id : fullId(id))
   }
   return tasks.flatMap((value, at) => {
     const place = placeOf([...path, at])
@@ -64,9 +77,14 @@ const readList = (
       parent: parent ? keyOf(parent.id) : null,
       summary: textOf([task.description, task.details].flat().filter(Boolean).join("\n\n")),
       acceptance: [...criteriaOf(task.acceptanceCriteria), ...criteriaOf(task.testStrategy)],
-      depends_on: requiring((task.dependencies ?? []).map((needed) => keyOf(fullId(needed))))
+      depends_on: requiring((task.dependencies ?? []).map(referenceFrom(id)))
     }
-    const subtasks = { tag, path: [...path, at, "subtasks"], tasks: task.subtasks ?? [], parent: { id, priority } }
+    const subtasks = {
+      tag,
+      path: [...path, at, "subtasks"],
+      tasks: task.subtasks ?? [],
+      parent: { id, priority, taskIds: parent?.taskIds ?? ids }
+    }
     return [Either.right(item), ...readList(subtasks, placeOf)]
   })
 }
@@ -78,7 +96,7 @@ const notTaskMaster: Diagnostic = {
   line: 1
 }
 
-export const readTaskMaster: Adapter = ({ text, options }) =>
+export const readTaskMaster: Adapter = ({ text, options, settings }) =>
   Either.flatMap(parsePlaced(text), ({ value, placeOf }) => {
     const entries = Predicate.isRecord(value) ? Object.entries(value) : []
     const untagged = holdsTasks(value) ? [{ tag: defaultTag, path: ["tasks"], tasks: value.tasks }] : []
@@ -90,6 +108,14 @@ export const readTaskMaster: Adapter = ({ text, options }) =>
     const emptyTags = (untagged.length > 0 ? [] : entries)
       .filter(([, held]) => Predicate.isRecord(held) && !holdsTasks(held))
       .map(([tag]) => skippedRecord("tag", 'it has no "tasks" list', placeOf([tag]).start_line))
-    const [skipped, items] = Arr.separate(lists.flatMap((list) => readList(list, placeOf)))
-    return Either.right(factsOf(withInheritedBlockers(items), [...emptyTags, ...skipped], options))
+    const current = Option.getOrUndefined(decodeState(settings))?.currentTag ?? defaultTag
+    const isSidelined = ({ tag }: TaskList) => tag !== current && lists.some((list) => list.tag === current)
+    const [skipped, items] = Arr.separate(
+      lists.flatMap((list) =>
+        readList(list, placeOf).map(
+          Either.map((item): Item => (isSidelined(list) ? { ...item, sidelined: true } : item))
+        )
+      )
+    )
+    return Either.right(factsOf(items, [...emptyTags, ...skipped], options))
   })

@@ -38,7 +38,8 @@ export const appendItems = (editor: Editor, ledger: Ledger, items: ReadonlyArray
   const list = targetList(ledger)
   const node = list?.node ?? root
   let model: Item | undefined
-  for (const item of itemsOf(ledger, skipPieces)) if (item.owner.start === node.start || !model) model = item
+  for (const item of itemsOf(ledger, { wanted: skipPieces }))
+    if (item.owner.start === node.start || !model) model = item
   const habits = habitsOf(ledger, model, node)
   const { manner } = habits
 

@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import { type Entry, entryNamed, faultAt, isNull, type Node } from "./tree.ts"
-import { sentenceOf } from "./values.ts"
+import { readWord, sentenceOf } from "./values.ts"
 
 const aliases = {
   id: ["external_key"],
@@ -33,15 +33,28 @@ export type Field = keyof typeof aliases
 
 /** What other tools call a field. These yield to the names above and never cause a fault. */
 const lookalikes: Partial<Record<Field, ReadonlyArray<string>>> = {
-  id: ["key", "task_id"],
-  title: ["name", "task", "subject"],
-  status: ["state"],
+  id: ["key", "task_id", "story_id", "feature_id", "ticket_id", "issue_id", "taskId", "编号"],
+  title: ["name", "task", "subject", "label", "title_en", "name_en", "label_en", "标题", "名称"],
+  status: ["state", "状态"],
+  parent: ["parent_id", "parentId", "epic", "epic_id"],
+  priority: ["优先级"],
   kind: ["type"],
   owner: ["assignee"],
-  summary: ["description", "body"],
-  acceptance: ["acceptance_criteria", "acceptanceCriteria", "definition_of_done"],
+  summary: ["description", "body", "details", "notes", "描述"],
+  acceptance: [
+    "acceptance_criteria",
+    "acceptanceCriteria",
+    "definition_of_done",
+    "success_criteria",
+    "done_when",
+    "criteria",
+    "verification_steps",
+    "test_steps",
+    "steps",
+    "验收标准"
+  ],
   tags: ["labels"],
-  depends_on: ["blocked_by", "deps", "dependsOn", "depends", "blockedBy"]
+  depends_on: ["blocked_by", "deps", "dependsOn", "depends", "blockedBy", "依赖"]
 }
 
 const listFields: ReadonlySet<Field> = new Set(["acceptance", "tags", "depends_on"])
@@ -57,6 +70,20 @@ export interface Naming {
 
 export const entriesNamed = (record: Node, names: ReadonlyArray<string>): ReadonlyArray<Entry> =>
   names.flatMap((name) => entryNamed(record, name) ?? [])
+
+/** To-do lists often have `done: true` in place of a status, and feature lists `passes: true`. */
+export const statusFromFlag = (record: Node) => {
+  const [flag] = entriesNamed(record, ["done", "completed", "passes", "passing", "passed", "implemented"])
+  const word = flag?.value.kind === "scalar" ? (flag.value.text ?? "") : ""
+  return /^(?:true|yes)$/i.test(word) ? "done" : /^(?:false|no)$/i.test(word) ? "not done" : null
+}
+
+export const titleFromProse = (record: Node) =>
+  entriesNamed(record, ["text", "content", "summary", "feature", "story", "description", "desc"])
+    .map(({ value }) => (value.kind === "scalar" ? readWord(value) : null))
+    .find((text) => text !== null)
+    ?.split("\n", 1)[0]
+    ?.replace(/^#+ /, "")
 
 const fitsField = (field: Field, value: Node) =>
   value.kind === "scalar" ||

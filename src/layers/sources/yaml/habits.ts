@@ -33,7 +33,7 @@ const wordInUse = (ledger: Ledger, status: WorkStatus, bare: boolean) => {
   const mayUseOne = (text: string) => [...text.matchAll(stated)].some(([, word = ""]) => isPlainWord(word.trim()))
 
   const votes: Array<string> = []
-  for (const item of itemsOf(ledger, mayUseOne)) {
+  for (const item of itemsOf(ledger, { wanted: mayUseOne })) {
     const node = statusEntries(ledger, item)[0]?.value
     if (node?.kind === "scalar" && node.text !== null && isPlainWord(node.text)) votes.push(node.text)
     if (votes.length === enoughVotes) break

@@ -1,9 +1,19 @@
 // The work items of a ledger's lists, and the key of each.
-import { agreed, entriesNamed } from "./fields.ts"
-import { isListName, type Ledger, type Setting, type WorkList } from "./lists.ts"
-import { entriesOf, type Entry, faultAt, isNull, type Node, type PieceFilter } from "./tree.ts"
-import { readWord, wrongType } from "./values.ts"
+import { sha256 } from "../../../services/domain/hash.ts"
 import { escapeRegExp } from "../../../services/domain/wording.ts"
+import { agreed, entriesNamed, titleFromProse } from "./fields.ts"
+import { groupName, isListName, type Ledger, type Setting, type WorkList } from "./lists.ts"
+import {
+  entriesOf,
+  type Entry,
+  faultAt,
+  isNull,
+  type Node,
+  type OnOddRecord,
+  type PieceFilter,
+  unlessOdd
+} from "./tree.ts"
+import { readWord, wrongType } from "./values.ts"
 
 export interface Item extends Setting {
   /** The key, before any `key_prefix`. */
@@ -45,66 +55,70 @@ const nestedLists = (ledger: Ledger, record: Node) =>
     ? [...entriesOf(record)].filter(({ key }) => subtaskNames.includes(key) || isListName(key))
     : entriesNamed(record, subtaskNames)
 
-function* itemsIn(
-  ledger: Ledger,
-  list: Omit<WorkList, "holder">,
-  outer: Item | undefined,
-  wanted?: PieceFilter
-): Generator<Item> {
+interface Walk {
+  readonly wanted?: PieceFilter | undefined
+  readonly onOdd?: OnOddRecord | undefined
+}
+
+type List = Omit<WorkList, "holder">
+
+const itemAt = (ledger: Ledger, list: List, entry: Entry, outer: Item | undefined): Item | undefined => {
   const { node: owner, section, milestone, status } = list
+  const { value } = entry
   const lenient = ledger.foreign || outer !== undefined
+  const form = value.kind === "map" ? "record" : owner.kind === "map" ? "status" : "title"
+  const stated = idOf(owner, entry, agreed(ledger.find(value, "id"), readWord))
+  const inEpic = list.epics !== undefined && outer?.parent === null
+  // Inside an item, only records are work: the rest are its notes and steps.
+  const isNote = form !== "record" || (stated === null && ledger.find(value, "title").length === 0)
+  if (outer && isNote && !inEpic) return undefined
+  if (value.kind === "list" || (form === "title" && !lenient)) throw notARecord(value)
+  const numbered = outer !== undefined && /^\d+$/.test(stated ?? "") && (!inEpic || list.epics === "numbered_within")
+  const id = numbered
+    ? `${outer.id}.${stated}`
+    : (stated ?? (lenient ? idFromTitle(ledger, value, inEpic ? section : (outer?.id ?? section)) : null))
+  if (id === null) throw missingId(value, ledger.namesOf("id")[0])
+  const borrowed = outer?.borrowed === true || owner.aliased || value.aliased || entry.merged
+  return { id, entry, form, owner, parent: outer?.id ?? null, numbered, borrowed, section, milestone, status }
+}
+
+function* itemsIn(ledger: Ledger, list: List, outer: Item | undefined, walk: Walk): Generator<Item> {
+  const { node: owner } = list
   requireCollection(owner)
-  for (const entry of entriesOf(owner, wanted)) {
+  for (const entry of entriesOf(owner, walk.wanted)) {
     const { key, value } = entry
     if (key === "<<" || (owner.kind === "list" && isNull(value))) continue
     if (ledger.foreign && owner.kind === "map" && value.kind === "list") {
       const setting = ledger.statusOf(key) === "unknown" ? { section: key } : { status: key }
-      yield* itemsIn(ledger, { ...list, ...setting, node: value }, outer, wanted)
+      yield* itemsIn(ledger, { ...list, ...setting, node: value }, outer, walk)
       continue
     }
-    const form = value.kind === "map" ? "record" : owner.kind === "map" ? "status" : "title"
-    const stated = idOf(owner, entry, agreed(ledger.find(value, "id"), readWord))
-    // Inside an item, only records are work: the rest are its notes and steps.
-    if (outer && (form !== "record" || (stated === null && ledger.find(value, "title").length === 0))) continue
-    if (value.kind === "list" || (form === "title" && !lenient)) throw notARecord(value)
-    const numbered = outer !== undefined && /^\d+$/.test(stated ?? "")
-    const id = numbered
-      ? `${outer.id}.${stated}`
-      : (stated ?? (lenient ? idFromTitle(ledger, value, outer?.id ?? section) : null))
-    if (id === null) throw missingId(value, ledger.namesOf("id")[0])
-    const borrowed = outer?.borrowed === true || owner.aliased || value.aliased || entry.merged
-    const item: Item = {
-      id,
-      entry,
-      form,
-      owner,
-      parent: outer?.id ?? null,
-      numbered,
-      borrowed,
-      section,
-      milestone,
-      status
-    }
+    const item = unlessOdd(() => itemAt(ledger, list, entry, outer), walk.onOdd)
+    if (item === undefined) continue
     yield item
+    const section = (list.epics && !outer ? groupName(value) : undefined) ?? list.section
     for (const { value: nested } of nestedLists(ledger, value)) {
       if (nested.kind !== "list") continue
-      yield* itemsIn(ledger, { ...list, status: null, node: nested }, item, wanted)
+      yield* itemsIn(ledger, { ...list, section, status: null, node: nested }, item, walk)
     }
   }
 }
 
 const idFromTitle = (ledger: Ledger, value: Node, group: string | null) => {
   const title = value.kind === "scalar" ? readWord(value) : agreed(ledger.find(value, "title"), readWord)
-  return title === null || group === null ? title : `${group}/${title}`
+  if (title !== null) return group === null ? title : `${group}/${title}`
+  // A description is too long to type, so it gives a generated key, as a checkbox's title does.
+  const prose = titleFromProse(value)
+  return prose === undefined ? null : `md-${sha256(prose)}`
 }
 
-export function* itemsOf(ledger: Ledger, wanted?: PieceFilter): Generator<Item> {
-  for (const list of ledger.lists(wanted)) yield* itemsIn(ledger, list, undefined, wanted)
+export function* itemsOf(ledger: Ledger, walk: Walk = {}): Generator<Item> {
+  for (const list of ledger.lists(walk.wanted)) yield* itemsIn(ledger, list, undefined, walk)
 }
 
 const search = (ledger: Ledger, id: string, wanted: PieceFilter) => {
   const found: Array<Item> = []
-  for (const item of itemsOf(ledger, wanted)) if (item.id === id) found.push(item)
+  for (const item of itemsOf(ledger, { wanted })) if (item.id === id) found.push(item)
   return found
 }
 

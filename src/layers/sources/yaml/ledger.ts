@@ -18,12 +18,23 @@ import { withDocument } from "./document.ts"
 import { agreed, entriesNamed } from "./fields.ts"
 import { idOf, type Item, itemsOf, missingId, notARecord, requireCollection } from "./items.ts"
 import { isListName, type Ledger, openLedger } from "./lists.ts"
-import { entriesOf, entryNamed, faultAt, isNull, type Node, take } from "./tree.ts"
+import {
+  entriesOf,
+  type Entry,
+  entryNamed,
+  type Fault,
+  faultAt,
+  isNull,
+  type Node,
+  type OnOddRecord,
+  take,
+  unlessOdd
+} from "./tree.ts"
 import { readText, readTexts, readWord } from "./values.ts"
 import { levelEntries, readLevelWord, readWork, statusEntries } from "./work.ts"
 
 /** Keeps the first warning about each subject. */
-type Warn = (subject: string, node: Node, make: (line: number) => Diagnostic) => void
+type Warn = (subject: string, node: Pick<Node, "start" | "pointer">, make: (line: number) => Diagnostic) => void
 
 const makeIdRegister = () => {
   const lines = new Map<string, number>()
@@ -38,36 +49,41 @@ const makeIdRegister = () => {
 }
 
 /** Goals and milestones. Beside another tool's work list they may be mere prose, which is skipped. */
-function* outlineOf(ledger: Ledger, name: string, lenient: boolean, warn: Warn) {
+const outlineOf = <Fact>(
+  ledger: Ledger,
+  name: string,
+  { lenient, warn, onOdd }: { readonly lenient: boolean; readonly warn: Warn; readonly onOdd: OnOddRecord },
+  make: (read: <A>(as: (node: Node) => A, ...names: Array<string>) => A | null, key: string) => Fact
+) => {
   const owner = entryNamed(ledger.document.root, name)?.value
-  if (owner === undefined) return
-  const skip = (node: Node) =>
+  if (owner === undefined) return []
+  const skip = (node: Node) => {
     warn(name, node, () => ({
       rule: "entry_skipped",
       message: `Entries of ${name} without an id are not read.`,
       repair: 'Write each as "- id: NAME" with a title below it.'
     }))
+    return []
+  }
   if (lenient && owner.kind === "scalar" && !isNull(owner)) return skip(owner)
   requireCollection(owner)
   const register = makeIdRegister()
-  for (const entry of entriesOf(owner)) {
+  const readEntry = (entry: Entry) => {
     const record = entry.value
-    if (entry.key === "<<" || (owner.kind === "list" && isNull(record))) continue
+    if (entry.key === "<<" || (owner.kind === "list" && isNull(record))) return []
     const read = <A>(as: (node: Node) => A, ...names: Array<string>) => agreed(entriesNamed(record, names), as)
     const isRecord = record.kind === "map" || isNull(record)
     const external_key = isRecord ? idOf(owner, entry, read(readWord, "id", "external_key")) : null
     if (external_key === null) {
       if (!lenient) throw isRecord ? missingId(record) : notARecord(record)
-      skip(record)
-      continue
+      return skip(record)
     }
     const place = ledger.document.placeOf(entry.start, record)
     register(external_key, record, place)
-    yield {
-      read,
-      common: { external_key, place, status: read(readWord, "status"), summary: read(readText, "summary") }
-    }
+    const common = { external_key, place, status: read(readWord, "status"), summary: read(readText, "summary") }
+    return [{ ...common, ...make(read, external_key) }]
   }
+  return [...entriesOf(owner)].flatMap((entry) => unlessOdd(() => readEntry(entry), onOdd) ?? [])
 }
 
 const warnAboutWork = (ledger: Ledger, item: Item, work: WorkFact, warn: Warn) => {
@@ -94,18 +110,23 @@ const warnAboutWork = (ledger: Ledger, item: Item, work: WorkFact, warn: Warn) =
   }
 }
 
-const readAllWork = (ledger: Ledger, warn: Warn) => {
+const readAllWork = (ledger: Ledger, warn: Warn, onOdd: OnOddRecord) => {
   const work: Array<WorkFact> = []
   const register = makeIdRegister()
-  for (const item of itemsOf(ledger)) {
+  const readItem = (item: Item) => {
     const { start, value } = item.entry
     const fact = Object.assign(readWork(ledger, item), { place: ledger.document.placeOf(start, value) })
     register(item.id, ledger.find(value, "id")[0]?.value ?? value, fact.place)
+    warnAboutWork(ledger, item, fact, warn)
+    return fact
+  }
+  for (const item of itemsOf(ledger, { onOdd })) {
+    const fact = unlessOdd(() => readItem(item), onOdd)
+    if (fact === undefined) continue
     if (work.push(fact) > limits.workItems) {
       const message = `The ledger holds more than the limit of ${limits.workItems} work items.`
-      throw faultAt(value, "work_item_limit", message, "Move finished work to a file that is not a source.")
+      throw faultAt(item.entry.value, "work_item_limit", message, "Move finished work to a file that is not a source.")
     }
-    warnAboutWork(ledger, item, fact, warn)
   }
   return work
 }
@@ -147,20 +168,26 @@ const readFacts = (ledger: Ledger): Facts => {
   }
 
   const hasWorkList = take(ledger.lists(), 1).length > 0
-  const lenient = ledger.foreign && hasWorkList
-  const goals = Array.from(outlineOf(ledger, "goals", lenient, warn), ({ read, common }): GoalFact => ({
-    ...common,
-    title: read(readText, "title") ?? common.external_key,
+  const odd: Array<Fault> = []
+  const onOdd = (fault: Fault) => {
+    const { offset, rule, message, repair } = fault.problem
+    const place = { start: offset, pointer: fault.pointer }
+    warn(`odd ${odd.push(fault)}`, place, () => ({ rule, message: `This record is not read. ${message}`, repair }))
+  }
+  const outline = { lenient: ledger.foreign && hasWorkList, warn, onOdd }
+  const goals: ReadonlyArray<GoalFact> = outlineOf(ledger, "goals", outline, (read, key) => ({
+    title: read(readText, "title") ?? key,
     priority: read(readText, "priority"),
     success_criteria: read(readTexts, "success_criteria", "acceptance") ?? []
   }))
-  const plans = Array.from(outlineOf(ledger, "milestones", lenient, warn), ({ read, common }): PlanFact => ({
-    ...common,
+  const plans: ReadonlyArray<PlanFact> = outlineOf(ledger, "milestones", outline, (read, key) => ({
     kind: "milestone",
-    title: read(readText, "title", "name") ?? common.external_key,
+    title: read(readText, "title", "name") ?? key,
     acceptance: read(readTexts, "acceptance", "success_criteria") ?? []
   }))
-  const work = readAllWork(ledger, warn)
+  const work = readAllWork(ledger, warn, onOdd)
+  // Where no record can be read, an empty ledger would be a false answer.
+  if (odd[0] && goals.length + plans.length + work.length === 0) throw odd[0]
   warnAboutSkippedLists(ledger, work, warn)
   checkRest()
   if (!hasWorkList && entriesNamed(root, ["goals", "milestones"]).length === 0) {

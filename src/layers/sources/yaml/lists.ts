@@ -3,7 +3,7 @@ import type { WorkStatus } from "../../../services/domain/facts.ts"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Document } from "./document.ts"
-import { entriesNamed, type Field, makeNaming, type Naming } from "./fields.ts"
+import { entriesNamed, type Field, makeNaming, type Naming, statusFromFlag, titleFromProse } from "./fields.ts"
 import { entriesOf, type Entry, entryNamed, isNull, type Node, type PieceFilter, take } from "./tree.ts"
 
 /** What the groups around a list say about its items. */
@@ -18,6 +18,8 @@ export interface WorkList extends Setting {
   /** The entry that holds the list; none when the list is the whole file. */
   readonly holder: { readonly owner: Node; readonly entry: Entry } | undefined
   readonly node: Node
+  /** Set on a list of epics. Their tasks' numbers are their own, unless those start again in each epic. */
+  readonly epics?: "numbered_within" | "numbered_throughout"
 }
 
 export interface Ledger extends Naming {
@@ -43,6 +45,8 @@ const sampleOf = (node: Node) => take(entriesOf(node), 20)
 const labelOf = (node: Node, names: ReadonlyArray<string>) =>
   entriesNamed(node, names).flatMap(({ value }) => (value.kind === "scalar" ? (value.text ?? []) : []))[0]
 
+export const groupName = (node: Node) => labelOf(node, ["name", "title", "id"])
+
 const holdsList = (node: Node) =>
   node.kind === "map" && sampleOf(node).some(({ key, value }) => isListName(key) && value.kind === "list")
 
@@ -59,13 +63,15 @@ export const openLedger = (document: Document, options: SourceOptions): Ledger =
 
   const has = (node: Node, field: Field) => entriesNamed(node, naming.namesOf(field)).length > 0
   const isRecord = (node: Node) => has(node, "id") || has(node, "title")
+  const hasStatus = (node: Node) => has(node, "status") || statusFromFlag(node) !== null
   const statesStatus = ({ value }: Entry) =>
-    value.kind === "scalar" ? value.text !== null && statusOf(value.text) !== "unknown" : has(value, "status")
+    value.kind === "scalar" ? value.text !== null && statusOf(value.text) !== "unknown" : hasStatus(value)
 
   const resemblesWork = (node: Node) => {
     const sample = sampleOf(node)
-    if (node.kind === "list") return sample.some(({ value }) => isRecord(value) && has(value, "status"))
-    if (sample.length === 0 || has(node, "status")) return false
+    if (node.kind === "list")
+      return sample.some(({ value }) => (isRecord(value) || titleFromProse(value) !== undefined) && hasStatus(value))
+    if (sample.length === 0 || hasStatus(node)) return false
     const stating = sample.filter(statesStatus).length
     return stating * 2 >= sample.length && sample.every((entry) => entry.value.kind === "scalar" || statesStatus(entry))
   }
@@ -74,8 +80,24 @@ export const openLedger = (document: Document, options: SourceOptions): Ledger =
 
   const listedAtTop = !own && holdsList(root)
 
+  /** An epic with a status of its own is work. Without one, or beside a flat list of tasks, it is only a group. */
+  const isEpics = ({ key, value }: Entry) =>
+    /^(epics|features|initiatives)$/i.test(key) && !listedAtTop && resemblesWork(value)
+
+  const numberingOf = (epics: Node): WorkList["epics"] => {
+    const records = sampleOf(epics).map(({ value }) => value)
+    const tasks = records.flatMap((epic) =>
+      sampleOf(epic).flatMap(({ key, value }) => (isListName(key) ? sampleOf(value) : []))
+    )
+    const ids = [...records, ...tasks.map(({ value }) => value)].flatMap(
+      (node) => labelOf(node, naming.namesOf("id")) ?? []
+    )
+    return new Set(ids).size < ids.length ? "numbered_within" : "numbered_throughout"
+  }
+
   const isNamed = (entry: Entry, top: boolean) => {
     const { key, value } = entry
+    if (isEpics(entry)) return true
     if (!isListName(key)) return isColumn(entry) && sampleOf(value).some(({ value }) => isRecord(value))
     if (value.kind === "scalar") return top && isNull(value)
     const sample = sampleOf(value)
@@ -93,13 +115,20 @@ export const openLedger = (document: Document, options: SourceOptions): Ledger =
     for (const entry of entriesOf(node, (text) => mayHoldList(text) && (wanted?.(text) ?? true))) {
       const { key, value } = entry
       if (key === "<<") continue
-      if (node.kind === "map" && (accepts(entry, node === root) || (isColumn(entry) && isBoard()))) {
-        yield { ...setting, holder: { owner: node, entry }, node: value, status: isColumn(entry) ? key : null }
+      // A board's column may hold named groups, as in `next: { billing: [...] }`.
+      const isGroup =
+        setting.status !== null && value.kind === "list" && sampleOf(value).some((it) => isRecord(it.value))
+      if (node.kind === "map" && (accepts(entry, node === root) || (isColumn(entry) && isBoard()) || isGroup)) {
+        const status = isColumn(entry) ? key : setting.status
+        const epics = isEpics(entry) && { epics: numberingOf(value) }
+        yield { ...setting, ...epics, holder: { owner: node, entry }, node: value, status }
       } else if (value.kind !== "scalar") {
         const name = node.kind === "map" ? key : undefined
-        const section = labelOf(value, ["name", "title", "id"]) ?? (value.kind === "map" ? name : undefined)
+        const section = groupName(value) ?? (value.kind === "map" ? name : undefined)
         const milestone = node.pointer === "/milestones" ? (labelOf(value, ["id", "external_key"]) ?? name) : undefined
-        const inner = { section: section ?? setting.section, milestone: milestone ?? setting.milestone, status: null }
+        const status =
+          node === root && value.kind === "map" && !isRecord(value) && statusOf(key) !== "unknown" ? key : null
+        const inner = { section: section ?? setting.section, milestone: milestone ?? setting.milestone, status }
         yield* search(value, inner, accepts, wanted)
       }
     }

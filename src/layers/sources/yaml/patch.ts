@@ -10,7 +10,7 @@ import { withDocument } from "./document.ts"
 import { makeEditor, sharedValue, writtenEntries } from "./editor.ts"
 import { itemsOf, itemsWithId } from "./items.ts"
 import { type Ledger, openLedger } from "./lists.ts"
-import { faultAt, type Node } from "./tree.ts"
+import { faultAt, type Node, unlessOdd } from "./tree.ts"
 import { writeChanges } from "./update.ts"
 import { readWork } from "./work.ts"
 
@@ -133,7 +133,9 @@ export const patchInPieces = (source: SourceText, edit: LedgerEdit, pieceSize?: 
     if (draft.leak) {
       const changed = draft.expectations[0]?.before.external_key
       const others = (ledger: Ledger) =>
-        JSON.stringify(Array.from(itemsOf(ledger), (item) => item.id !== changed && readWork(ledger, item)))
+        JSON.stringify(
+          Array.from(itemsOf(ledger), (item) => item.id !== changed && unlessOdd(() => readWork(ledger, item)))
+        )
       const untouched = Either.getOrNull(inLedger(patched, others)) === (yield* inLedger(text, others))
       if (!untouched) return yield* Either.left(draft.leak)
     }

@@ -61,6 +61,22 @@ export class Fault extends Error {
 export const faultAt = (node: Pick<Node, "start" | "pointer">, rule: string, message: string, repair: string) =>
   new Fault({ offset: node.start, rule, message, repair }, node.pointer)
 
+/** The faults that spoil one record. Any other means that the file does not parse. */
+const recordRules = ["wrong_type", "missing_id", "duplicate_id", "alias_conflict", "field_conflict"]
+
+export type OnOddRecord = (fault: Fault) => void
+
+/** What `read` gives, or nothing for a record that is odd. */
+export const unlessOdd = <A>(read: () => A, onOdd?: OnOddRecord): A | undefined => {
+  try {
+    return read()
+  } catch (error) {
+    if (!(error instanceof Fault && recordRules.includes(error.problem.rule))) throw error
+    onOdd?.(error)
+    return undefined
+  }
+}
+
 export const duplicateKey = (key: string, offset: number): Problem => ({
   offset,
   rule: "duplicate_key",

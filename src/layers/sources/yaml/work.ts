@@ -1,6 +1,6 @@
 // One work item as a fact. Keys are as the file spells them, before any `key_prefix`.
 import { EvidenceLevel, unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
-import { agreed, entriesNamed, type Field } from "./fields.ts"
+import { agreed, entriesNamed, type Field, statusFromFlag, titleFromProse } from "./fields.ts"
 import type { Item } from "./items.ts"
 import type { Ledger } from "./lists.ts"
 import { entryNamed, type Node } from "./tree.ts"
@@ -68,19 +68,11 @@ export const statusEntries = (ledger: Ledger, item: Item) =>
 // `parent` is not one of the ledger's own fields, so a value of another shape is someone else's.
 const readParent = (node: Node) => (node.kind === "scalar" ? readWord(node) : null)
 
-/** To-do lists often have `done: true` in place of a status. */
-const statusFromFlag = (record: Node) => {
-  const [flag] = entriesNamed(record, ["done", "completed"])
-  const word = flag?.value.kind === "scalar" ? (flag.value.text ?? "") : ""
-  return /^(?:true|yes)$/i.test(word) ? "done" : /^(?:false|no)$/i.test(word) ? "not done" : null
+/** In a flat map of statuses, as BMAD keeps it, the story `5-3-login` is a part of `epic-5`. */
+const epicOf = ({ form, id, owner }: Item) => {
+  const number = form === "status" ? /^(\d+)-\d+-/.exec(id)?.[1] : undefined
+  return number === undefined ? null : (entryNamed(owner, `epic-${number}`)?.key ?? null)
 }
-
-const titleFromProse = (record: Node) =>
-  entriesNamed(record, ["text", "content", "summary", "description"])
-    .map(({ value }) => (value.kind === "scalar" ? readWord(value) : null))
-    .find((text) => text !== null)
-    ?.split("\n", 1)[0]
-    ?.replace(/^#+ /, "")
 
 const readOwners = (node: Node) => (node.kind === "list" ? readTexts(node).join(", ") || null : readText(node))
 
@@ -91,7 +83,7 @@ export const readWork = (ledger: Ledger, item: Item): Omit<WorkFact, "place"> =>
   const read = <A>(field: Field, as: (node: Node) => A) => agreed(ledger.find(record, field), as)
   const { foreign } = ledger
   const raw_status =
-    agreed(statusEntries(ledger, item), readWord) ?? item.status ?? (foreign ? statusFromFlag(record) : null)
+    agreed(statusEntries(ledger, item), readWord) ?? (foreign ? statusFromFlag(record) : null) ?? item.status
   return {
     external_key: item.id,
     title:
@@ -106,7 +98,7 @@ export const readWork = (ledger: Ledger, item: Item): Omit<WorkFact, "place"> =>
     score: read("score", readInteger),
     milestone: read("milestone", readText) ?? item.milestone,
     section: item.section,
-    parent: item.parent ?? read("parent", readParent),
+    parent: item.parent ?? read("parent", readParent) ?? epicOf(item),
     summary: read("summary", readText),
     next_action: read("next_action", readText),
     blocker: read("blocker", readText),

@@ -65,7 +65,7 @@ export const liveCards = Effect.fnUntraced(function* ({ branch, holdings, questi
       const [work, holding] = [known.get(key), holdings.get(key)]
       const [saved] = yield* journal.list("checkpoint", { work: key, branch: branch.id, limit: 1 })
       const card: Card = work
-        ? { ...cardOf(work), lane: laneOf(work, queueOnceTaken(work.queue, asking.has(key))) }
+        ? { ...cardOf(work), lane: laneOf(work, queueOnceTaken(work, asking.has(key))) }
         : {
             ...nameOf({ external_key: key, title: holding?.session.anchor?.title ?? shortKey(key) }),
             lane: asking.has(key) ? "waiting" : "current",

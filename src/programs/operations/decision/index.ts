@@ -47,13 +47,11 @@ const list = defineOperation({
       summarize(full, {
         rows: full.items.length,
         body: (shown) => ({
-          items: full.items
-            .slice(0, shown)
-            .map(({ external_key, title, status }) => ({
-              external_key: cutKey(external_key),
-              title: cutText(title),
-              status
-            })),
+          items: full.items.slice(0, shown).map(({ external_key, title, status }) => ({
+            external_key: cutKey(external_key),
+            title: cutText(title),
+            status
+          })),
           total: full.total,
           next_cursor: offsetAfter(Number(cursor), shown, full.total)?.toString() ?? null
         }),

@@ -3,6 +3,7 @@ import * as Effect from "effect/Effect"
 import { describeHolder, type Holding } from "../../../services/domain/claims.ts"
 import { ClaimConflict, NotFound } from "../../../services/domain/errors.ts"
 import { shortKey, type Work } from "../../../services/domain/projection.ts"
+import { lateRank } from "../../../services/domain/vocabulary.ts"
 import { someOf } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
@@ -12,7 +13,7 @@ import { holdingsOn } from "../holdings.ts"
 import { keyWord } from "../lookup.ts"
 import { openQuestions } from "../questions.ts"
 
-/** Parked work, else the first executable item, else the first ready one, else one that was left in progress. */
+/** Parked work, else the first executable item, else the first ready one, else one that was left in progress. Optional work is last. */
 export const firstFree = Effect.fnUntraced(function* (branch: string | null, scope: WorkFilter = {}) {
   const index = yield* SourceIndex
   const { checkout } = yield* Workspace
@@ -28,8 +29,10 @@ export const firstFree = Effect.fnUntraced(function* (branch: string | null, sco
     // What was parked here may have left its changes in this very folder.
     { keys: parked.filter((parking) => parking.checkout === checkout).map(({ work }) => work), queues },
     { keys: parked.map(({ work }) => work), queues },
-    { executable: true },
-    { queues: ["ready"], exceptKind: "intake" },
+    { executable: true, rankBelow: lateRank },
+    { queues: ["ready"], exceptKind: "intake", rankBelow: lateRank },
+    { queues: ["current"], exceptKind: "intake", rankBelow: lateRank },
+    { queues, exceptKind: "intake" },
     { queues: ["ready"] },
     { queues: ["current"] }
   ]

@@ -7,6 +7,7 @@ import { Observation } from "../../../services/domain/executions.ts"
 import { Texts } from "../../../services/domain/facts.ts"
 import { shortKey, Work } from "../../../services/domain/projection.ts"
 import { Claim, Session } from "../../../services/domain/records.ts"
+import { isSelectable } from "../../../services/domain/standing.ts"
 import { dependencyRefusal } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -81,7 +82,7 @@ const revive = (name: string, input: Input) =>
 const markInProgress = Effect.fnUntraced(
   function* (work: Work, session: Session) {
     const project = yield* (yield* SourceIndex).project
-    if (!writableLedger(project, work) || !(work.queue === "ready" || work.status === "claimed")) return []
+    if (!writableLedger(project, work) || !(isSelectable(work.status) || work.status === "claimed")) return []
     const change = {
       action: "progress",
       work,

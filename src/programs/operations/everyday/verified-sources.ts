@@ -4,6 +4,7 @@ import * as Schema from "effect/Schema"
 import { Binding, Hashes, isWithin } from "../../../services/domain/completion/source-binding.ts"
 import { type Execution, filesOf } from "../../../services/domain/executions.ts"
 import { limits } from "../../../services/domain/limits.ts"
+import { covers } from "../../../services/domain/source-paths.ts"
 import { Files } from "../../../services/Files.ts"
 import { Scanner } from "../../../services/Scanner.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -15,7 +16,8 @@ const outputsPath = ".awr/executions/outputs.json"
 export const treeOf = Effect.fnUntraced(function* (scope: ReadonlyArray<string>) {
   const { sources } = yield* (yield* SourceIndex).project
   const except = [".awr", ...sources.filter(({ domain }) => domain === "ledger").map(({ path }) => path)]
-  return yield* (yield* Scanner).hashes((path) => isWithin(path, scope) && !isWithin(path, except))
+  const isExcepted = (path: string) => except.some((place) => covers(place, path))
+  return yield* (yield* Scanner).hashes((path) => isWithin(path, scope) && !isExcepted(path))
 })
 
 const load = <A, I>(path: string, schema: Schema.Schema<A, I>) =>

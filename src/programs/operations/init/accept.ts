@@ -1,9 +1,9 @@
 // Writes a proposal. The manifest comes last, so an interrupted run leaves no project and can simply be repeated.
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
-import { InvalidInput, SourceConflict } from "../../../services/domain/errors.ts"
-import { hashOf } from "../../../services/domain/hash.ts"
+import * as Either from "effect/Either"
+import { InvalidInput, MutationUnsupported, SourceConflict } from "../../../services/domain/errors.ts"
+import { fingerprint, hashOf } from "../../../services/domain/hash.ts"
 import { stamped } from "../../../services/domain/intake/entries.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { intakeFolder, type Manifest, manifestPath } from "../../../services/domain/manifest.ts"
@@ -13,21 +13,44 @@ import { exists } from "../project-files.ts"
 import { hidingFiles } from "./local.ts"
 import type { Proposal } from "./propose.ts"
 
-/** Keeps the user's comments and layout whenever adding a key or two is all that their manifest needs. */
+/** Keeps the user's comments and layout, and refuses a text that would not read as the manifest that was meant. */
 const manifestToml = Effect.fnUntraced(function* (manifest: Manifest, written: string | undefined) {
-  const index = yield* SourceIndex
-  const { stringify } = yield* Effect.promise(() => import("smol-toml"))
-  const [key, local] = [stringify({ external_key: manifest.project.external_key }).trim(), "local = true"]
-  for (const added of [[], [key], [local], [key, local]]) {
-    const text = written?.replace(
-      /^[ \t]*\[project\].*(\r?\n)/m,
-      (header, end: string) => header + added.map((line) => line + end).join("")
-    )
-    if (text === undefined) continue
-    const decoded = yield* Effect.option(index.decodeManifest(manifestPath, text))
-    if (Option.exists(decoded, (same) => hashOf(same) === hashOf(manifest))) return text
+  const { editedManifest } = yield* Effect.promise(() => import("./manifest-text.ts"))
+  const toml = editedManifest(written, manifest) ?? ""
+  if (Buffer.byteLength(toml) > limits.manifestBytes) {
+    return yield* new InvalidInput({
+      message: `The manifest would exceed its limit of ${limits.manifestBytes} bytes.`,
+      hint: "Choose fewer sources or mappings."
+    })
   }
-  return stringify(manifest)
+  const decoded = yield* Effect.either((yield* SourceIndex).decodeManifest(manifestPath, toml))
+  if (Either.isRight(decoded) && hashOf(decoded.right) === hashOf(manifest)) return toml
+  if (Either.isLeft(decoded) && (written === undefined || decoded.left.fault.category)) return yield* decoded.left
+  return yield* new MutationUnsupported({
+    message: "The manifest is laid out in a way that AWR cannot edit without changing more than it should.",
+    hint: "Make the change by hand. To see the whole result, repeat the command with --json and without --accept."
+  })
+})
+
+const stampedNow = Effect.fnUntraced(function* (manifest: Manifest, isNew: boolean) {
+  const { ulid } = yield* Effect.promise(() => import("ulid"))
+  return stamped(manifest, isNew ? ulid() : undefined, yield* Clock.currentTimeMillis)
+})
+
+/** Gives the manifest as it was written, or nothing if it already says all this. */
+export const acceptUpdate = Effect.fnUntraced(function* ({ manifest: proposed, manifestText = "" }: Proposal) {
+  const files = yield* Files
+  const manifest = yield* stampedNow(proposed, false)
+  if (hashOf(manifest) === hashOf(yield* (yield* SourceIndex).decodeManifest(manifestPath, manifestText)))
+    return undefined
+  const bytes = yield* files.read(manifestPath, limits.manifestBytes)
+  const bom = bytes.length > Buffer.byteLength(manifestText) && bytes[0] === 0xef ? "\uFEFF" : ""
+  yield* files.replace(
+    manifestPath,
+    bom + (yield* manifestToml(manifest, manifestText)),
+    fingerprint(bom + manifestText)
+  )
+  return manifest
 })
 
 /** An identical file is what an interrupted run left behind. */
@@ -44,16 +67,8 @@ const stillMissing = Effect.fnUntraced(function* ([path, text]: readonly [string
 /** Gives the manifest as it was written, and the paths of the new files. */
 export const accept = Effect.fnUntraced(function* (proposal: Proposal) {
   const files = yield* Files
-  const { ulid } = yield* Effect.promise(() => import("ulid"))
-  const manifest = stamped(proposal.manifest, ulid(), yield* Clock.currentTimeMillis)
+  const manifest = yield* stampedNow(proposal.manifest, true)
   const toml = yield* manifestToml(manifest, proposal.manifestText)
-  if (Buffer.byteLength(toml) > limits.manifestBytes) {
-    return yield* new InvalidInput({
-      message: `The manifest would exceed its limit of ${limits.manifestBytes} bytes.`,
-      hint: "Choose fewer sources or mappings."
-    })
-  }
-  yield* (yield* SourceIndex).decodeManifest(manifestPath, toml)
   // Either folder may be a symlink that leads out of the project.
   for (const folder of [".awr", intakeFolder]) {
     if (yield* exists(folder)) yield* files.confine(folder)

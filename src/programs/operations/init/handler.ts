@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { basename, resolve } from "node:path"
-import { explain, SourceFault } from "../../../services/domain/errors.ts"
+import { explain } from "../../../services/domain/errors.ts"
 import { blockedDraftText, draftText } from "../../../services/domain/intake/draft.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { readMappings } from "../../../services/domain/intake/mappings.ts"
@@ -12,19 +12,26 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { exists, manifestOnDisk, pathFrom } from "../project-files.ts"
 import { takeSnapshot } from "../snapshot.ts"
-import { accept } from "./accept.ts"
+import { accept, acceptUpdate } from "./accept.ts"
 import { type InitInput, refuseClashingFlags } from "./input.ts"
 import { withLocality } from "./local.ts"
 import { type InitOutput, previewOf } from "./output.ts"
 import { locateDecisions, locateLedgers } from "./paths.ts"
 import { type Proposal, propose } from "./propose.ts"
-import { firstFault, flagsTooLate, openChoice, outdatedPreview, withRivalsInDoubt } from "./refusals.ts"
+import {
+  asksForUpdate,
+  blockedContent,
+  firstFault,
+  flagsTooLate,
+  openChoice,
+  outdatedPreview,
+  withRivalsInDoubt
+} from "./refusals.ts"
 import { fromDraft, fromManifest } from "./supplied.ts"
+import { proposeUpdate } from "./update.ts"
 
 const reportExisting = Effect.fnUntraced(function* (input: InitInput) {
   const { root } = yield* Workspace
-  const refusal = flagsTooLate(root, input)
-  if (refusal) return yield* refusal
   const manifest = yield* manifestOnDisk
   // Without --accept not even the index is built, so the report rests on the files alone.
   const snapshot = input.accept
@@ -50,13 +57,21 @@ const scanWithout = Effect.fnUntraced(function* (draft: string | undefined) {
   return { files: files.filter(({ path }) => path !== own), skipped } satisfies Inventory
 })
 
+const wishesOf = Effect.fnUntraced(function* (input: InitInput) {
+  return {
+    goal: input.goal,
+    mappings: yield* readMappings(input.status_map, input.field_map),
+    ledgers: yield* locateLedgers(input.ledger),
+    decisions: yield* locateDecisions(input.decisions)
+  }
+})
+
 const proposalFor = Effect.fnUntraced(function* (input: InitInput, inventory: Inventory) {
   if (input.from_draft !== undefined) return yield* fromDraft(input.from_draft, inventory)
-  const mappings = yield* readMappings(input.status_map, input.field_map)
-  if (input.manifest !== undefined) return yield* fromManifest(input.manifest, mappings)
-  const ledgers = yield* locateLedgers(input.ledger)
-  const decisions = yield* locateDecisions(input.decisions)
-  return yield* propose(inventory, { goal: input.goal, ledgers, decisions }, mappings)
+  const wishes = yield* wishesOf(input)
+  return yield* input.manifest === undefined
+    ? propose(inventory, wishes)
+    : fromManifest(input.manifest, wishes.mappings)
 })
 
 const writeDraft = Effect.fnUntraced(function* (given: string, text: string) {
@@ -66,18 +81,41 @@ const writeDraft = Effect.fnUntraced(function* (given: string, text: string) {
 })
 
 /** A blocked draft holds only the diagnostics, and cannot be accepted. */
-const refuseBlockedContent = Effect.fnUntraced(function* ({ reading }: Proposal, { write_draft }: InitInput) {
-  const faults = reading.sources.flatMap(({ path, fault }) => (fault?.category ? new SourceFault({ path, fault }) : []))
+const refuseBlockedContent = Effect.fnUntraced(function* (proposal: Proposal, { write_draft }: InitInput) {
+  const faults = blockedContent(proposal)
   if (!faults[0]) return
   if (write_draft !== undefined) yield* writeDraft(write_draft, blockedDraftText(faults.map(explain)))
   return yield* faults[0]
 })
 
+const update = Effect.fnUntraced(function* (input: InitInput) {
+  const { root } = yield* Workspace
+  const inventory = yield* scanWithout(undefined)
+  const { proposal, changed } = yield* proposeUpdate(inventory, yield* wishesOf(input), input.update === true)
+  const preview = { ...previewOf(proposal, inventory, yield* (yield* Scanner).git, basename(root)), changed }
+  const fault = firstFault({ sources: preview.sources.filter(({ path }) => changed.includes(path)) })
+  yield* blockedContent(proposal, changed)[0] ?? outdatedPreview(preview, input) ?? fault ?? Effect.void
+
+  const manifest = input.accept ? yield* acceptUpdate(proposal) : undefined
+  const snapshot = input.accept ? yield* takeSnapshot() : { ...proposal.reading, revision: 0 }
+  return {
+    ok: true,
+    state: changed.length === 0 ? "already_initialized" : input.accept ? "updated" : "preview",
+    root,
+    project_revision: snapshot.revision,
+    created: [],
+    preview: { ...preview, manifest: manifest ?? preview.manifest },
+    organization: organizationReport(snapshot)
+  } satisfies InitOutput
+})
+
 export const initialize = Effect.fnUntraced(function* (input: InitInput) {
   yield* refuseClashingFlags(input)
-  if (yield* exists(manifestPath)) return yield* reportExisting(input)
-
   const { root } = yield* Workspace
+  if (yield* exists(manifestPath)) {
+    return yield* flagsTooLate(root, input) ?? (asksForUpdate(input) ? update(input) : reportExisting(input))
+  }
+
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
   const proposal = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
   const preview = previewOf(proposal, inventory, yield* (yield* Scanner).git, basename(root))

@@ -13,7 +13,7 @@ const init = defineOperation({
   description: "Preview which of a project's files AWR would read, and set it up with --accept",
   input: InitInput,
   output: InitOutput,
-  cli: { example: 'awr init --goal "Deliver a document portal" --accept' },
+  cli: { endsOnSignal: true, example: 'awr init --goal "Deliver a document portal" --accept' },
   handler: (input) => Effect.flatMap(handlerModule, ({ initialize }) => initialize(input)),
   render: renderInit,
   failure: ({ ok, preview }) => (ok || preview === null ? undefined : firstFault(preview))

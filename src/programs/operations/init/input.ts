@@ -7,7 +7,7 @@ import { flag, optional, text, texts, upTo } from "../fields.ts"
 
 export const InitInput = Schema.Struct({
   goal: optional(upTo(16 * KiB), "What the project is for, if none of its files says so"),
-  ledger: texts("A Markdown or YAML file that lists the work"),
+  ledger: texts("A file, folder or pattern that lists the work"),
   decisions: texts("A folder of decision records"),
   status_map: texts("What a ledger's status word means, as FROM=TO"),
   field_map: texts("A ledger's own name for a field, as FIELD=NAME"),
@@ -15,6 +15,7 @@ export const InitInput = Schema.Struct({
   write_draft: text("Save the proposal to this new JSON file, for editing"),
   from_draft: text("Use the proposal in this draft"),
   local: flag("Leave nothing for Git to see: AWR's folder is ignored, and your ledgers are only read"),
+  update: flag("In a project that is set up: find what is new, and add it to the manifest"),
   accept: flag("Write the manifest and any missing sources"),
   expected_preview: text("Refuse unless the preview still has this fingerprint")
 })
@@ -49,6 +50,11 @@ const exclusions: ReadonlyArray<{ field: Field; others: ReadonlyArray<Field>; hi
     field: "manifest",
     others: ["goal", "ledger", "decisions"],
     hint: "A manifest names all the sources: make the change in the manifest."
+  },
+  {
+    field: "update",
+    others: ["goal", "manifest", "from_draft", "write_draft", "local"],
+    hint: "An update only adds sources and mappings. Make any other change in the manifest or its files."
   },
   {
     field: "write_draft",

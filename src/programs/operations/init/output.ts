@@ -12,7 +12,8 @@ import {
 import { limits } from "../../../services/domain/limits.ts"
 import { Organization } from "../../../services/domain/organization.ts"
 import { SourceState } from "../../../services/domain/projection.ts"
-import type { Proposal, Reading } from "./propose.ts"
+import type { Proposal } from "./propose.ts"
+import type { Reading } from "./reading.ts"
 
 const Understood = Schema.Struct({
   ...SourceState.fields,
@@ -21,6 +22,17 @@ const Understood = Schema.Struct({
   first_titles: Texts
 })
 export type Understood = typeof Understood.Type
+
+export const PassedOver = Schema.Struct({
+  path: Schema.String,
+  items: Schema.Number,
+  open: Schema.Number,
+  /** False where the counts are estimates. */
+  exact: Schema.Boolean,
+  reason: Schema.String,
+  flag: Schema.String
+})
+export type PassedOver = typeof PassedOver.Type
 
 const InventorySample = Schema.Struct({
   fingerprint: Schema.String,
@@ -35,6 +47,11 @@ export const Preview = Schema.Struct({
   fingerprint: Schema.String,
   ...Setup.fields,
   sources: Schema.Array(Understood),
+  /** The other lists that were found, best first. */
+  passed_over: Schema.Array(PassedOver),
+  passed_over_total: Schema.Number,
+  /** In an update, the sources that are added or mapped anew. */
+  changed: Schema.optional(Texts),
   notes: Texts,
   inventory: InventorySample
 })
@@ -42,12 +59,12 @@ export type Preview = typeof Preview.Type
 
 export const InitOutput = Schema.Struct({
   ok: Schema.Boolean,
-  state: Schema.Literal("preview", "needs_choice", "initialized", "already_initialized"),
+  state: Schema.Literal("preview", "needs_choice", "initialized", "updated", "already_initialized"),
   root: Schema.String,
   project_revision: Schema.Number,
   /** The files that this run wrote. */
   created: Texts,
-  /** Null when the project was already initialized. */
+  /** Null when the project was already initialized, and no update was asked for. */
   preview: Schema.NullOr(Preview),
   organization: Organization
 })
@@ -79,7 +96,7 @@ const fingerprintOf = ({ manifest, generated_files, reading }: Proposal, invento
 }
 
 export const previewOf = (proposal: Proposal, { files, skipped }: Inventory, git: GitState, folderName: string) => {
-  const { manifest, generated_files, choices, notes, reading } = proposal
+  const { manifest, generated_files, choices, notes, reading, passed_over = [] } = proposal
   const scanned = inventoryFingerprint(files)
   const documentsFirst = files.toSorted((a, b) => Number(a.fingerprint === null) - Number(b.fingerprint === null))
   return {
@@ -88,6 +105,8 @@ export const previewOf = (proposal: Proposal, { files, skipped }: Inventory, git
     generated_files,
     choices,
     sources: reading.sources.map(understood),
+    passed_over: passed_over.slice(0, limits.sample),
+    passed_over_total: passed_over.length,
     notes,
     inventory: {
       fingerprint: scanned,

@@ -3,11 +3,15 @@ import { posix, resolve } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { InvalidInput, NotFound } from "../../../services/domain/errors.ts"
-import { ledgerAdapter } from "../../../services/domain/intake/entries.ts"
-import { backlogParts, trackerFiles } from "../../../services/domain/intake/trackers.ts"
+import { areTasks, type List } from "../../../services/domain/intake/lists.ts"
+import { isSniffable } from "../../../services/domain/intake/sniff.ts"
+import { toolListOf, trackerFiles } from "../../../services/domain/intake/trackers.ts"
+import { isPattern } from "../../../services/domain/source-paths.ts"
 import { Files } from "../../../services/Files.ts"
+import { filesMatching } from "../../../services/matching.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { exists, pathFrom } from "../project-files.ts"
+import { pathFrom } from "../project-files.ts"
+import { sniffFile } from "./find-lists.ts"
 
 const locate = Effect.fnUntraced(function* (flag: string, given: string, kinds: ReadonlyArray<"file" | "directory">) {
   const { root, cwd } = yield* Workspace
@@ -36,32 +40,67 @@ export const locateDecisions = (given: ReadonlyArray<string> = []) =>
     (found) => distinct(found.map(({ path }) => path))
   )
 
+type Ledger = Pick<List, "path" | "adapter">
+
+const ledgerOfFiles = Effect.fnUntraced(function* (path: string, members: ReadonlyArray<string>) {
+  const files = yield* Effect.forEach(members.filter(isSniffable), sniffFile)
+  const folder = path.replace(/\/?[^/]*\*.*/, "")
+  const isTasks = path !== members[0] && toolListOf(members[0] ?? "") === undefined && areTasks(folder, files)
+  const adapter = isTasks ? "markdown-tasks-v1" : files[0]?.adapter
+  return adapter && ({ path, adapter } satisfies Ledger)
+})
+
 /** A tool's folder stands for the file in it, and Backlog.md's `tasks` for the folder around it. */
 const ledgerInFolder = Effect.fnUntraced(function* (folder: string) {
-  const present = (names: ReadonlyArray<string>) =>
-    Effect.filter(
-      names.map((name) => posix.join(folder, name)),
-      exists
+  const matching = (...patterns: ReadonlyArray<string>) =>
+    Effect.map(
+      Effect.forEach(patterns, (pattern) => filesMatching(posix.join(folder, pattern))),
+      (found) => found.flat()
     )
-  const [file] = yield* present([...Object.values(trackerFiles).flat(), "tasks.md"])
-  if (file !== undefined) return file
-  if (
-    (yield* present(backlogParts)).length > 0 ||
-    (/(^|\/)\.?backlog$/.test(folder) && (yield* present(["config.yml"])).length > 0)
+  const [file] = yield* matching(...Object.values(trackerFiles).flat(), "tasks.md")
+  if (file !== undefined) return yield* ledgerOfFiles(file, [file])
+
+  const [own, below] = [yield* matching("*.md"), yield* matching("*/*.md")]
+  const places = [...own, ...below, ...(yield* matching("config.yml"))].flatMap((path) => toolListOf(path) ?? [])
+  const tool = places.find(({ path, adapter }) =>
+    adapter === "backlog-md-v1" ? [folder, posix.dirname(folder)].includes(path) : path.startsWith(`${folder}/*/`)
   )
-    return folder
-  return posix.basename(folder) === "tasks" ? posix.dirname(folder) : undefined
+  if (tool) return tool
+  const whole = yield* ledgerOfFiles(folder, [...own, ...below])
+  if (whole?.adapter === "markdown-tasks-v1") return whole
+  const lists = yield* matching("*/tasks.md")
+  return yield* lists.length > 0
+    ? ledgerOfFiles(posix.join(folder, "*/tasks.md"), lists)
+    : ledgerOfFiles(posix.join(folder, "*.md"), own)
+})
+
+const ledgerOfPattern = Effect.fnUntraced(function* (given: string) {
+  const start = given.lastIndexOf("/", given.indexOf("*")) + 1
+  const { path: folder } = yield* locate("--ledger", given.slice(0, start) || ".", ["directory"])
+  const pattern = posix.join(folder, given.slice(start))
+  const members = yield* filesMatching(pattern)
+  if (members.length > 0) return yield* ledgerOfFiles(pattern, members)
+  return yield* new NotFound({
+    message: `No file matches ${pattern}.`,
+    hint: "A * stands for any part of one name. See what AWR finds by itself: awr init"
+  })
+})
+
+const ledgerAt = Effect.fnUntraced(function* (given: string) {
+  const { kind, path } = yield* locate("--ledger", given, ["file", "directory"])
+  return yield* kind === "directory" ? ledgerInFolder(path) : ledgerOfFiles(path, [path])
 })
 
 const locateLedger = Effect.fnUntraced(function* (given: string) {
-  const { kind, path } = yield* locate("--ledger", given, ["file", "directory"])
-  const ledger = kind === "directory" ? yield* ledgerInFolder(path) : ledgerAdapter(path) && path
+  const ledger = yield* isPattern(given) ? ledgerOfPattern(given) : ledgerAt(given)
   if (ledger !== undefined) return ledger
   return yield* new InvalidInput({
-    message: `${path} is not in a ledger format that AWR reads.`,
-    hint: "Give a Markdown table or checklist (.md), a YAML ledger (.yaml), beads' .jsonl, Task Master's .json or a Backlog.md folder."
+    message: `${given} is not in a ledger format that AWR reads.`,
+    hint: "Give a Markdown, YAML or JSON file, beads' .jsonl, a folder of task files, or a pattern such as 'specs/*/tasks.md'."
   })
 })
 
 export const locateLedgers = (given: ReadonlyArray<string> = []) =>
-  Effect.map(Effect.forEach(given, locateLedger), distinct)
+  Effect.map(Effect.forEach(given, locateLedger), (ledgers) => [
+    ...new Map(ledgers.map((it) => [it.path, it])).values()
+  ])

@@ -48,7 +48,7 @@ export const withRivalsInDoubt = ({ reading, choices }: Proposal, input: InitInp
     return { ...source, freshness: "stale", fault }
   })
 
-export const firstFault = ({ sources }: Preview) =>
+export const firstFault = ({ sources }: Pick<Preview, "sources">) =>
   sources.flatMap(({ path, fault }) => (fault === null ? [] : [new SourceFault({ path, fault })]))[0]
 
 export const outdatedPreview = ({ fingerprint }: Preview, input: InitInput) =>
@@ -60,8 +60,34 @@ export const outdatedPreview = ({ fingerprint }: Preview, input: InitInput) =>
         details: { expected: input.expected_preview, actual: fingerprint }
       })
 
+const updatingFields: ReadonlyArray<keyof InitInput> = [
+  "update",
+  "ledger",
+  "decisions",
+  "status_map",
+  "field_map",
+  "expected_preview"
+]
+
+export const asksForUpdate = (input: InitInput) => givenFields(input).some((field) => updatingFields.includes(field))
+
+/** A ledger is not taken on with a credential in it, or a doubtful value in open work. Later, that costs only the item. */
+export const blockedContent = ({ reading }: Proposal, paths?: ReadonlyArray<string>) =>
+  reading.sources
+    .filter(({ path }) => paths?.includes(path) ?? true)
+    .flatMap(({ path, domain, fault, facts }) => {
+      const withheld = facts.warnings.filter(
+        ({ category, pointer }) =>
+          domain === "ledger" && (category === "credential" || (category && pointer !== undefined))
+      )
+      const [first] = fault?.category ? [fault] : withheld
+      return first ? [new SourceFault({ path, fault: first })] : []
+    })
+
 export const flagsTooLate = (root: string, input: InitInput) => {
-  const flags = givenFields(input).flatMap((field) => (field === "accept" ? [] : [flagName(field)]))
+  const flags = givenFields(input).flatMap((field) =>
+    field === "accept" || updatingFields.includes(field) ? [] : [flagName(field)]
+  )
   if (flags.length === 0) return undefined
   return new SourceConflict({
     message: `${root} is already initialized, so ${flags.join(", ")} cannot apply. Nothing was changed.`,

@@ -11,14 +11,18 @@ import type { InitOutput, Preview, Understood } from "./output.ts"
 import { question, wayToChoose } from "./refusals.ts"
 
 const mostSources = 15
+const mostPassedOver = 10
 const mostWarnings = 8
 const localLine = "The project is local: Git ignores .awr, and AWR writes no ledger outside it."
 
 const more = (count: number, noun: string) => (count > 0 ? [`  … and ${plural(count, `more ${noun}`)}`] : [])
 
-const contents = ({ counts, statuses, fault, domain }: Understood) => {
+const contents = ({ counts, statuses, fault, adapter }: Understood) => {
   if (fault !== null && Object.keys(counts).length === 0) return "cannot be read"
-  const nouns: Record<string, string> = { work: "item", plan: domain === "ledger" ? "milestone" : "section" }
+  const nouns: Record<string, string> = {
+    work: "item",
+    plan: adapter.startsWith("markdown-") ? "section" : "milestone"
+  }
   const tally = Object.entries(statuses).map(([status, count]) => `${count} ${status}`)
   const parts = Object.entries(counts).map(([kind, count]) => plural(count, nouns[kind] ?? kind))
   const [first = "nothing found", ...rest] = parts
@@ -57,6 +61,17 @@ const skippedLines = ({ sources, notes }: Preview) => {
   return [...diagnosticLines(shown), ...more(total - shown.length, "warning"), ...notes.map((note) => `  ${note}`)]
 }
 
+const passedOverLines = ({ passed_over, passed_over_total }: Preview) => {
+  const shown = passed_over.slice(0, mostPassedOver)
+  const rows = shown.map(({ path, items, open, exact, reason, flag }) => [
+    path,
+    `${exact ? "" : "about "}${plural(items, "item")}, ${open} open`,
+    reason,
+    flag
+  ])
+  return section("Passed over", [...table(rows), ...more(passed_over_total - shown.length, "list")])
+}
+
 const gitText = (git: GitState) => {
   if (git.state !== "repository") return git.state === "none" ? "No Git repository." : git.reason
   const changes = git.dirty_total === 0 ? "clean" : plural(git.dirty_total, "changed path")
@@ -80,30 +95,53 @@ const previewEnding = (preview: Preview, { organization }: InitOutput, input: In
   // The failure that is reported beside this text gives the line and the repair.
   if (preview.sources.some(({ fault }) => fault !== null)) return [next(`repair what cannot be read, then ${again}`)]
   const goalIsDraft = intakePaths.goal in preview.generated_files && (input.goal ?? input.from_draft) === undefined
+  const drafted = goalIsDraft ? " (a draft goal, unless you add --goal TEXT)" : ""
   return [
     "",
     ...organizationLines(organization),
     "",
-    `Accepting creates ${someOf([...Object.keys(preview.generated_files), manifestPath])}`,
+    `Accepting creates ${someOf([...Object.keys(preview.generated_files).map((path) => path + (path === intakePaths.goal ? drafted : "")), manifestPath])}`,
     ...(preview.manifest.project.local ? [localLine] : []),
-    ...(goalIsDraft ? ["The goal will be a draft, unless you state it with --goal TEXT."] : []),
     `Preview ${preview.fingerprint}`,
     next(`${again} --accept`)
   ]
 }
 
+const renderUpdate = (preview: Preview, changed: ReadonlyArray<string>, input: InitInput) => {
+  const news = { ...preview, sources: preview.sources.filter(({ path }) => changed.includes(path)) }
+  const isPreview = changed.length > 0 && !input.accept
+  return lines(
+    changed.length === 0
+      ? "Nothing is new."
+      : input.accept
+        ? `Updated ${manifestPath}.`
+        : `Preview of an update to ${manifestPath}; nothing was written.`,
+    section("New or mapped anew", sourceLines(news, isPreview)),
+    passedOverLines(preview),
+    section("Skipped or doubtful", skippedLines(news)),
+    isPreview &&
+      input.update &&
+      `\nTo leave one out for good, list its path in passed_over under [project] in ${manifestPath}.`,
+    next(isPreview ? `${proposingCommand(input)} --accept` : "awr status")
+  )
+}
+
 export const renderInit = (output: InitOutput, input: InitInput) => {
   const { root, state, preview, created, organization } = output
   if (preview === null) {
-    return lines(`${root} is already initialized; nothing was changed. See ${manifestPath}.`, next("awr status"))
+    return lines(
+      `${root} is already initialized; nothing was changed. To look for new sources: awr init --update`,
+      next("awr status")
+    )
   }
+  if (preview.changed) return renderUpdate(preview, preview.changed, input)
   if (state === "initialized") {
     return lines(
       `Initialized ${root}`,
       `Created ${created.join(", ")}`,
       preview.manifest.project.local && localLine,
-      `From now on, change sources and mappings in ${manifestPath}.`,
       section("Sources", sourceLines(preview, false)),
+      passedOverLines(preview),
       section("Skipped or doubtful", skippedLines(preview)),
       "",
       organizationLines(organization),
@@ -114,6 +152,7 @@ export const renderInit = (output: InitOutput, input: InitInput) => {
     `Preview of ${root}; ${input.write_draft ? `only the draft ${input.write_draft}` : "nothing"} was written.`,
     scanLine(preview),
     section("Understood", sourceLines(preview, state === "preview")),
+    passedOverLines(preview),
     section("Skipped or doubtful", skippedLines(preview)),
     previewEnding(preview, output, input)
   )

@@ -10,7 +10,8 @@ import { Files } from "../../../services/Files.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { refuseSecrets } from "../operation.ts"
-import { type Proposal, readSetup } from "./propose.ts"
+import type { Proposal } from "./propose.ts"
+import { readSetup } from "./reading.ts"
 
 const readGiven = Effect.fnUntraced(function* (path: string, maxBytes: number) {
   return yield* (yield* Files).readText(resolve((yield* Workspace).cwd, path), maxBytes)
@@ -19,8 +20,7 @@ const readGiven = Effect.fnUntraced(function* (path: string, maxBytes: number) {
 export const fromManifest = Effect.fnUntraced(function* (path: string, mappings: Mappings) {
   const text = yield* readGiven(path, limits.manifestBytes)
   const written = yield* (yield* SourceIndex).decodeManifest(path, text)
-  const mapped = mapsAnything(mappings)
-  if (mapped && !written.sources.some(({ domain }) => domain === "ledger")) {
+  if (mapsAnything(mappings) && !written.sources.some(({ domain }) => domain === "ledger")) {
     return yield* new InvalidInput({
       message: `${path} names no ledger, so --status-map and --field-map have nothing to apply to.`,
       hint: 'Add a source with domain = "ledger" to it.'
@@ -28,8 +28,7 @@ export const fromManifest = Effect.fnUntraced(function* (path: string, mappings:
   }
   const manifest = { ...written, sources: written.sources.map((entry) => withMappings(entry, mappings)) }
   const setup = { manifest, generated_files: {}, choices: [] }
-  const proposal: Proposal = { ...setup, notes: [], reading: yield* readSetup(setup) }
-  return mapped ? proposal : { ...proposal, manifestText: text }
+  return { ...setup, notes: [], reading: yield* readSetup(setup), manifestText: text } satisfies Proposal
 })
 
 export const fromDraft = Effect.fnUntraced(function* (path: string, inventory: Inventory) {

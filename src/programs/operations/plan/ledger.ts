@@ -1,26 +1,33 @@
 // The ledger that new work goes into, and the keys that it gets there.
 import * as Effect from "effect/Effect"
-import { relative, resolve } from "node:path"
+import { resolve } from "node:path"
 import { decodeText } from "../../../services/domain/decode.ts"
 import { InvalidInput, MutationConflict, NotFound } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
-import { adapterTraits, manifestPath, type Source } from "../../../services/domain/manifest.ts"
+import { adapterTraits, isWritable, manifestPath, type Source } from "../../../services/domain/manifest.ts"
 import type { Model } from "../../../services/domain/planning/by-hand.ts"
 import * as Keys from "../../../services/domain/planning/keys.ts"
 import { lineOf, type Work } from "../../../services/domain/projection.ts"
 import { firstRepeat } from "../../../services/domain/repeats.ts"
+import { covers, isPattern, keyPrefixOf } from "../../../services/domain/source-paths.ts"
 import { someOf } from "../../../services/domain/wording.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { keyWord } from "../lookup.ts"
+import { pathFrom } from "../project-files.ts"
 import type { Snapshot } from "../snapshot.ts"
 
-export const isWritable = (source: Source) => adapterTraits[source.adapter].writable === true
+/** One list of a pattern, as if it had an entry of its own. */
+const listIn = (ledger: Source, path: string): Source =>
+  isPattern(ledger.path) && !adapterTraits[ledger.adapter].folder
+    ? { ...ledger, path, options: { ...ledger.options, key_prefix: keyPrefixOf(ledger, path) } }
+    : ledger
 
 /** The named ledger, else the only writable one, else the primary one among several. */
-export const chooseLedger = Effect.fnUntraced(function* ({ project }: Snapshot, named: string | undefined) {
+export const chooseLedger = Effect.fnUntraced(function* (snapshot: Snapshot, named: string | undefined) {
+  const { project } = snapshot
   const ledgers = project.sources.filter(({ domain }) => domain === "ledger")
   const choose = (among: ReadonlyArray<Source>) =>
     among.length > 0
@@ -29,7 +36,10 @@ export const chooseLedger = Effect.fnUntraced(function* ({ project }: Snapshot, 
   if (named !== undefined) {
     const { root, cwd } = yield* Workspace
     const [found] = [cwd, root].flatMap((from) =>
-      ledgers.filter(({ path }) => relative(resolve(root, path), resolve(from, named)) === "")
+      ledgers.flatMap((ledger) => {
+        const path = pathFrom(root, resolve(from, named)) || "."
+        return path === ledger.path || (isPattern(ledger.path) && covers(ledger.path, path)) ? listIn(ledger, path) : []
+      })
     )
     return found ?? (yield* new NotFound({ message: `${named} is no ledger of this project.`, hint: choose(ledgers) }))
   }
@@ -38,6 +48,10 @@ export const chooseLedger = Effect.fnUntraced(function* ({ project }: Snapshot, 
   const primary = candidates.filter(({ role }) => role === "primary")
   const [first, rival] = primary.length > 0 ? primary : candidates
   if (!first) return yield* new NotFound({ message: "This project has no ledger.", hint: choose([]) })
+  if (isPattern(first.path)) {
+    const last = (yield* sampleOf(snapshot, first)).findLast(({ archived }) => !archived)
+    return last ? listIn(first, last.source_ref.path) : first
+  }
   if (!rival || writable.length === 0) return first
   return yield* new InvalidInput({ message: "Several ledgers could take new work.", hint: choose(writable) })
 })
@@ -54,13 +68,14 @@ export const sampleOf = Effect.fnUntraced(function* ({ sources }: Snapshot, ledg
     index.work({}, { offset: start + from, limit: to - from, inFileOrder: true })
   const head = Math.min(count, sampleSize)
   const sample = [...(yield* page(0, head)), ...(yield* page(Math.max(head, count - sampleSize), count))]
-  return sample.filter(({ source_ref }) => source_ref.source_id === ledger.id)
+  return sample.filter(({ source_ref }) => source_ref.source_id === ledger.id && covers(ledger.path, source_ref.path))
 })
 
 export const modelOf = Effect.fnUntraced(function* (ledger: Source, sample: ReadonlyArray<Work>) {
   const work = sample.at(-1)
   if (!work) return undefined
-  const text = yield* decodeText(ledger.path, yield* (yield* Files).read(ledger.path, limits.sourceBytes))
+  const { path } = work.source_ref
+  const text = yield* decodeText(path, yield* (yield* Files).read(path, limits.sourceBytes))
   return {
     work,
     id: Keys.isGeneratedKey(work.external_key) ? undefined : Keys.idIn(ledger, work.external_key),

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { MutationUnsupported } from "../../../services/domain/errors.ts"
 import type { WorkChanges } from "../../../services/domain/ledger-edit.ts"
-import type { Source } from "../../../services/domain/manifest.ts"
+import { isWritable, type Source } from "../../../services/domain/manifest.ts"
 import { addByHand } from "../../../services/domain/planning/by-hand.ts"
 import { repeatedCriterion } from "../../../services/domain/planning/changes.ts"
 import { idFromTitle, idIn, keyIn } from "../../../services/domain/planning/keys.ts"
@@ -13,7 +13,7 @@ import { optional, upTo, Words } from "../fields.ts"
 import type { Snapshot } from "../snapshot.ts"
 import { existingKey, keyByName, requireNoCycle } from "./dependencies.ts"
 import { itemFields, listOf, oneOrMore, plainChanges } from "./fields.ts"
-import { isWritable, modelOf, nextKeys, requireUnused, sampleOf } from "./ledger.ts"
+import { modelOf, nextKeys, requireUnused, sampleOf } from "./ledger.ts"
 
 export const Id = upTo(256).pipe(Schema.filter((id) => !/\p{Cc}/u.test(id) || "must be one line of text"))
 

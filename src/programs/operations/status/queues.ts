@@ -23,7 +23,7 @@ export const openQueues = Effect.fnUntraced(function* (
   const inScope = except.filter((key) => scope.keys?.includes(key) ?? true)
   const held = (yield* index.work({ ...scope, keys: inScope })).filter(({ queue }) => queue !== "closed")
   const heldIn = (queue: OpenQueue) =>
-    held.filter((work) => queueOnceTaken(work.queue, asking.has(work.external_key)) === queue)
+    held.filter((work) => queueOnceTaken(work, asking.has(work.external_key)) === queue)
   const scoped = Object.values(scope).some((value) => value !== undefined)
 
   const total = Effect.fnUntraced(function* (queue: OpenQueue) {

@@ -1,7 +1,7 @@
 // What `status` and `ready` take and give.
 import * as Schema from "effect/Schema"
 import { JournalEvent } from "../../../services/domain/events.ts"
-import { Text } from "../../../services/domain/facts.ts"
+import { Text, Texts } from "../../../services/domain/facts.ts"
 import { Organization } from "../../../services/domain/organization.ts"
 import { Proposal } from "../../../services/domain/records.ts"
 import { between, branch, cached, optional, sourceSha, text, texts } from "../fields.ts"
@@ -45,7 +45,9 @@ export const Status = Schema.Struct({
   organization: Organization,
   history: Schema.Array(JournalEvent.pick("id", "project_revision", "event_type", "summary", "work")),
   pending_operations: Schema.Array(Proposal.pick("id", "action", "work", "path")),
-  omissions: Counts
+  omissions: Counts,
+  /** What `awr init --update` would offer to read. */
+  new_sources: Texts
 })
 
 export const Ready = Schema.Struct({

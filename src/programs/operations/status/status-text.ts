@@ -1,4 +1,5 @@
 import { WorkStatus } from "../../../services/domain/facts.ts"
+import { someOf } from "../../../services/domain/wording.ts"
 import { sourceNotes } from "../snapshot.ts"
 import { lines, next, section } from "../text.ts"
 import { workTable } from "../work/rows.ts"
@@ -26,6 +27,7 @@ export const renderStatus = (output: typeof Status.Type, { offset = 0 }: typeof 
     "",
     source_completed > 0 && `Verified: ${verified_completed} of the project's ${source_completed} completed`,
     organizationLines(output.organization),
+    output.new_sources.length > 0 && `New, and not read yet: ${someOf(output.new_sources)}. See: awr init --update`,
     sourceNotes(output),
     next(output.next_action)
   )

@@ -7,6 +7,7 @@ import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { findBranch } from "../branches.ts"
 import { firstFree } from "../everyday/choice.ts"
 import { findWork, keyWord } from "../lookup.ts"
+import { newSources } from "../new-sources.ts"
 import { defineOperation } from "../operation.ts"
 import { pendingProposals } from "../proposals.ts"
 import { openQuestions } from "../questions.ts"
@@ -44,6 +45,7 @@ const advice = (
 
 const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
   const snapshot = yield* takeSnapshot(input)
+  const { sources, passedOver = [] } = snapshot.project
   const { view = "action", offset = 0 } = input
   const scope = {
     keys: input.work && (yield* Effect.forEach(input.work, findWork)).map(({ external_key }) => external_key),
@@ -95,6 +97,7 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
       work
     })),
     pending_operations: (yield* pendingProposals).map(({ id, action, work, path }) => ({ id, action, work, path })),
+    new_sources: yield* newSources([...sources.map(({ path }) => path), ...passedOver]),
     omissions: { current: current.omitted, ready: ready.omitted, waiting: waiting.omitted, blocked: blocked.omitted }
   } satisfies typeof Status.Type
 })

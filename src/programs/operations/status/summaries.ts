@@ -56,6 +56,7 @@ export const StatusSummary = Schema.Union(
     blocked: Rows,
     /** For each queue that has more. */
     next_offsets: Counts,
+    new_source_total: Schema.Number,
     organization: State
   }),
   UnreadSummary
@@ -94,6 +95,7 @@ export const summarizeStatus = (
       next_action: cutKey(full.next_action),
       omissions: perQueue((shown, total) => total - shown),
       next_offsets: perQueue((shown, total) => offsetAfter(offset, shown, total)),
+      new_source_total: full.new_sources.length,
       organization: stateOf(full.organization)
     }
   }

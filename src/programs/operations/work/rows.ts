@@ -1,7 +1,7 @@
 // Work items as lists show them.
 import * as Schema from "effect/Schema"
 import type { Holding } from "../../../services/domain/claims.ts"
-import { Obstacle, Queue, shortKey, Work } from "../../../services/domain/projection.ts"
+import { isOnlyOutOfTurn, Obstacle, Queue, shortKey, Work } from "../../../services/domain/projection.ts"
 import type { Wait } from "../../../services/domain/records.ts"
 import { clip } from "../../../services/domain/wording.ts"
 import { ClaimView, claimView } from "../holdings.ts"
@@ -20,8 +20,11 @@ export const WorkRow = Schema.Struct({
 export type WorkRow = typeof WorkRow.Type
 
 /** Where work stands once it is held or asks a question. */
-export const queueOnceTaken = (queue: Queue, asks: boolean): Queue =>
-  queue === "blocked" || queue === "closed" ? queue : asks ? "waiting" : queue === "ready" ? "current" : queue
+export const queueOnceTaken = (work: Pick<Work, "queue" | "obstacles">, asks: boolean): Queue => {
+  const { queue } = work
+  if (queue === "blocked" || queue === "closed") return queue
+  return asks ? "waiting" : queue === "ready" || isOnlyOutOfTurn(work) ? "current" : queue
+}
 
 export const workRow = (
   work: Work,
@@ -32,7 +35,7 @@ export const workRow = (
   const holding = holdings.get(external_key)
   const claim = holding ? claimView(holding) : null
   const asked = questions.filter((wait) => wait.work === external_key)
-  const queue = claim || asked.length > 0 ? queueOnceTaken(work.queue, asked.length > 0) : work.queue
+  const queue = claim || asked.length > 0 ? queueOnceTaken(work, asked.length > 0) : work.queue
   return {
     ...{ id, external_key, title, status, raw_status, priority, owner, parent, next_action },
     pending: work.pending,
@@ -43,7 +46,7 @@ export const workRow = (
     ready: queue === "ready",
     diagnostics: [
       ...asked.map(({ question }) => ({ code: "waiting_user" as const, detail: `asks: ${question}` })),
-      ...work.obstacles,
+      ...work.obstacles.filter(({ code }) => !(claim && code === "earlier_work_open")),
       ...(claim ? [{ code: "active_claim" as const, detail: `held by ${claim.holder}` }] : [])
     ],
     claim

@@ -3,6 +3,7 @@ import { EvidenceMissing } from "../errors.ts"
 import type { EvidenceLevel } from "../facts.ts"
 import type { Evidence } from "../records.ts"
 import { firstRepeat } from "../repeats.ts"
+import { covers } from "../source-paths.ts"
 import { type CompletionInput, rankOf, type Report, sameHash } from "./documents.ts"
 
 export const gateRefusal = (gate: number, message: string, hint: string) =>
@@ -51,7 +52,7 @@ export const evidenceGate = (evidence: Evidence, demand: Demand) => {
 
 /** `path` is from the project's root, with symlinks resolved. */
 export const placeGate = (path: string, ledgers: ReadonlyArray<string>) =>
-  ledgers.includes(path) || (path.startsWith(".awr/") && !path.startsWith(".awr/artifacts/"))
+  ledgers.some((ledger) => covers(ledger, path)) || (path.startsWith(".awr/") && !path.startsWith(".awr/artifacts/"))
     ? gateRefusal(4, `${path} cannot serve as a report.`, "Keep reports in the project, or in .awr/artifacts/.")
     : undefined
 

@@ -80,6 +80,8 @@ export interface WorkDossier extends Dossier {
   readonly goalsLinked: boolean
   readonly unknownGoals: ReadonlyArray<string>
   readonly milestone: Plan | undefined
+  /** The criteria of its list and of its section. */
+  readonly sharedCriteria: ReadonlyArray<Plan>
   readonly parent: Work | undefined
   readonly parts: ReadonlyArray<Work>
   readonly dependencies: ReadonlyArray<Work>

@@ -3,6 +3,7 @@ import { currencyOf } from "../completion/documents.ts"
 import type { JournalEvent } from "../events.ts"
 import { criteriaOf } from "../outline.ts"
 import { lineOf, shortKey, type Work } from "../projection.ts"
+import { isSelectable } from "../standing.ts"
 import { someOf } from "../wording.ts"
 import { decisionApplies } from "./applicability.ts"
 import { bullet, type Chunk, labelled } from "./chunks.ts"
@@ -56,11 +57,20 @@ const goals = ({ goals, goalsLinked }: WorkDossier) =>
     ]
   })
 
+const sharedCriteria = (dossier: WorkDossier) =>
+  dossier.sharedCriteria.flatMap(({ external_key, title, acceptance }) =>
+    inSection("What this work contributes to")(
+      external_key,
+      [bullet(title), ...acceptance.map((criterion) => labelled("  Success: ", criterion))].join("\n"),
+      optional(21, "list of shared criteria")
+    )
+  )
+
 const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: WorkDossier) => {
   const chunk = inSection("Current work")
   const lag = { not_in_ledger: " (the ledger does not say so yet)", unmerged: " (completed in another checkout)" }
   const held = request.session?.status === "active" && request.session.work === work.external_key
-  const status = held && work.queue === "ready" ? `started (${work.status} in the ledger)` : work.status
+  const status = held && isSelectable(work.status) ? `started (${work.status} in the ledger)` : work.status
   return [
     ...chunk("status", `Status: ${status}${work.pending ? lag[work.pending] : ""}`),
     ...chunk("place", labelled("Listed at: ", lineOf(work) + (work.section ? `, under "${work.section}"` : ""))),
@@ -173,6 +183,7 @@ export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
     ...opening(dossier),
     ...gapChunks(gaps),
     ...goals(dossier),
+    ...sharedCriteria(dossier),
     ...currentWork(dossier),
     ...documentChunks(dossier),
     ...acceptance(dossier),

@@ -1,10 +1,10 @@
-// Which files are sources, judged by their names alone and in any letter case.
+// The sources that are known by their names, in any letter case.
 import { posix } from "node:path"
 import * as Schema from "effect/Schema"
 import { Texts } from "../facts.ts"
 import { Domain, intakeFolder } from "../manifest.ts"
 
-export type FileDomain = Exclude<Domain, "decisions">
+export type FileDomain = Exclude<Domain, "decisions" | "ledger">
 
 /** The only files that `init` ever generates. */
 export const intakePaths = {
@@ -12,18 +12,18 @@ export const intakePaths = {
   plan: `${intakeFolder}/PLAN.md`,
   rules: `${intakeFolder}/RULES.md`,
   ledger: `${intakeFolder}/work-ledger.yaml`
-} satisfies Record<FileDomain, string>
+} satisfies Record<FileDomain | "ledger", string>
 
 /** A first choice is a whole path; a fallback is a file name in any folder. */
 const conventions: Record<FileDomain, { readonly first: RegExp; readonly fallback?: RegExp }> = {
   goal: { first: /^(docs\/)?goals\.md$/i, fallback: /^(requirements|需求|目标)\.md$/i },
   plan: { first: /^(docs\/)?plan\.md$/i, fallback: /^(design|方案|设计方案|计划)\.md$/i },
-  rules: { first: /^(docs\/)?rules\.md$/i },
-  ledger: {
-    first: /^((ledger\/)?work-ledger\.ya?ml|ledger\.yaml)$/i,
-    fallback: /^(((.+-)?ledger|tasks|todo|台账|工作台账)\.md|work-ledger\.ya?ml)$/i
-  }
+  rules: { first: /^(docs\/)?rules\.md$/i }
 }
+
+/** The points of a ledger that was made for AWR, which outrank all other evidence. A generated one yields to the user's. */
+export const ownLedgerPoints = (path: string) =>
+  /^((ledger\/)?work-ledger\.ya?ml|ledger\.yaml)$/i.test(path) ? 200 : path === intakePaths.ledger ? 100 : 0
 
 const decisionFolder = /^(docs?\/(decisions|adrs?|rfcs?|architecture\/decisions)|adr)(?=\/.+\.(md|markdown)$)/i
 const guide = /^(readme|agents|claude)\.md$/i
@@ -54,10 +54,6 @@ export const decisionFolders = (paths: ReadonlyArray<string>) => [
 ]
 
 export const guides = (paths: ReadonlyArray<string>) => paths.filter((path) => guide.test(path))
-
-/** Too loosely named to be taken without asking, but worth a mention. */
-export const possibleLedgers = (paths: ReadonlyArray<string>) =>
-  paths.filter((path) => /(backlog|tracker|roadmap|todo|tasks|ledger|任务|台账)[^/]*\.(md|markdown|ya?ml)$/i.test(path))
 
 export const possibleDecisionFolders = (paths: ReadonlyArray<string>) => [
   ...new Set(paths.flatMap((path) => /^(.*\/)?(adrs?|[^/]*decision[^/]*)(?=\/[^/]+\.md$)/i.exec(path)?.[0] ?? []))

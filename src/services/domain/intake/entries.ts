@@ -1,5 +1,6 @@
 // The manifest entries that `init` proposes.
-import type { AdapterName, Domain, Manifest, OrdinaryPolicy, SourceEntry } from "../manifest.ts"
+import type { Domain, Manifest, OrdinaryPolicy, SourceEntry } from "../manifest.ts"
+import type { List } from "./lists.ts"
 
 export type Entry = SourceEntry & { readonly path: string }
 
@@ -15,19 +16,11 @@ const intakePolicy: OrdinaryPolicy = {
   kinds: ["intake"]
 }
 
-/** The adapter for a file. The only ledger that is a folder is Backlog.md's. */
-export const ledgerAdapter = (path: string): AdapterName | undefined => {
-  if (/\.ya?ml$/i.test(path)) return "yaml-ledger-v1"
-  if (/\.jsonl$/i.test(path)) return "beads-jsonl-v1"
-  if (/\.json$/i.test(path)) return "taskmaster-json-v1"
-  return /\.(md|markdown)$/i.test(path) ? "markdown-ledger-v1" : undefined
-}
-
-export const ledgerEntry = (path: string, keyPrefix?: string): Entry => ({
+export const ledgerEntry = ({ path, adapter }: Pick<List, "path" | "adapter">, keyPrefix?: string): Entry => ({
   domain: "ledger",
   role: "primary",
   path,
-  adapter: ledgerAdapter(path) ?? "backlog-md-v1",
+  adapter,
   options: { ...(keyPrefix !== undefined && { key_prefix: keyPrefix }), ordinary_work_policy: intakePolicy }
 })
 
@@ -61,9 +54,9 @@ export const manifestOf = (name: string, sources: ReadonlyArray<SourceEntry>): M
 })
 
 /** Adds what only acceptance can know. A key that the user chose stays. */
-export const stamped = (manifest: Manifest, key: string, now: number): Manifest => ({
+export const stamped = (manifest: Manifest, key: string | undefined, now: number): Manifest => ({
   ...manifest,
-  project: { ...manifest.project, external_key: manifest.project.external_key ?? key },
+  project: { ...manifest.project, ...(key !== undefined && { external_key: manifest.project.external_key ?? key }) },
   sources: manifest.sources.map((entry) => {
     const policy = entry.options?.ordinary_work_policy
     if (policy?.authorized_at !== notYet) return entry

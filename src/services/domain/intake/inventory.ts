@@ -44,5 +44,11 @@ export const GitState = Schema.Union(
 )
 export type GitState = typeof GitState.Type
 
+/** How far a file's last change lies behind the newest commit. */
+export interface Age {
+  readonly commits: number
+  readonly days: number
+}
+
 /** Leaves out what was skipped, so that a build or a commit does not outdate a review. */
 export const inventoryFingerprint = (files: ReadonlyArray<ScannedFile>) => `sha256:${hashOf(files)}`

@@ -1,11 +1,11 @@
 import { posix } from "node:path"
 
-const folderName = (path: string) => posix.basename(posix.dirname(path)).replace(/^\.$/, "")
-const stem = (path: string) => posix.parse(path).name
-const wholePath = (path: string) => path.replaceAll("/", "-")
+const folderName = (path: string) => posix.basename(posix.dirname(path.replace(/\*.*/, "x"))).replace(/^\.$/, "")
+const stem = (path: string) => posix.parse(path).name.replaceAll("*", "")
+const wholePath = (path: string) => path.replace(/\/?\*/g, "").replaceAll("/", "-")
 
 /** Such as specs/search/tasks.md: every feature numbers its tasks from 1, and more features will come. */
-const isPerFeature = (path: string) => /^[^/]+\/.+\/tasks\.md$/i.test(path)
+const isPerFeature = (path: string) => /^[^/*]+\/[^*]+\/tasks\.md$/i.test(path)
 
 /** The `key_prefix` of each ledger that needs one, given the keys that each holds when read alone. */
 export const keyPrefixes = (keysByLedger: ReadonlyMap<string, ReadonlyArray<string>>): ReadonlyMap<string, string> => {

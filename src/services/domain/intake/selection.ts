@@ -1,5 +1,6 @@
-// From the candidates and the user's flags to the sources to read. Whatever is left out gets a note.
+// The goals, plans, rules and decisions to read. Whatever is left out gets a note.
 import { posix } from "node:path"
+import { covers, isPattern } from "../source-paths.ts"
 import { shellWord, someOf } from "../wording.ts"
 import {
   candidatesFor,
@@ -7,18 +8,12 @@ import {
   decisionFolders,
   type FileDomain,
   guides,
-  possibleDecisionFolders,
-  possibleLedgers
+  possibleDecisionFolders
 } from "./discovery.ts"
 import { decisionsEntry, type Entry, headingEntry, rulesEntry } from "./entries.ts"
 import type { Inventory } from "./inventory.ts"
-import { ignoredTrackers, isArchivedChange, trackerLedgers } from "./trackers.ts"
-
-export interface Wishes {
-  readonly goal?: string | undefined
-  readonly ledgers: ReadonlyArray<string>
-  readonly decisions: ReadonlyArray<string>
-}
+import type { decisionFoldersAmong } from "./lists.ts"
+import { isSetAside } from "./ranking.ts"
 
 export interface Selection {
   readonly entries: ReadonlyArray<Entry>
@@ -26,40 +21,21 @@ export interface Selection {
   readonly notes: ReadonlyArray<string>
 }
 
-const pathsOf = (inventory: Inventory) => inventory.files.map(({ path }) => path)
+/** The documents of one feature among many are not the project's. A task's context names and quotes them. */
+const pathsOf = (inventory: Inventory, ledgers: ReadonlyArray<string>) => {
+  const features = ledgers.map(posix.dirname).filter(isPattern)
+  return inventory.files
+    .map(({ path }) => path)
+    .filter((path) => !features.some((it) => covers(it, posix.dirname(path))))
+}
 
 const rivalry = (domain: FileDomain, candidates: ReadonlyArray<string>): ReadonlyArray<Choice> =>
   candidates.length > 1 ? [{ domain, candidates }] : []
 
-const notRead = (what: string, paths: ReadonlyArray<string>, flag?: string) => {
+export const notRead = (what: string, paths: ReadonlyArray<string>, flag?: string) => {
   if (paths.length === 0) return []
   if (flag === undefined) return [`Not read as ${what}: ${someOf(paths, 3)}`]
   return [`Not read as ${what} without ${flag}: ${someOf(paths.map(shellWord), 3)}`]
-}
-
-export const selectLedgers = (inventory: Inventory, chosen: ReadonlyArray<string>) => {
-  const paths = pathsOf(inventory).filter((path) => !isArchivedChange(path))
-  const { best, guessed, passedOver } = candidatesFor("ledger", paths)
-  const trackers = trackerLedgers(paths)
-  // A tool's own place is surer than a fallback name, and less sure than a ledger that was made for AWR.
-  const tracked = guessed && trackers.length > 0
-  const found = tracked ? trackers : best
-  const ledgers = chosen.length > 0 ? chosen : found
-  const ignored = inventory.skipped
-    .filter(({ reason }) => reason === "ignored" || reason === "symlink")
-    .map(({ path }) => path)
-  const others =
-    ledgers.length > 0
-      ? [...trackers, ...best, ...passedOver]
-      : [...possibleLedgers([...paths, ...ignored]), ...ignoredTrackers(ignored)]
-  const archived = pathsOf(inventory).filter((path) => isArchivedChange(path) && /\/tasks\.md$/i.test(path))
-  const unread = (candidates: ReadonlyArray<string>) =>
-    [...new Set(candidates)].filter((path) => !ledgers.includes(path))
-  return {
-    ledgers,
-    choices: chosen.length > 0 || tracked ? [] : rivalry("ledger", best),
-    notes: [...notRead("a ledger", unread(others), "--ledger"), ...notRead("work, being archived", unread(archived))]
-  }
 }
 
 /** A feature's requirements and design lie beside its tasks, so choosing the tasks chooses them too. */
@@ -68,13 +44,14 @@ const besideLedgers = (paths: ReadonlyArray<string>, ledgers: ReadonlyArray<stri
 
 /** `stated` says that the user or a ledger gives the goal, which outranks a file with a fallback name. */
 export const selectGoals = (inventory: Inventory, ledgers: ReadonlyArray<string>, stated: boolean): Selection => {
-  const { best, guessed, passedOver } = candidatesFor("goal", pathsOf(inventory))
+  const { best, guessed, passedOver } = candidatesFor("goal", pathsOf(inventory, ledgers))
   const beside = guessed && best.length > 1 ? besideLedgers(best, ledgers) : []
   const outranked = guessed && stated
-  const taken = beside.length > 0 || (outranked && best.length > 1) ? beside : best
+  // Several files with a fallback name each describe a part of the project, and none is worth a question.
+  const taken = guessed && best.length > 1 ? beside : best
   return {
     entries: taken.map((path) => headingEntry("goal", outranked ? "supporting" : "primary", path)),
-    choices: beside.length > 0 ? [] : rivalry("goal", taken),
+    choices: guessed ? [] : rivalry("goal", taken),
     notes: notRead("goals", [...best.filter((path) => !taken.includes(path)), ...passedOver])
   }
 }
@@ -97,13 +74,16 @@ const selectPlans = (paths: ReadonlyArray<string>, ledgers: ReadonlyArray<string
 export const selectGuidance = (
   inventory: Inventory,
   ledgers: ReadonlyArray<string>,
-  chosenDecisions: ReadonlyArray<string>
+  chosenDecisions: ReadonlyArray<string>,
+  byContent: ReturnType<typeof decisionFoldersAmong>
 ): Selection => {
-  const paths = pathsOf(inventory)
+  const paths = pathsOf(inventory, ledgers)
   const plans = selectPlans(paths, ledgers)
   const rules = candidatesFor("rules", paths).best
-  const decisions = chosenDecisions.length > 0 ? chosenDecisions : decisionFolders(paths)
-  const otherFolders = [...new Set([...decisionFolders(paths), ...possibleDecisionFolders(paths)])].filter(
+  const all = [...new Set([...decisionFolders(paths), ...byContent.pure.filter((folder) => !isSetAside(folder))])]
+  const found = all.filter((folder) => !all.some((outer) => folder.startsWith(`${outer}/`)))
+  const decisions = chosenDecisions.length > 0 ? chosenDecisions : found
+  const otherFolders = [...new Set([...found, ...byContent.mixed, ...possibleDecisionFolders(paths)])].filter(
     (folder) => !decisions.some((read) => read === "." || `${folder}/`.startsWith(`${read}/`))
   )
   return {

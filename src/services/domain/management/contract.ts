@@ -2,7 +2,7 @@
 import { isConfirmedGoal } from "../goals.ts"
 import { hashOf } from "../hash.ts"
 import type { OrdinaryPolicy } from "../manifest.ts"
-import { type Goal, isAuthority, type SourceState, type Work } from "../projection.ts"
+import { type Goal, isAboutOrder, isAuthority, type SourceState, type Work } from "../projection.ts"
 import { isUnderWay } from "../standing.ts"
 
 const asSet = (values: ReadonlyArray<string>) => [...new Set(values)].sort()
@@ -28,7 +28,7 @@ export const contractFingerprint = (work: Work, policy: OrdinaryPolicy | undefin
 
 /** Being under way keeps an item from being offered, but does not stand in its holder's way. */
 export const blockersOf = (work: Work) =>
-  work.obstacles.filter(({ code }) => !(code === "status_not_selectable" && isUnderWay(work.status)))
+  work.obstacles.filter((it) => !isAboutOrder(it) && !(it.code === "status_not_selectable" && isUnderWay(work.status)))
 
 export const admissionGaps = (work: Work, goals: ReadonlyArray<Goal>, sources: ReadonlyArray<SourceState>) => {
   const found = {

@@ -1,8 +1,8 @@
-// One file of a Backlog.md folder: its front matter and the sections of its body.
+// A Markdown file as its YAML front matter and the lines below it.
 import * as Either from "effect/Either"
 import { parseDocument } from "yaml"
 
-export interface BacklogFile {
+export interface FrontMatterFile {
   readonly fields: unknown
   readonly body: ReadonlyArray<string>
   readonly lineCount: number
@@ -12,7 +12,7 @@ export interface BacklogFile {
 const quoteHandles = (line: string) =>
   /^(?:assignee|reporter):|^\s*- +@/.test(line) ? line.replace(/(?<=(?:^\w+:|^\s*-|[[,]) *)@[^,\]"']*/g, '"$&"') : line
 
-export const parseBacklogFile = (text: string): Either.Either<BacklogFile, { problem: string; line: number }> => {
+export const parseFrontMatter = (text: string): Either.Either<FrontMatterFile, { problem: string; line: number }> => {
   const lines = text.trimEnd().split(/\r\n|[\r\n]/)
   const end = lines.findIndex((line, at) => at > 0 && line.trimEnd() === "---")
   if (lines[0]?.trimEnd() !== "---" || end < 0) return Either.left({ problem: "it has no front matter", line: 1 })
@@ -29,18 +29,4 @@ export const parseBacklogFile = (text: string): Either.Either<BacklogFile, { pro
     },
     catch: () => invalid(1)
   }).pipe(Either.flatMap((parsed) => parsed))
-}
-
-const isMarker = (line: string) => /^\s*<!--.*-->\s*$/.test(line)
-
-/** Newer files fence a section with comments, so that it may hold headings. Older ones have only its heading. */
-export const sectionOf = ({ body }: BacklogFile, heading: string, marker: string) => {
-  const [begin = -1, end = -1] = ["BEGIN", "END"].map((edge) =>
-    body.findIndex((line) => line.trim() === `<!-- ${marker}:${edge} -->`)
-  )
-  if (begin >= 0 && end > begin) return body.slice(begin + 1, end)
-  const start = body.findIndex((line) => line.toLowerCase().startsWith(`## ${heading}`))
-  const rest = start < 0 ? [] : body.slice(start + 1)
-  const next = rest.findIndex((line) => line.startsWith("## "))
-  return (next < 0 ? rest : rest.slice(0, next)).filter((line) => !isMarker(line))
 }
