@@ -48,6 +48,15 @@ describe("the list that init takes", () => {
       { "notes/issues/a.md": card("open"), "notes/issues/b.md": card("closed") },
       "notes/issues"
     ],
+    [
+      "is one even if older files have no status",
+      {
+        "issues/a.md": card("open"),
+        "issues/b.md": card("open"),
+        ...Object.fromEntries([1, 2, 3].map((n) => [`issues/${n}.md`, "# Old\n"]))
+      },
+      "issues"
+    ],
     ["is JSON", { "prd.json": '[{ "id": "A", "passes": false }]', "config.json": '{ "status": "open" }' }, "prd.json"]
   ])("%s", async (_, files, path) => {
     expect(ledgersOf(await folderWith(files).json("init"))).toEqual([path])

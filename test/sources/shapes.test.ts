@@ -61,6 +61,11 @@ describe("the work of a Markdown file", () => {
       "- [ ] Dig\n## Deferred\n| ID | Task |\n|-|-|\n| A1 | Sow |",
       ["Dig: planned", "A1 Sow: blocked"]
     ],
+    [
+      "a to-do table without statuses",
+      "| # | Task |\n|-|-|\n| 1 | Dig |\n## Exit criteria\n- [ ] Deep",
+      ["1 Dig: planned"]
+    ],
     ["bullets typed without a space", "- Dig\n-Sow", ["Dig: planned", "Sow: planned"]],
     ["bullets beside ticks", "- [x] Dig\n- Sow", ["Dig: completed", "Sow: planned"]],
     ["pasted checkboxes", "- [\u00a0] Dig\n- ［x］ Sow", ["Dig: planned", "Sow: completed"]],

@@ -1,6 +1,7 @@
 // Decides which of a ledger's checkboxes, rows, headings and bullets are its work.
 import * as Either from "effect/Either"
 import type { Diagnostic } from "../../../services/domain/facts.ts"
+import { namesPlanning } from "../../../services/domain/intake/list-names.ts"
 import type { SourceText } from "../adapter.ts"
 import { bulletEntries } from "./bullets.ts"
 import type { Entry } from "./entry.ts"
@@ -67,19 +68,21 @@ export const collectEntries = (
 
     const plain = [...free.flatMap((part) => part.boxes), ...rows, ...headed.entries]
     const bulletsIn = (some: ReadonlyArray<Part>) => some.flatMap((part) => bulletEntries(part, source))
-    const isAllTicked = plain.every(({ box }) => box === "[x]")
-    const doubtfulRows = tables.flatMap(({ entries, doubt }) => (doubt ? entries : []))
-    const criteria = free.flatMap((part) => part.criteria)
     // Bullets are work beside ticked boxes in their own list, or beside headings that they outnumber.
     const loose = plain.length === headed.entries.length ? bulletsIn(free) : []
+    const isAllTicked = plain.every(({ box }) => box === "[x]")
     const besidePlain = loose.length > plain.length ? loose : isAllTicked ? bulletsIn(free.filter(mixesBullets)) : []
+    const doubtfulRows = tables.flatMap(({ entries, doubt }) => (doubt ? entries : []))
+    const areRowsTasks = doubtfulRows.some(({ fields, label }) => fields.status ?? fields.id ?? label)
+    const criteria = free.flatMap((part) => part.criteria)
     // The weaker forms count only in a file that has no stronger one.
     const found =
       plain.length > 0
         ? [...plain, ...besidePlain]
-        : ([doubtfulRows.some(({ fields }) => fields.status) ? doubtfulRows : [], criteria, loose].find(
-            (entries) => entries.length > 0
-          ) ?? doubtfulRows)
+        : ([areRowsTasks ? doubtfulRows : [], criteria, loose].find(({ length }) => length > 0) ?? doubtfulRows)
+    // A to-do table that has no place for a status lists open work, as plain bullets do.
+    const statesNoStatus = found === doubtfulRows && tables.every(({ hasStatus }) => !hasStatus)
+    if (statesNoStatus && namesPlanning(source.path)) for (const { fields } of found) fields.status ??= "todo"
 
     const read = new Set(found)
     const readLines = new Set(found.map(({ line }) => line))

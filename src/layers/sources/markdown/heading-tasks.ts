@@ -9,7 +9,7 @@ import { isCriteriaName, labelled, nameOf } from "./text.ts"
 import { isOptional, splitDependencies, splitHeadingNumber, splitStatus, statusNamed, statusUnder } from "./titles.ts"
 
 const groupTitle =
-  /^(?:(?:phase|stage|sprint|milestone|week|epic|wave|tier|priority|version|release|part)\b|v?\d+\.\d+(?:\.\d+)?$|v\d|p\d\b(?!.\d)|第.{1,3}(?:阶段|階段|周|期)|阶段|階段|里程碑)/i
+  /^(?:[一二三四五六七八九十]+、|\d+\. )?(?:(?:phase|stage|sprint|milestone|week|epic|wave|tier|priority|version|release|part)\b|v?\d+\.\d+(?:\.\d+)?$|v\d|p\d\b(?!.\d)|第.{1,3}(?:阶段|階段|周|期)|阶段|階段|里程碑)/i
 
 /** The sections that explain a list. */
 export const isAside = (heading: string) =>
@@ -79,7 +79,7 @@ export const headingTasks = (
     }
     const hasCriteria = within.some(({ criteria }) => criteria.length > 0)
     if (groupTitle.test(part.headings.at(-1) ?? "") && (listed.length > 0 || !states)) return false
-    if (states) return hasId || listed.length === 0 || stating.length > 1
+    if (states) return hasId || stating.length > 1 || (listed.length === 0 && namesTasks(source.path))
     if (hasId && hasCriteria) return true
     if (listed.length > 0) return false
     if (hasId) return isPlanning || mark !== undefined

@@ -21,6 +21,7 @@ export interface TableReading {
   readonly warnings: ReadonlyArray<Diagnostic>
   /** Set when the entries count only in a file without other work: the warning to give in their place. */
   readonly doubt?: Diagnostic
+  readonly hasStatus?: boolean
 }
 
 export const skippedTable = ({ header }: Table, reason: string, repair: string): Diagnostic => ({
@@ -142,5 +143,5 @@ export const readTable = (table: Table, options: SourceOptions): Either.Either<T
     const doubt = columns.fields.has("status")
       ? skippedTable(table, "it looks like an overview of the other work", nameColumn("title"))
       : skippedTable(table, "it has no status column", nameColumn("status"))
-    return { ...reading, doubt }
+    return { ...reading, doubt, hasStatus: columns.fields.has("status") }
   })

@@ -45,7 +45,10 @@ export const areTasks = (folder: string, files: ReadonlyArray<Sniffed>) => {
   const tasks = members.filter(({ form }) => form === "task")
   const arePlans =
     !namesItems(folder) && mostly(members, (file) => !file.hasFrontMatter && !file.isGuess && file.items > 2)
-  return mostly(members, ({ form }) => form === "task") && !arePlans && tasks.length >= (namesItems(folder) ? 1 : 2)
+  const isMost = mostly(members, ({ form }) => form === "task")
+  // Where the folder's name says what its files are, the older ones may well lack a status.
+  const isNamed = namesItems(folder) && (isMost || tasks.filter((file) => file.hasFrontMatter).length > 1)
+  return isNamed || (isMost && !arePlans && tasks.length > 1)
 }
 
 /** `tasks/open` and `tasks/done` are two parts of one folder of tasks. */
