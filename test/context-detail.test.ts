@@ -205,9 +205,10 @@ describe("quotes", () => {
 
   it("are not looked up for an item whose text is withheld", async () => {
     const project = await projectListing({
-      "work-ledger.yaml": ledgerOf({ id: "A", title: "Withheld", blocker: "Its text is withheld.", summary: "d/a.md" }),
+      "work-ledger.yaml": ledgerOf({ id: "A", summary: "d/a.md" }),
       "d/a.md": file("Loam.")
     })
+    project.edit("work-ledger.yaml", "Do A", `Use ghp_${"a1B2c3".repeat(6)}`)
     expect(await quotesOf(project, "Withheld")).toBeUndefined()
   })
 })

@@ -208,6 +208,7 @@ describe("a finding of the secret screen", () => {
     const status = await project.json("status")
     expect([status.blocked, status.waiting, status.ready].map(keysOf)).toEqual([["T1"], ["T2"], ["T3"]])
     expect(await project.text("status")).toContain("TODO.md:1")
+    expect((await project.refusal("start", "T1", "--redo")).hint).toContain("Take the value out")
     expect(JSON.stringify(status) + project.read(".awr/index.db")).not.toContain("Xk29")
   })
 })

@@ -105,7 +105,7 @@ describe("a list that is worked in order", () => {
   it("lets a task be taken out of turn, and shows it as under way everywhere", async () => {
     const project = await listAt("specs/001-farm/tasks.md", ...phases)
     expect((await project.json("work", "show", "T004")).work.queue).toBe("waiting")
-    await project.json("start", "T004")
+    expect((await project.json("start", "T004")).notes).toEqual(["Taken out of turn: it comes after 001-farm/T001."])
     expect(keysOf((await project.json("status")).current)).toEqual(["001-farm/T004"])
     expect((await project.json("work", "show", "T004")).work.queue).toBe("current")
     expect((await finish(project, "T004")).code).toBe(0)

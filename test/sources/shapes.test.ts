@@ -66,6 +66,11 @@ describe("the work of a Markdown file", () => {
       "| # | Task |\n|-|-|\n| 1 | Dig |\n## Exit criteria\n- [ ] Deep",
       ["1 Dig: planned"]
     ],
+    [
+      "a status that no box can show",
+      "- [ ] Dig\n  - Status: blocked\n- [ ] Sow\n  - Status: done",
+      ["Dig: blocked", "Sow: planned"]
+    ],
     ["bullets typed without a space", "- Dig\n-Sow", ["Dig: planned", "Sow: planned"]],
     ["bullets beside ticks", "- [x] Dig\n- Sow", ["Dig: completed", "Sow: planned"]],
     ["pasted checkboxes", "- [\u00a0] Dig\n- ［x］ Sow", ["Dig: planned", "Sow: completed"]],

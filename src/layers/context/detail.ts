@@ -13,8 +13,6 @@ import { followLabel, followLink, sectionsAbout } from "./resolve.ts"
 
 const most = { links: 20, labels: 100, neighbours: 30 }
 
-const isWithheld = ({ title, blocker }: Work) => title.startsWith("Withheld") && /withheld/i.test(blocker ?? "")
-
 /** The index keeps a link's text but not its target, so the task's own lines are read again. */
 const referencesOf = Effect.fnUntraced(function* (library: Library, work: Work) {
   const { path, start_line, end_line } = work.source_ref
@@ -65,13 +63,13 @@ const follow = Effect.fnUntraced(function* (
 })
 
 const findCited = Effect.fnUntraced(function* (work: Work, parent: Work | undefined, documents: ReadonlyArray<string>) {
-  if (isWithheld(work)) return []
+  if (work.withheld) return []
   const library = yield* openLibrary
   const citedBy = (item: Work) =>
     Effect.flatMap(referencesOf(library, item), (references) => follow(library, item, references, documents))
   const own = [...(yield* sectionsAbout(library, work)), ...(yield* citedBy(work))]
   if (own.some(({ kind }) => kind === "passage")) return own
-  const inherited = parent && !isWithheld(parent) ? yield* citedBy(parent) : []
+  const inherited = parent && !parent.withheld ? yield* citedBy(parent) : []
   if (inherited.length > 0) return [...own, ...inherited]
   // Spec Kit names the story in the heading, and not every list repeats it on each task.
   const { labels } = referencesIn([work.section ?? ""])

@@ -51,7 +51,7 @@ const folded = (name: string) =>
 const namesOf = ({ external_key, title }: WorkFact) => {
   const id = posix.basename(external_key)
   const [numbered, number] = /^(?:[a-z]+[-_]?)?(\d+(?:\.\d+)*)(?=$|[-_ ])/i.exec(id) ?? []
-  return [external_key, id, id.split("--")[0], title, numbered, number].flatMap((name) => (name ? folded(name) : []))
+  return [external_key, id, title, numbered, number].flatMap((name) => (name ? folded(name) : []))
 }
 
 /** Spells each link as its item spells its own key. No file alone can tell how that is. */

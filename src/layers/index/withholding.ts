@@ -12,7 +12,7 @@ const holdsSecret = (value: unknown) => textsIn(value).some(([, text]) => findSe
 const safeKey = (key: string) => (holdsSecret(key) ? `md-${sha256(key)}` : key)
 
 /** The item stays in its place, so that its holder and its dependents still find it. */
-const standIn = (work: WorkFact, path: string): WorkFact => ({
+const standIn = (work: WorkFact, path: string, line = work.place.start_line): WorkFact => ({
   ...unstatedWork,
   external_key: safeKey(work.external_key),
   title: "Withheld",
@@ -20,9 +20,8 @@ const standIn = (work: WorkFact, path: string): WorkFact => ({
   status: work.status,
   parent: work.parent && safeKey(work.parent),
   archived: work.archived,
-  blocker: isClosed(work.status)
-    ? null
-    : `its text is withheld, since ${path}:${work.place.start_line} may hold a secret`
+  withheld: true,
+  blocker: isClosed(work.status) ? null : `its text is withheld, since ${path}:${line} may hold a secret`
 })
 
 export const withheld = (facts: Facts, path: string, findings: ReadonlyArray<Finding>): Facts => {
@@ -38,7 +37,9 @@ export const withheld = (facts: Facts, path: string, findings: ReadonlyArray<Fin
   })
   return {
     // An item also repeats text from other lines, such as its heading.
-    work: facts.work.map((work) => (holders.includes(work) || holdsSecret(work) ? standIn(work, path) : work)),
+    work: facts.work.map((work) =>
+      holders.includes(work) || holdsSecret(work) ? standIn(work, path, findings[holders.indexOf(work)]?.line) : work
+    ),
     goals: facts.goals.filter(isClean),
     plans: facts.plans.filter((plan) => isClean(plan) && !holdsSecret(plan)),
     rules: [],

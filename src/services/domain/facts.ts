@@ -75,6 +75,8 @@ export const WorkFact = Schema.Struct({
   step: Schema.optional(Schema.Number),
   /** It is not offered before this time, in Unix milliseconds. */
   not_before: Schema.optional(Schema.Number),
+  /** Its text may hold a secret, so only its key, place and status are given. */
+  withheld: Schema.optional(Schema.Literal(true)),
   /** Its tool is working on something else, so it is offered after all other work. */
   sidelined: Schema.optional(Schema.Literal(true))
 })

@@ -142,6 +142,20 @@ export const decideTransition = (action: Action, situation: Situation, given: Gi
   return Either.right(changes)
 }
 
+const wayToFree = (work: Work) => {
+  const orOther = "see what is free: awr ready"
+  if (work.withheld && work.queue !== "closed")
+    return "Take the value out of that line. For the details: awr source list"
+  if (work.archived) return `Archived work is only read. To ${orOther}`
+  if (work.status === "unknown" && work.raw_status) {
+    return `Say what the word means, for example: awr init --status-map ${shellWord(`${work.raw_status}=planned`)} --accept`
+  }
+  const isPutAside = work.obstacles.some(({ code }) => code === "deferred" || code === "parent_halted")
+  return work.status === "draft" || work.status === "unknown" || isPutAside
+    ? `Change that in ${isPutAside ? work.source_ref.path : lineOf(work)}, or ${orOther}`
+    : `To take it up again: awr start ${shellWord(shortKey(work.external_key))} --redo`
+}
+
 /** Why the work cannot be claimed as it stands, if it cannot. */
 export const refusalToClaim = (work: Work) => {
   if (work.queue === "ready" || work.queue === "current" || isOnlyOutOfTurn(work)) return undefined
@@ -151,12 +165,8 @@ export const refusalToClaim = (work: Work) => {
   )
   const halted = own.length > 0 || !isWorkable(work.status) || work.archived
   if (!halted) return dependencyRefusal(work)
-  const isPutAside = own.some(({ code }) => code === "deferred" || code === "parent_halted")
-  const redoable = !work.archived && work.status !== "draft" && work.status !== "unknown" && !isPutAside
   return new InvalidTransition({
     message: `${key} ${own.map(({ detail }) => detail).join(" and ") || `is ${work.archived ? "archived" : work.status}`}.`,
-    hint: redoable
-      ? `To take it up again: awr start ${shellWord(key)} --redo`
-      : `Change that at ${lineOf(work)}, or see what is free: awr ready`
+    hint: wayToFree(work)
   })
 }

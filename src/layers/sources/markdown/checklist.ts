@@ -80,6 +80,12 @@ export const detailReader = (entry: Entry, options: SourceOptions) => {
     if (field === "acceptance") {
       if (value === "") criteriaDepth = block.type === "item" ? block.depth + 1 : block.depth
       else addCriteria(fields, [value])
+    } else if (
+      /^(?:status|状态)$/.test(name) &&
+      ["blocked", "in_progress", "cancelled"].includes(readStatus(value, options.status_map))
+    ) {
+      // These are the states that a box cannot show.
+      fields.status = value
     } else if (field === undefined || proseFields.has(field) || fields[field] !== undefined || value === "") {
       addToSummary(fields, text)
     } else if (!isBlank(value)) {

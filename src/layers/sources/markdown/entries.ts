@@ -81,7 +81,7 @@ export const collectEntries = (
         ? [...plain, ...besidePlain]
         : ([areRowsTasks ? doubtfulRows : [], criteria, loose].find(({ length }) => length > 0) ?? doubtfulRows)
     // A to-do table that has no place for a status lists open work, as plain bullets do.
-    const statesNoStatus = found === doubtfulRows && tables.every(({ hasStatus }) => !hasStatus)
+    const statesNoStatus = found === doubtfulRows && areRowsTasks && tables.every(({ hasStatus }) => !hasStatus)
     if (statesNoStatus && namesPlanning(source.path)) for (const { fields } of found) fields.status ??= "todo"
 
     const read = new Set(found)

@@ -36,6 +36,8 @@ const candidateOf = (part: Part, { options }: SourceText): ReadonlyArray<Candida
   const { label, rest } = splitHeadingNumber(outer.title)
   const inner = splitStatus(rest)
   const fields = statedFields(part, options)
+  // A heading that is one hyphenated word of code is the task's name.
+  fields.id ??= /^`(\w+(?:-\w+)+)`$/.exec(outer.title)?.[1]
   const hasId = fields.id !== undefined || (label !== null && !/^\d/.test(outer.title))
   return [{ part, title: inner.title, label, hasId, fields, mark: outer.status ?? inner.status }]
 }

@@ -40,10 +40,12 @@ const frontMatterFields = (record: unknown, { field_map }: SourceOptions) => {
   return fields
 }
 
-/** A file that is called `task.md` goes by its folder's name. */
+/** A file that is called `task.md` goes by its folder's name, and `ID--title.md` by its ID. */
 const nameOfFile = (path: string) => {
   const { dir, name } = posix.parse(path)
-  return /^(?:task|ticket|issue|story|spec|readme|index)$/i.test(name) ? posix.basename(dir) : name
+  return /^(?:task|ticket|issue|story|spec|readme|index)$/i.test(name)
+    ? posix.basename(dir)
+    : name.replace(/(?<=\w)--.*/, "")
 }
 
 export const readTaskFile: Adapter = refusingDeepNesting((source) => {

@@ -56,7 +56,8 @@ const revive = (name: string, input: Input) =>
     Effect.gen(function* () {
       const work = yield* findWork(name)
       const stalled = work.status === "blocked" || work.blocker !== null
-      if (work.archived || !(stalled || work.queue === "closed" || work.pending === "unmerged")) return { result: {} }
+      if (work.archived || work.withheld || !(stalled || work.queue === "closed" || work.pending === "unmerged"))
+        return { result: {} }
       const who = yield* identify(input)
       const holding = yield* holdingOf(work.external_key, (yield* findBranch()).id)
       if (holding && holding.session.id !== who.session?.id && !input.take_over) return yield* claimConflict(holding)

@@ -92,7 +92,7 @@ const stop = defineOperation({
       work && state !== "left" ? `${shortKey(work)} is ${state}.` : "Your session has ended.",
       unwrittenNote(ledger_edit),
       work && state === "blocked" && `To take it up again: awr start ${keyWord(work)} --redo`,
-      next(state === "parked" ? "awr start picks it up again" : "awr start")
+      next(work && state === "parked" ? `awr start ${keyWord(work)} picks it up again` : "awr start")
     )
 })
 

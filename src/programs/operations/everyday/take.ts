@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { claimConflict } from "../../../services/domain/claims.ts"
 import { NotFound } from "../../../services/domain/errors.ts"
-import { shortKey, type Work } from "../../../services/domain/projection.ts"
+import { isAboutOrder, shortKey, type Work } from "../../../services/domain/projection.ts"
 import { put, type Session } from "../../../services/domain/records.ts"
 import { refusalToClaim } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
@@ -107,6 +107,7 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
     notes: [
       ...(own ? [`Parked ${shortKey(own.external_key)}.`] : []),
       ...notes,
+      ...work.obstacles.filter(isAboutOrder).map(({ detail }) => `Taken out of turn: it ${detail}.`),
       ...(offer?.details?.["candidate"] && stranded[0]?.id !== current?.id ? [`${offer.message} ${offer.hint}`] : [])
     ]
   }

@@ -73,7 +73,9 @@ export type InitOutput = typeof InitOutput.Type
 const understood = ({ facts, ...state }: Reading["sources"][number]): Understood => {
   const withStatus = state.domain === "ledger" ? facts.work : [...facts.goals, ...facts.decisions]
   const statuses = new Map<string, number>()
-  for (const word of withStatus.map(({ status }) => status ?? "no status")) {
+  for (const word of withStatus.map((fact) =>
+    "archived" in fact && fact.archived ? "archived" : (fact.status ?? "no status")
+  )) {
     statuses.set(word, (statuses.get(word) ?? 0) + 1)
   }
   const titled = withStatus.length > 0 ? withStatus : [...facts.goals, ...facts.plans, ...facts.rules]

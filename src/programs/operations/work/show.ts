@@ -90,6 +90,7 @@ const workShow = defineOperation({
       `${shortKey(work.external_key)}: ${work.title}`,
       details({
         Status: work.status + (work.raw_status && work.raw_status !== work.status ? ` ("${work.raw_status}")` : ""),
+        Archived: work.archived && "yes",
         Queue: work.queue === "current" ? "current (under way)" : work.queue,
         Completion: work.completion === "declared" ? "declared, not verified" : work.completion,
         "At that SHA":
@@ -103,9 +104,13 @@ const workShow = defineOperation({
         Goal: work.goals.join(", "),
         Milestone: work.milestone,
         "Part of": work.parent && shortKey(work.parent),
-        About: work.summary,
+        About: !work.summary?.includes("\n") && work.summary,
         "Next action": checkpoint?.next_action ?? work.next_action
       }),
+      section(
+        "About",
+        work.summary?.includes("\n") ? work.summary.split("\n").map((line) => `  ${line}`.trimEnd()) : []
+      ),
       section("Acceptance", numbered(work.acceptance)),
       section("Open loops", numbered(checkpoint?.open_loops ?? [])),
       section("Depends on", workTable(output.dependencies, { status: true })),
@@ -123,7 +128,7 @@ const workShow = defineOperation({
         )
       ),
       sourceNotes(output),
-      next(`awr ${output.ready ? "start" : "context compile --work"} ${keyWord(work.external_key)}`)
+      next(work.queue === "ready" || work.queue === "current" ? `awr start ${keyWord(work.external_key)}` : "awr ready")
     ),
   failure: unreadableSource
 })

@@ -76,6 +76,15 @@ const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: Wo
     ...chunk("place", labelled("Listed at: ", lineOf(work) + (work.section ? `, under "${work.section}"` : ""))),
     ...chunk("phase", work.milestone && labelled("Milestone: ", milestone?.title ?? work.milestone)),
     ...chunk("parent", parent && labelled("Part of: ", workLine(parent))),
+    ...chunk(
+      "parent/detail",
+      parent &&
+        [
+          ...(parent.summary ? [labelled("  About it: ", parent.summary)] : []),
+          ...parent.acceptance.map((it) => labelled("  Its criterion: ", it))
+        ].join("\n"),
+      optional(29, "parent's description")
+    ),
     ...chunk("paths", work.paths.length > 0 && labelled("Paths: ", work.paths.join(", "))),
     ...chunk("intent", request.intent && labelled("Intent: ", request.intent)),
     ...chunk("blocker", work.blocker && labelled("Blocker: ", work.blocker)),

@@ -83,9 +83,13 @@ export const selectGuidance = (
   const all = [...new Set([...decisionFolders(paths), ...byContent.pure.filter((folder) => !isSetAside(folder))])]
   const found = all.filter((folder) => !all.some((outer) => folder.startsWith(`${outer}/`)))
   const decisions = chosenDecisions.length > 0 ? chosenDecisions : found
-  const otherFolders = [...new Set([...found, ...byContent.mixed, ...possibleDecisionFolders(paths)])].filter(
-    (folder) => !decisions.some((read) => read === "." || `${folder}/`.startsWith(`${read}/`))
-  )
+  const otherFolders = [
+    ...new Set([
+      ...found,
+      ...byContent.mixed.filter((folder) => !found.some((it) => it.startsWith(`${folder}/`))),
+      ...possibleDecisionFolders(paths)
+    ])
+  ].filter((folder) => !decisions.some((read) => read === "." || `${folder}/`.startsWith(`${read}/`)))
   return {
     entries: [...rules.map(rulesEntry), ...decisions.map(decisionsEntry), ...plans.entries],
     choices: [...rivalry("rules", rules), ...plans.choices],
