@@ -16,7 +16,7 @@ import { Journal } from "../../services/Journal.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { holdingOf } from "./holdings.ts"
 
-type Opening = Pick<Session, "agent_id" | "caller" | "branch_id"> &
+export type Opening = Pick<Session, "agent_id" | "caller" | "branch_id"> &
   Partial<Pick<Session, "provider" | "model" | "predecessor_id">>
 
 export const boundTo = ({ external_key, title, source_ref }: Work) => ({
@@ -89,20 +89,6 @@ export const endSession = Effect.fnUntraced(function* (session: Session, ending:
   const journal = yield* Journal
   const claims = yield* journal.list("claim", { session: session.id, open: true })
   yield* journal.record(sessionEnded(session, claims, { ...ending, now: yield* journal.now }))
-})
-
-/** Opens the successor of an earlier session, which is interrupted if it is still active. */
-export const succeed = Effect.fnUntraced(function* (earlier: Session, opening: Omit<Opening, "branch_id">, work: Work) {
-  if (earlier.status === "active")
-    yield* endSession(earlier, { status: "interrupted", why: `${opening.agent_id} took over` })
-  const session = yield* openSession({ ...opening, branch_id: earlier.branch_id, predecessor_id: earlier.id }, work)
-  yield* (yield* Journal).record({
-    ...bySession(session),
-    event_type: "session.resumed",
-    summary: `${session.agent_id} carries on from ${earlier.agent_id}`,
-    payload: { predecessor_id: earlier.id }
-  })
-  return session
 })
 
 /** A session that has lost its claim to another must not write over the new holder's place. */

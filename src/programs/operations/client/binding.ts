@@ -3,12 +3,10 @@ import * as Effect from "effect/Effect"
 import { InvalidTransition } from "../../../services/domain/errors.ts"
 import { type Conversation } from "../../../services/domain/hosts/conversations.ts"
 import { shortKey, type Work } from "../../../services/domain/projection.ts"
-import { questionRefusal } from "../../../services/domain/transitions.ts"
 import { findBranch } from "../branches.ts"
 import { actingSession, findSession, identify } from "../caller.ts"
-import { holdingOf } from "../holdings.ts"
-import { openQuestions } from "../questions.ts"
-import { claimWork, openSession, succeed } from "../sessions.ts"
+import { resumeSession } from "../resuming.ts"
+import { openSession } from "../sessions.ts"
 import { keepConversation } from "./conversation.ts"
 
 interface Binding {
@@ -16,22 +14,6 @@ interface Binding {
   readonly from_session?: string
   readonly model?: string
 }
-
-const successorOf = Effect.fnUntraced(function* (id: string, opening: Parameters<typeof succeed>[1], work: Work) {
-  const earlier = yield* findSession(id)
-  const key = work.external_key
-  if (earlier.work !== key) {
-    return yield* new InvalidTransition({
-      message: `That session did not work on ${shortKey(key)}.`,
-      hint: `See it: awr session show ${id}`
-    })
-  }
-  yield* questionRefusal(yield* openQuestions(earlier.branch_id, key)) ?? Effect.void
-  const holding = yield* holdingOf(key, earlier.branch_id)
-  const session = yield* succeed(earlier, opening, work)
-  if (holding) yield* claimWork(session, work)
-  return session
-})
 
 /** Call it in a transaction. Without a session to attach or resume, it opens one, and that claims nothing. */
 export const bind = Effect.fnUntraced(function* (
@@ -60,7 +42,7 @@ export const bind = Effect.fnUntraced(function* (
   const bound = session
     ? yield* actingSession({ session }, work.external_key)
     : from_session
-      ? yield* successorOf(from_session, opening, work)
+      ? (yield* resumeSession(yield* findSession(from_session), opening, work)).session
       : yield* openSession({ ...opening, branch_id: (yield* findBranch()).id }, work)
   yield* keepConversation(
     conversation,

@@ -11,8 +11,9 @@ import { findBranch } from "../branches.ts"
 import { type CallerInput, type Identified, identify } from "../caller.ts"
 import { holdingOf } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
+import { findSuccessor, resumeSession } from "../resuming.ts"
 import { workOf } from "../session/its-work.ts"
-import { claimWork, endSession, openSession, succeed } from "../sessions.ts"
+import { claimWork, endSession, openSession } from "../sessions.ts"
 import { chooseWork } from "./choice.ts"
 import { carryOver, carryOverOffer, strandedSessions } from "./reworded.ts"
 
@@ -42,7 +43,8 @@ const sessionFor = Effect.fnUntraced(function* (work: Work, who: Identified, bra
   if (!holding || work.queue === "closed") yield* refusalToClaim(work) ?? Effect.void
   const [parking] = yield* journal.list("parking", { work: work.external_key, branch, open: true })
   const [parker] = parking ? yield* journal.list("session", { ids: [parking.session_id] }) : []
-  const earlier = holding?.session ?? parker
+  // Work stays parked while the parker's successor has not claimed it.
+  const earlier = holding?.session ?? (parker && !(yield* findSuccessor(parker)) ? parker : undefined)
   if (!earlier) return { session: yield* openSession({ ...who, branch_id: branch }, work), notes: [] }
 
   const notes = [
@@ -51,7 +53,8 @@ const sessionFor = Effect.fnUntraced(function* (work: Work, who: Identified, bra
       ? []
       : [`It was under way in ${earlier.checkout}, and any changes are still there.`])
   ]
-  return { session: yield* succeed(earlier, who, work), notes }
+  const { session } = yield* resumeSession(earlier, who, work, { whenAsking: "proceed" })
+  return { session, notes }
 })
 
 export const takeWork = Effect.fnUntraced(function* (input: Taking) {

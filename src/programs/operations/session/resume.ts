@@ -1,10 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { CompiledContext, usualBudgets } from "../../../services/domain/context/packets.ts"
-import { InvalidInput, InvalidTransition, NotFound } from "../../../services/domain/errors.ts"
+import { InvalidInput, NotFound } from "../../../services/domain/errors.ts"
 import { Observation } from "../../../services/domain/executions.ts"
 import { Checkpoint, Claim, Session } from "../../../services/domain/records.ts"
-import { questionRefusal, refusalToClaim } from "../../../services/domain/transitions.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { findBranch } from "../branches.ts"
 import { findSession } from "../caller.ts"
@@ -13,11 +12,10 @@ import { deliverContext } from "../context/delivery.ts"
 import { scopeFields, scopeFlags } from "../context/fields.ts"
 import { observationLines } from "../execution/view.ts"
 import { budget, flag, text, ttlMs, writeFields, writtenFields } from "../fields.ts"
-import { holdingOf } from "../holdings.ts"
 import { findWork } from "../lookup.ts"
 import { defineOperation } from "../operation.ts"
-import { openQuestions } from "../questions.ts"
-import { claimWork, lastCheckpoint, succeed } from "../sessions.ts"
+import { resumeSession } from "../resuming.ts"
+import { lastCheckpoint } from "../sessions.ts"
 import { lines } from "../text.ts"
 import { labelFields, openingBy } from "./lifecycle.ts"
 
@@ -60,18 +58,10 @@ const predecessorOf = Effect.fnUntraced(function* (input: typeof ResumeInput.Typ
       hint: "Give --work KEY or --from-session ID."
     })
   }
-  const successor = (yield* journal.list("session", { work: session.work })).find(
-    ({ predecessor_id }) => predecessor_id === session.id
-  )
-  if (!successor) return { session, key: session.work }
-  return yield* new InvalidTransition({
-    message: `${successor.agent_id} has already resumed that session.`,
-    hint: `Resume theirs instead: --from-session ${successor.id}`,
-    details: { successor: successor.id }
-  })
+  return { session, key: session.work }
 })
 
-const resumeSession = (input: typeof ResumeInput.Type) =>
+const resume = (input: typeof ResumeInput.Type) =>
   commit({ name: "session resume", input }, () =>
     Effect.gen(function* () {
       if (input.claim && input.no_claim) {
@@ -80,19 +70,12 @@ const resumeSession = (input: typeof ResumeInput.Type) =>
           hint: "Leave out one of the two."
         })
       }
-      const journal = yield* Journal
       const { session: earlier, key } = yield* predecessorOf(input)
       const work = yield* findWork(key)
-      yield* questionRefusal(yield* openQuestions(earlier.branch_id, key)) ?? Effect.void
-      if (work.queue === "closed") yield* refusalToClaim(work) ?? Effect.void
-
-      const holding = yield* holdingOf(key, earlier.branch_id)
-      const inherited = holding?.session.id === earlier.id ? holding.claim : undefined
-      const successor = yield* succeed(earlier, yield* openingBy(input), work)
-      const claims = !input.no_claim && (input.claim || inherited)
-      const lease = input.ttl_ms ?? (inherited?.expires_at ? inherited.expires_at - (yield* journal.now) : undefined)
-      const claim = claims ? yield* claimWork(successor, work, lease) : null
-      if (claims && !inherited) yield* refusalToClaim(work) ?? Effect.void
+      const { session: successor, claim } = yield* resumeSession(earlier, yield* openingBy(input), work, {
+        claim: input.claim ? "always" : input.no_claim ? "never" : undefined,
+        ttlMs: input.ttl_ms
+      })
 
       // Compiled inside the transaction, so that a context over its budget leaves no successor behind.
       const { goals, paths, tags, source_sha, budget = usualBudgets.compile } = input
@@ -117,7 +100,7 @@ export const sessionResume = defineOperation({
   },
   input: ResumeInput,
   output: Resumed,
-  handler: resumeSession,
+  handler: resume,
   render: ({ resumed, context, observations, project_revision }) =>
     lines(
       `Session ${resumed.session.id}, ${resumed.claim ? "with" : "without"} the claim (revision ${project_revision})`,
