@@ -1,8 +1,9 @@
 // Gives the project in this folder a long history, through the real services: sessions that claim, save and end.
 import * as Effect from "effect/Effect"
 import { Live } from "../src/layers/Live.ts"
-import { claimWork, endSession, openSession, saveCheckpoint } from "../src/programs/operations/sessions.ts"
-import { takeSnapshot } from "../src/programs/operations/snapshot.ts"
+import { takeSnapshot } from "../src/programs/core/project/snapshot.ts"
+import { saveCheckpoint } from "../src/programs/core/sessions/checkpoints.ts"
+import { claimWork, endSession, openSession } from "../src/programs/core/sessions/lifecycle.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { SourceIndex } from "../src/services/SourceIndex.ts"
 
@@ -20,7 +21,7 @@ const fill = Effect.gen(function* () {
   }
 })
 
-const services = Live({ cwd: process.cwd(), env: {}, program: [], freshness: "source_refresh" })
+const services = Live({ cwd: process.cwd(), env: {}, program: [] })
 Effect.runPromise(
   Effect.provide(
     Effect.flatMap(Journal, ({ transact }) => transact(fill)),

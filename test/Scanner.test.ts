@@ -10,12 +10,14 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, utimesSync, 
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { afterEach, beforeEach, describe, expect, onTestFinished, vi } from "vitest"
-import { FilesLive } from "../src/layers/Files.ts"
-import { ScannerLive } from "../src/layers/Scanner.ts"
-import { gitLimits, observeGit, ProcessesLive } from "../src/layers/scanner/git.ts"
+import { FilesLive } from "../src/layers/files/Files.ts"
+import { ScannerLive } from "../src/layers/scanner/Scanner.ts"
+import { gitLimits, observeGit, ProcessesLive } from "../src/layers/git/commands.ts"
+import { GitLive } from "../src/layers/git/Git.ts"
+import { Git } from "../src/services/Git.ts"
 import { takeInventory } from "../src/layers/scanner/inventory.ts"
 import { walk } from "../src/layers/scanner/walk.ts"
-import { WorkspaceLive } from "../src/layers/Workspace.ts"
+import { WorkspaceLive } from "../src/layers/workspace/Workspace.ts"
 import { fingerprint } from "../src/services/domain/hash.ts"
 import { limits } from "../src/services/domain/limits.ts"
 import { Scanner } from "../src/services/Scanner.ts"
@@ -35,13 +37,14 @@ const empty = (...paths: Array<string>) => Object.fromEntries(paths.map((path) =
 const within = (root: string) =>
   Effect.provide(
     ScannerLive.pipe(
+      Layer.provideMerge(GitLive),
       Layer.provideMerge(FilesLive),
       Layer.provideMerge(WorkspaceLive({ project: root, cwd: root, env: {} }))
     )
   )
 
 const inventoryOf = (root: string) => within(root)(Effect.flatMap(Scanner, (scanner) => scanner.inventory))
-const gitStateOf = (root: string) => within(root)(Effect.flatMap(Scanner, (scanner) => scanner.git))
+const gitStateOf = (root: string) => within(root)(Effect.flatMap(Git, (git) => git.status))
 
 const git = (root: string, ...words: Array<string>) =>
   execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", ...words], {
@@ -112,7 +115,7 @@ describe("the inventory", () => {
   it.effect("refuses one file more than its limit, by name", () =>
     Effect.gen(function* () {
       const root = folderWith(empty("a", "b/c", "b/d", ".hidden"))
-      const scan = (scannedFiles: number) => within(root)(takeInventory(root, { ...limits, scannedFiles }))
+      const scan = (scannedFiles: number) => within(root)(takeInventory({ ...limits, scannedFiles }))
       expect((yield* scan(3)).files).toHaveLength(3)
       expect((yield* Effect.flip(scan(2))).details).toEqual({ limit: "scanned_files", maximum: 2 })
     })
@@ -129,7 +132,7 @@ describe("the inventory", () => {
   it.effect("lists an oversized document without reading it", () =>
     Effect.gen(function* () {
       const root = folderWith({ "a.md": "12345" })
-      const { files } = yield* within(root)(takeInventory(root, { ...limits, sourceBytes: 4 }))
+      const { files } = yield* within(root)(takeInventory({ ...limits, sourceBytes: 4 }))
       expect(files).toEqual([{ path: "a.md", size: 5, fingerprint: null }])
     })
   )

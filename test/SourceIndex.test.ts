@@ -2,7 +2,7 @@ import * as Effect from "effect/Effect"
 import { rmSync, statSync, symlinkSync, utimesSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { takeSnapshot } from "../src/programs/operations/snapshot.ts"
+import { takeSnapshot } from "../src/programs/core/project/snapshot.ts"
 import { folderWith, keysOf, ledgerOf, orchard, projectOf, projectWith } from "./support/project.ts"
 
 const manifest = (...sources) =>

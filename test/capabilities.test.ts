@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { readdirSync } from "node:fs"
 import { describe, expect, it } from "vitest"
-import { capabilitiesOf } from "../src/programs/operations/capabilities/availability.ts"
-import { loadCatalog } from "../src/programs/operations/catalog.ts"
+import { capabilitiesOf } from "../src/programs/commands/capabilities/table.ts"
+import { loadCatalog } from "../src/programs/runtime/catalog.ts"
 import { folderWith } from "./support/project.ts"
 
 const availableIn = (catalog) => capabilitiesOf(catalog).flatMap(({ id, available }) => (available ? [id] : []))

@@ -3,7 +3,7 @@ import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { sha256 } from "../src/services/domain/hash.ts"
-import { put } from "../src/services/domain/records.ts"
+import { put } from "../src/services/domain/journal/records.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { keysOf, projectOf, scripted, worktreeOf } from "./support/project.ts"
 

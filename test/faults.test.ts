@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import { describe, expect, it } from "vitest"
-import { loadCatalog } from "../src/programs/operations/catalog.ts"
+import { loadCatalog } from "../src/programs/runtime/catalog.ts"
 import { failing, publishes } from "./support/faults-edges.ts"
 import { itSurvivesKills, withFault } from "./support/faults-processes.ts"
 import { exempt, scenarios } from "./support/faults-scenarios.ts"

@@ -3,7 +3,7 @@ import { describe, expect, it, onTestFinished, vi } from "vitest"
 import { splitHeading } from "../src/layers/sources/markdown/sections.ts"
 import { readBacklog } from "../src/layers/sources/trackers/backlog.ts"
 import { readYamlLedger } from "../src/layers/sources/yaml/ledger.ts"
-import { table } from "../src/programs/operations/text.ts"
+import { table } from "../src/services/domain/text/layout.ts"
 import { describeFuzz } from "./support/fuzz.ts"
 
 describeFuzz({ seed: 1, texts: 10, commands: 2, stretch: 100 })

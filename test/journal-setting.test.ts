@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { serverIn } from "../src/layers/journal/setting.ts"
+import { serverIn } from "../src/layers/journal/engines/setting.ts"
 import { folderWith, orchard } from "./support/project.ts"
 
 describe("AWR_JOURNAL", () => {

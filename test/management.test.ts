@@ -1,10 +1,10 @@
 import * as Effect from "effect/Effect"
 import { describe, expect, it } from "vitest"
-import { claimWork, endSession, openSession } from "../src/programs/operations/sessions.ts"
+import { claimWork, endSession, openSession } from "../src/programs/core/sessions/lifecycle.ts"
 import { contractFingerprint } from "../src/services/domain/management/contract.ts"
 import { assess, decide } from "../src/services/domain/management/decision.ts"
 import { guide } from "../src/services/domain/management/guidance.ts"
-import { put } from "../src/services/domain/records.ts"
+import { put } from "../src/services/domain/journal/records.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { ledgerOf, projectOf } from "./support/project.ts"
 

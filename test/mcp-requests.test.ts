@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { describe, expect, it } from "vitest"
-import { FilesLive } from "../src/layers/Files.ts"
+import { FilesLive } from "../src/layers/files/Files.ts"
 import { Files } from "../src/services/Files.ts"
 import { connect } from "./support/mcp.ts"
 import { projectOf } from "./support/project.ts"

@@ -5,8 +5,8 @@ import { cpSync, existsSync, readdirSync, symlinkSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { liveEdges } from "../src/layers/Live.ts"
-import { recordDrill } from "../src/programs/operations/migrate/gate.ts"
-import { findOperation } from "../src/programs/operations/catalog.ts"
+import { recordDrill } from "../src/programs/core/migration/gate.ts"
+import { findOperation } from "../src/programs/runtime/catalog.ts"
 import { Storage } from "../src/services/domain/errors.ts"
 import { sha256 } from "../src/services/domain/hash.ts"
 import { classify } from "../src/services/domain/migration/classify.ts"
@@ -21,7 +21,7 @@ const eventsOf = (project) => project.use(Effect.flatMap(Journal, (journal) => j
 /** The fixture's files as a real project, past the drill. */
 const takeover = async () => {
   const project = folderWith()
-  cpSync(join(repository, "fixtures/workstreams/migration-takeover"), project.root, { recursive: true })
+  cpSync(join(repository, "src/programs/commands/migrate/drill-project"), project.root, { recursive: true })
   await project.json("init", "--accept", "--ledger", "work-ledger.yaml")
   await project.use(recordDrill)
   return project

@@ -6,7 +6,8 @@ import { join } from "node:path"
 import { promisify } from "node:util"
 import { beforeAll, describe, expect, it } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
-import { programTransport, Workflow, WorkflowError } from "../src/main/workflow.ts"
+import { programTransport, Workflow } from "../src/main/workflow.ts"
+import { WorkflowError } from "../src/programs/workflow/api.ts"
 import { folderWith, projectOf, repository } from "./support/project.ts"
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex")

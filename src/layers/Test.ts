@@ -1,11 +1,12 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { Unsupported } from "../services/domain/errors.ts"
 import type { Files } from "../services/Files.ts"
 import { Supervisor } from "../services/Supervisor.ts"
 import type { Launch, Workspace } from "../services/Workspace.ts"
-import { assemble, liveEdges } from "./Live.ts"
+import { Unsupported } from "../services/domain/errors.ts"
+import { layerWith, liveEdges } from "./Live.ts"
+import { capturedServices } from "./lifetimes.ts"
 import { inspect } from "./supervisor/inspect.ts"
 
 /** A clock that moves only when told to. Timeouts stay real, because files and processes are. */
@@ -29,7 +30,7 @@ export const fakeSupervisor =
   () =>
     Layer.effect(
       Supervisor,
-      Effect.map(Effect.context<Files | Workspace>(), (services) =>
+      Effect.map(capturedServices<Files | Workspace>(), (services) =>
         Supervisor.of({
           canDetach: new Unsupported({ message: "The fake supervisor cannot detach.", hint: "Add --wait." }),
           detach: () => Effect.void,
@@ -61,4 +62,4 @@ export const fakeSupervisor =
 
 /** The live services on real files and real SQLite, with a fake clock and whichever edges a test replaces. */
 export const Test = (launch: Launch, { clock, ...edges }: { clock: Clock.Clock } & Partial<typeof liveEdges>) =>
-  Layer.provideMerge(assemble(launch, { ...liveEdges, ...edges }), Layer.setClock(clock))
+  Layer.provideMerge(layerWith(launch, { ...liveEdges, ...edges }), Layer.setClock(clock))

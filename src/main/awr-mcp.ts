@@ -3,21 +3,15 @@ import * as Effect from "effect/Effect"
 import { realpathSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { Live } from "../layers/Live.ts"
-import { exitCodeOf, printFailure, printText } from "../programs/cli/output.ts"
+import { printFailure, printText } from "../programs/cli/output.ts"
 import { projectWord, readOptions, usage } from "../programs/mcp/options.ts"
 import { makeServer } from "../programs/mcp/server.ts"
+import { explaining } from "../programs/runtime/invoke.ts"
 import { version } from "../programs/version.ts"
-import { explain, type Failure, internalFailure } from "../services/domain/errors.ts"
 import { processTerminal } from "./process.ts"
 
 const [node = "", script = "", ...args] = process.argv
 const { terminal } = processTerminal()
-
-const fail = (failure: Failure, exitCode: number) =>
-  Effect.sync(() => {
-    printFailure(terminal, failure, false)
-    process.exitCode = exitCode
-  })
 
 const overHttp = Effect.promise(() => import("./mcp-http.ts"))
 
@@ -37,7 +31,12 @@ Effect.gen(function* () {
   process.stdout.on("error", () => process.stdin.destroy())
   yield* Effect.promise(() => server.connect(new StdioServerTransport()))
 }).pipe(
-  Effect.catchAll((error) => fail(explain(error), exitCodeOf(error))),
-  Effect.catchAllDefect((defect) => fail(internalFailure(defect), 1)),
+  explaining,
+  Effect.catchAll(({ failure, exitCode }) =>
+    Effect.sync(() => {
+      printFailure(terminal, failure, false)
+      process.exitCode = exitCode
+    })
+  ),
   Effect.runFork
 )

@@ -10,7 +10,7 @@ const launch = () => ({ cwd: process.cwd(), env: process.env, program: [node, sc
 const supervisor = (id = "") =>
   Effect.promise(() => import("../programs/supervise/run.ts")).pipe(
     Effect.flatMap(({ supervise }) => supervise(id)),
-    Effect.provide(Live({ ...launch(), project: ".", freshness: "source_refresh" })),
+    Effect.provide(Live({ ...launch(), project: "." })),
     Effect.match({ onSuccess: () => 0, onFailure: () => 1 })
   )
 

@@ -35,7 +35,7 @@ export const serveRegistry = Effect.fnUntraced(function* (
   terminal: Terminal
 ) {
   const say = (text: string) => Effect.sync(() => printText({ ...terminal, out: terminal.error }, text))
-  const launch = { ...settings, env: process.env, freshness: "source_verified_readonly" } as const
+  const launch = { ...settings, env: process.env } as const
   const registry = yield* loadRegistry(http.registry, launch, Live)
   for (const name of registry.secretVariables) Reflect.deleteProperty(process.env, name)
 

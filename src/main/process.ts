@@ -7,10 +7,10 @@ import { codeOf } from "../services/domain/causes.ts"
 import { decodeText } from "../services/domain/decode.ts"
 import { InvalidInput } from "../services/domain/errors.ts"
 import { limits } from "../services/domain/limits.ts"
-import { byteSize } from "../services/domain/wording.ts"
+import { byteSize } from "../services/domain/text/wording.ts"
 
 /** A pipe that another process made non-blocking is simply tried again. */
-const patiently = (step: () => number): number => {
+const retryWhileBusy = (step: () => number): number => {
   for (;;) {
     try {
       return step()
@@ -29,7 +29,7 @@ const writeTo = (descriptor: 1 | 2) => (text: string) => {
   if (isTerminal(descriptor)) return void (descriptor === 1 ? process.stdout : process.stderr).write(text)
   const bytes = Buffer.from(text)
   try {
-    for (let done = 0; done < bytes.length;) done += patiently(() => writeSync(descriptor, bytes, done))
+    for (let done = 0; done < bytes.length;) done += retryWhileBusy(() => writeSync(descriptor, bytes, done))
   } catch (cause) {
     // A reader that has left, as `head` does, is no failure.
     if (codeOf(cause) !== "EPIPE") throw cause
@@ -40,7 +40,7 @@ const stdin = Effect.sync(() => {
   const buffer = Buffer.allocUnsafe(limits.inputBytes + 1)
   let size = 0
   for (let more = 1; more > 0 && size < buffer.length; size += more)
-    more = patiently(() => readSync(0, buffer, size, buffer.length - size, null))
+    more = retryWhileBusy(() => readSync(0, buffer, size, buffer.length - size, null))
   return size > limits.inputBytes ? undefined : buffer.subarray(0, size)
 }).pipe(
   Effect.filterOrFail(

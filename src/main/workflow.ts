@@ -9,8 +9,8 @@ import type * as Schema from "effect/Schema"
 import { spawn } from "node:child_process"
 import { createRequire } from "node:module"
 import { dirname, join, resolve } from "node:path"
-import { FilesLive } from "../layers/Files.ts"
-import { WorkspaceLive } from "../layers/Workspace.ts"
+import { FilesLive } from "../layers/files/Files.ts"
+import { WorkspaceLive } from "../layers/workspace/Workspace.ts"
 import type * as Api from "../programs/workflow/api.ts"
 import { WorkflowError } from "../programs/workflow/api.ts"
 import * as Input from "../programs/workflow/inputs.ts"
@@ -21,10 +21,10 @@ import { reconcile } from "../programs/workflow/reconcile.ts"
 import { finishReport, prepareReport } from "../programs/workflow/reports.ts"
 import { collectRun, run } from "../programs/workflow/runs.ts"
 import { openStore, standingOf, type Store } from "../programs/workflow/state.ts"
-import { decodeInput, describeMismatch } from "../services/domain/decode.ts"
-import { type AwrError, explain, internalFailure, InvalidInput } from "../services/domain/errors.ts"
 import type { Files } from "../services/Files.ts"
 import type { Workspace } from "../services/Workspace.ts"
+import { decodeInput, describeMismatch } from "../services/domain/decode.ts"
+import { type AwrError, explain, internalFailure, InvalidInput } from "../services/domain/errors.ts"
 
 export * from "../programs/workflow/api.ts"
 
@@ -59,7 +59,7 @@ type Step<A> = Effect.Effect<A, AwrError, Files | Workspace | Program>
 /** Runs steps one at a time, as each reads the state that the last one left. */
 const connect = (project: string, transport = programTransport()) => {
   const cwd = process.cwd()
-  const launch = { project: resolve(cwd, project), cwd, env: {}, program: [], freshness: "source_refresh" } as const
+  const launch = { project: resolve(cwd, project), cwd, env: {}, program: [] } as const
   const services = Layer.provideMerge(FilesLive, WorkspaceLive(launch))
   const program: Program["Type"] = {
     send: (request) => Effect.tryPromise({ try: () => transport(request), catch: String })

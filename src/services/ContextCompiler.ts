@@ -1,10 +1,10 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { IndexError } from "./SourceIndex.ts"
 import type { ContextRequest } from "./domain/context/dossier.ts"
 import type { Bootstrap, CompiledContext } from "./domain/context/packets.ts"
 import type { BudgetExceeded, NotFound } from "./domain/errors.ts"
-import type { Work } from "./domain/projection.ts"
-import type { IndexError } from "./SourceIndex.ts"
+import type { Work } from "./domain/sources/projection.ts"
 
 type ContextError = IndexError | NotFound | BudgetExceeded
 

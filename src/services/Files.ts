@@ -50,7 +50,5 @@ export class Files extends Context.Tag("awr/Files")<
     readonly removeFolder: (path: string, options?: { readonly contents: true }) => Effect.Effect<void, Io>
     /** Where a path leads once symlinks are resolved. None if it leads nowhere that can be reached. */
     readonly realPath: (path: string) => Effect.Effect<Option.Option<string>>
-    /** Whether Git tracks the file that a path leads to. False where Git cannot say. */
-    readonly isTracked: (path: string) => Effect.Effect<boolean>
   }
 >() {}

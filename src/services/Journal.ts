@@ -4,8 +4,9 @@ import type * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Scope } from "effect/Scope"
 import type { Storage } from "./domain/errors.ts"
-import type { EventDraft, Importance, JournalEvent } from "./domain/events.ts"
-import type { Facets, RecordKind, Records } from "./domain/records.ts"
+import type { OnBranch, SessionId, WorkKey } from "./domain/ids.ts"
+import type { EventDraft, Importance, JournalEvent } from "./domain/journal/events.ts"
+import type { Facets, RecordKind, Records } from "./domain/journal/records.ts"
 
 export interface RecordFilter extends Facets {
   readonly ids?: ReadonlyArray<string>
@@ -17,10 +18,10 @@ export interface RecordFilter extends Facets {
 
 export interface EventFilter {
   readonly id?: string
-  readonly work?: string
-  readonly session?: string
+  readonly work?: WorkKey
+  readonly session?: SessionId
   /** `null` is the main branch; leave it out for all branches. */
-  readonly branch?: string | null
+  readonly branch?: OnBranch
   readonly type?: string
   readonly importance?: Importance
   readonly containing?: string
@@ -84,9 +85,12 @@ export interface Upkeep {
   readonly adopt: <E, R>(
     file: string,
     take: (local: Examination, copy: Effect.Effect<void, Storage>) => Effect.Effect<unknown, E, R>
-  ) => Effect.Effect<Examination, E | Storage, R>
+  ) => Effect.Effect<Examination, E | Storage, Exclude<R, Transaction>>
   readonly rebuildRecords: Effect.Effect<void, Storage>
 }
+
+/** Held inside `Journal.transact`. Every write needs it, so one outside a transaction does not compile. */
+export class Transaction extends Context.Tag("awr/call/Transaction")<Transaction, true>() {}
 
 /**
  * The only copy of what agents did: immutable events, and the records that they put.
@@ -122,15 +126,15 @@ export class Journal extends Context.Tag("awr/Journal")<
      * Runs `body` as the only writer. It reads its own writes, and they commit together and durably or not at all.
      * A transaction inside another joins it.
      */
-    readonly transact: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, R>
+    readonly transact: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, Exclude<R, Transaction>>
     /** Appends an event and stores the records that it puts. */
-    readonly record: (draft: EventDraft) => Effect.Effect<JournalEvent, Storage>
+    readonly record: (draft: EventDraft) => Effect.Effect<JournalEvent, Storage, Transaction>
 
     readonly receipt: (key: string) => Effect.Effect<Option.Option<Receipt>, Storage>
     /** Stores or replaces a receipt. That is no event, so the revision inside it stays current. */
-    readonly keepReceipt: (receipt: Receipt) => Effect.Effect<void, Storage>
+    readonly keepReceipt: (receipt: Receipt) => Effect.Effect<void, Storage, Transaction>
     /** Notes a sign of life, replacing the last. That is no event either, so every prompt does not outdate a script's revision. */
-    readonly beat: (key: string, name: string) => Effect.Effect<void, Storage>
+    readonly beat: (key: string, name: string) => Effect.Effect<void, Storage, Transaction>
     readonly lastBeat: (key: string) => Effect.Effect<Option.Option<Heartbeat>, Storage>
     readonly upkeep: Upkeep
   }

@@ -2,7 +2,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Tree } from "./domain/completion/source-binding.ts"
 import type { InvalidInput, Io, NotFound } from "./domain/errors.ts"
-import type { Age, GitState, Inventory } from "./domain/intake/inventory.ts"
+import type { Inventory } from "./domain/intake/inventory.ts"
 
 export type ScanError = InvalidInput | Io | NotFound
 
@@ -17,9 +17,5 @@ export class Scanner extends Context.Tag("awr/Scanner")<
     readonly inventory: Effect.Effect<Inventory, ScanError>
     /** The hash of each wanted file that Git tracks or does not ignore. It needs no repository. */
     readonly hashes: (wanted: (path: string) => boolean) => Effect.Effect<Tree, ScanError>
-    /** A missing, slow or failing Git is an `unknown` state, not an error. */
-    readonly git: Effect.Effect<GitState>
-    /** How lately Git changed each tracked file, as far as its last commits say. Without Git, nothing is known. */
-    readonly ages: Effect.Effect<(path: string) => Age | undefined>
   }
 >() {}

@@ -10,9 +10,11 @@ import type {
   SourceStale,
   Storage
 } from "./domain/errors.ts"
-import type { Facts, WorkStatus } from "./domain/facts.ts"
-import type { LedgerEdit } from "./domain/ledger-edit.ts"
-import type { Manifest, Project, Source } from "./domain/manifest.ts"
+import type { Outcome } from "./domain/journal/records.ts"
+import type { LedgerEdit } from "./domain/planning/ledger-edit.ts"
+import type { Overview } from "./domain/readiness/survey.ts"
+import type { Facts, WorkStatus } from "./domain/sources/facts.ts"
+import type { Manifest, Project, Source } from "./domain/sources/manifest.ts"
 import type {
   FactKind,
   Grouping,
@@ -22,9 +24,7 @@ import type {
   SearchHit,
   SourceState,
   Work
-} from "./domain/projection.ts"
-import type { Outcome } from "./domain/records.ts"
-import type { Overview } from "./domain/survey.ts"
+} from "./domain/sources/projection.ts"
 
 export type ProjectError = NotInitialized | FileError
 export type IndexError = ProjectError | Storage
@@ -90,11 +90,9 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
       SourceFault
     >
 
-    /** Whether reads bring the index up to date, or only check that it is. */
-    readonly freshness: "source_refresh" | "source_verified_readonly"
     /**
      * Makes the index agree with the files. A source that cannot be read keeps its old facts and is marked so.
-     * A verifying Layer persists nothing and fails with `SourceStale`.
+     * A call that only verifies persists nothing and fails with `SourceStale`.
      */
     readonly refresh: <E>(
       overlay: Overlay<E>,

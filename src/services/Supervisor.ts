@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Io, Unsupported } from "./domain/errors.ts"
-import type { Execution, Observation, Processes, ResultReceipt } from "./domain/executions.ts"
+import type { Execution, Observation, Processes, ResultReceipt } from "./domain/journal/executions.ts"
 
 export interface Watcher<E, R> {
   /** Called before anything is spawned. If it fails, nothing is. */

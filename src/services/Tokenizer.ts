@@ -12,8 +12,3 @@ export class Tokenizer extends Context.Tag("awr/Tokenizer")<
     readonly fits: (text: string, budget: number) => Effect.Effect<boolean>
   }
 >() {}
-
-/** Loading the vocabulary costs several times a whole command, so a program that shows no count turns this off. */
-export class ReportsTokenCounts extends Context.Reference<ReportsTokenCounts>()("awr/ReportsTokenCounts", {
-  defaultValue: (): boolean => true
-}) {}

@@ -1,7 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 
-/** Where a command runs, and for whom. Reading it touches no file. */
+/** Where a command runs. Reading it touches no file. */
 export class Workspace extends Context.Tag("awr/Workspace")<
   Workspace,
   {
@@ -21,12 +21,8 @@ export class Workspace extends Context.Tag("awr/Workspace")<
     readonly machine: string
     /** Tells this clone from the others on a server. Null without one. */
     readonly clone: string | null
-    /** What the environment says about the caller. */
-    readonly identity: {
-      readonly user: string
-      readonly agent?: string
-      readonly conversation?: { readonly host: string; readonly id: string }
-    }
+    /** False once the folder has come to lie in another project or checkout, as after `awr init` above it. */
+    readonly isCurrent: Effect.Effect<boolean>
     /** Announces slow work to a person who is watching; silent otherwise. */
     readonly progress: (text: string) => Effect.Effect<void>
   }
@@ -40,14 +36,8 @@ export interface Launch {
   readonly env: Readonly<Record<string, string | undefined>>
   /** The argv that starts this program again. */
   readonly program: ReadonlyArray<string>
-  readonly freshness: "source_refresh" | "source_verified_readonly"
   readonly progress?: (text: string) => void
 }
 
 /** The first argument that turns the program into a detached supervisor. It is no command for people. */
 export const superviseWord = "__supervise"
-
-/** How many milliseconds to wait for another process's lock. A first index of a large ledger can hold one for long. */
-export class LockPatience extends Context.Reference<LockPatience>()("awr/LockPatience", {
-  defaultValue: (): number => 60_000
-}) {}

@@ -1,9 +1,9 @@
 // The files that a pattern matches today.
-import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { isPattern, matchesName } from "./domain/source-paths.ts"
+import { posix } from "node:path"
 import { type FileKind, Files } from "./Files.ts"
+import { isPattern, matchesName } from "./domain/sources/source-paths.ts"
 
 export const isA = (kind: FileKind) => (path: string) =>
   Effect.map(

@@ -2,11 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { Files } from "./Files.ts"
 import { sha256 } from "./domain/hash.ts"
 import { assess, receiptPath, Review, reviewLimits, stillApproves } from "./domain/secrets/review.ts"
 import { type Finding, findSecrets, secretFault } from "./domain/secrets/screen.ts"
-import { shellWord } from "./domain/wording.ts"
-import { Files } from "./Files.ts"
+import { shellWord } from "./domain/text/wording.ts"
 
 /** The findings in a file that no review has approved. */
 export const unapprovedIn = Effect.fnUntraced(function* (path: string, bytes: Uint8Array, text: string) {

@@ -5,7 +5,7 @@ import * as Layer from "effect/Layer"
 import fs from "node:fs"
 import { fakeClock, Test } from "../../src/layers/Test.ts"
 import { runCli } from "../../src/programs/cli/run.ts"
-import { ReportsTokenCounts } from "../../src/services/Tokenizer.ts"
+import { ReportsTokenCounts } from "../../src/services/Call.ts"
 import { superviseWord } from "../../src/services/Workspace.ts"
 
 let doom

@@ -2,7 +2,7 @@ import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
 import { readHeadings } from "../../src/layers/sources/markdown/headings.ts"
 import { readRules } from "../../src/layers/sources/markdown/rules.ts"
-import type { SourceOptions } from "../../src/services/domain/manifest.ts"
+import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 
 const goals = (text: string, options: SourceOptions = {}) =>
   Either.getOrThrow(readHeadings({ path: "docs/GOALS.md", text, domain: "goal", options })).goals

@@ -2,7 +2,7 @@ import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
 import { readMarkdownLedger } from "../../src/layers/sources/markdown/ledger.ts"
 import { sha256 } from "../../src/services/domain/hash.ts"
-import type { SourceOptions } from "../../src/services/domain/manifest.ts"
+import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 
 const attempt = (text: string, options: SourceOptions = {}) =>
   readMarkdownLedger({ path: "tasks.md", text, domain: "ledger", options })

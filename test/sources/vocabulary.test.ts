@@ -1,6 +1,6 @@
 import { describe, expect, it } from "vitest"
-import { WorkStatus } from "../../src/services/domain/facts.ts"
-import { priorityRank, readStatus, unmappedStatus } from "../../src/services/domain/vocabulary.ts"
+import { WorkStatus } from "../../src/services/domain/sources/facts.ts"
+import { priorityRank, readStatus, unmappedStatus } from "../../src/services/domain/sources/vocabulary.ts"
 
 const spellings = {
   completed: ["Done", " CLOSED ", "✅", "✔️", "[X]", "已完成", "DONE (merged)", "✅ **Done** — not a small job"].concat(

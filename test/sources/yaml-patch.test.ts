@@ -1,8 +1,8 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
 import { patchYamlLedger } from "../../src/layers/sources/yaml/patch.ts"
-import type { LedgerEdit, WorkChanges } from "../../src/services/domain/ledger-edit.ts"
-import type { SourceOptions } from "../../src/services/domain/manifest.ts"
+import type { LedgerEdit, WorkChanges } from "../../src/services/domain/planning/ledger-edit.ts"
+import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 
 /** The new text, or the rule that refused it. */
 const patch = (text: string, edit: LedgerEdit, options: SourceOptions = {}) =>

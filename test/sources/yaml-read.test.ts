@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
 import { readYamlLedger } from "../../src/layers/sources/yaml/ledger.ts"
-import type { SourceOptions } from "../../src/services/domain/manifest.ts"
+import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 
 const attempt = (text: string, options: SourceOptions = {}) =>
   readYamlLedger({ path: "ledger.yaml", domain: "ledger", text, options })

@@ -1,14 +1,14 @@
 // Edges that count each file and database step of a command, and fail the one that they are told to.
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { FilesLive } from "../../src/layers/Files.ts"
+import { FilesLive } from "../../src/layers/files/Files.ts"
 import { AroundStatement } from "../../src/layers/sql/sqlite.ts"
 import { Io } from "../../src/services/domain/errors.ts"
 import { Files } from "../../src/services/Files.ts"
 
 const fileWrites = ["create", "replace", "overwrite", "remove", "removeFolder"]
 /** Their contract has no failure. */
-const infallible = ["realPath", "isTracked"]
+const infallible = ["realPath"]
 
 /** A step that publishes something: once it is done, a crash no longer undoes it. */
 export const publishes = (step) => step.endsWith(" COMMIT") || fileWrites.includes(step.split(" ")[1])

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import { cpSync } from "node:fs"
 import { join } from "node:path"
 import { fakeSupervisor } from "../../src/layers/Test.ts"
-import { glance } from "../../src/programs/cli/argv.ts"
-import { findOperation } from "../../src/programs/operations/catalog.ts"
-import { recordDrill } from "../../src/programs/operations/migrate/gate.ts"
+import { peekAtArguments } from "../../src/programs/cli/argv.ts"
+import { findOperation } from "../../src/programs/runtime/catalog.ts"
+import { recordDrill } from "../../src/programs/core/migration/gate.ts"
 import { sha256 } from "../../src/services/domain/hash.ts"
 import { atRevision, folderWith, ledgerOf, projectOf, repository } from "./project.ts"
 
@@ -14,7 +14,7 @@ const supervisor = fakeSupervisor()
 /** Gives the words of a command line, with the present revision where the operation needs one. */
 const wordsOf = async (project, line) => {
   const words = ["--json", ...line.split(" ")]
-  const operation = await Effect.runPromise(findOperation(glance(words).words))
+  const operation = await Effect.runPromise(findOperation(peekAtArguments(words).words))
   const pinned = operation.cli.example.includes("--expected-revision") || /^(work manage|session (ch|wa|co))/.test(line)
   return pinned ? [...words, ...(await atRevision(project))] : words
 }
@@ -271,7 +271,7 @@ export const scenarios = {
   "migrate apply": {
     uninitialized: true,
     run: async (project) => {
-      cpSync(join(repository, "fixtures/workstreams/migration-takeover"), project.root, { recursive: true })
+      cpSync(join(repository, "src/programs/commands/migrate/drill-project"), project.root, { recursive: true })
       await given(project, "init --accept --ledger work-ledger.yaml")
       await project.use(recordDrill)
       return `migrate apply history.json --expected-preview ${(await given(project, "migrate preview history.json")).fingerprint}`

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { describe, expect, it } from "vitest"
-import { put } from "../../src/services/domain/records.ts"
+import { put } from "../../src/services/domain/journal/records.ts"
 import { Journal } from "../../src/services/Journal.ts"
 import { temporaryFolder } from "./project.ts"
 

@@ -36,9 +36,7 @@ export const team = async (top = "") => {
 }
 
 export const registryOf = ({ home, env }) =>
-  loadRegistry("registry.toml", { cwd: home.root, env, freshness: "source_verified_readonly" }, (launch) =>
-    Test(launch, { clock: home.time.clock })
-  )
+  loadRegistry("registry.toml", { cwd: home.root, env }, (launch) => Test(launch, { clock: home.time.clock }))
 
 const reaching = (url) => {
   const withToken = (token) => {

@@ -7,10 +7,11 @@ import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
 import { fileURLToPath } from "node:url"
 import { expect, onTestFinished } from "vitest"
+import { Freshness } from "../../src/services/Call.ts"
 import { fakeClock, Test } from "../../src/layers/Test.ts"
-import { glance } from "../../src/programs/cli/argv.ts"
+import { peekAtArguments } from "../../src/programs/cli/argv.ts"
 import { runCli } from "../../src/programs/cli/run.ts"
-import { findOperation } from "../../src/programs/operations/catalog.ts"
+import { findOperation } from "../../src/programs/runtime/catalog.ts"
 
 export const repository = fileURLToPath(new URL("../..", import.meta.url))
 export const builtAwr = join(repository, "bin/awr.cjs")
@@ -26,7 +27,7 @@ const resultOf = (code, stdout, stderr) => ({ code, stdout, stderr, out: parsed(
 
 /** Every JSON result in every test is held to its operation's output Schema. */
 const checkOutput = async (args, out) => {
-  const operation = await Effect.runPromise(findOperation(glance(args).words))
+  const operation = await Effect.runPromise(findOperation(peekAtArguments(args).words))
   const refusals = out.ok === false && operation.refusal ? [operation.refusal] : []
   const summary = args.join(" ").includes("--response-view summary") ? operation.summary?.output : undefined
   Schema.decodeUnknownSync(summary ?? Schema.Union(operation.output, ...refusals))(out, { onExcessProperty: "error" })
@@ -51,7 +52,7 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
       runCli({ args, cwd, env: scrubbed, terminal, stdin: Effect.succeed(stdin) }, servicesFor)
     )
     const result = resultOf(code, printed.stdout, printed.stderr)
-    if (result.out && glance(args).json) await checkOutput(args, result.out)
+    if (result.out && peekAtArguments(args).json) await checkOutput(args, result.out)
     return result
   }
   const succeed = async (args) => {
@@ -84,7 +85,9 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
       ),
     /** Runs an Effect on the services themselves. */
     use: (effect, freshness = "source_refresh") =>
-      Effect.runPromise(Effect.provide(effect, servicesFor({ cwd, env: scrubbed, freshness }))),
+      Effect.runPromise(
+        Effect.provide(Effect.provideService(effect, Freshness, freshness), servicesFor({ cwd, env: scrubbed }))
+      ),
     with: (changes) => projectAt(root, { env, cwd, time, edges, stdin, ...changes }),
     as: (agent) => project.with({ env: { ...env, AWR_AGENT: agent } }),
     conversation: (id) => project.with({ env: { ...env, CODEX_THREAD_ID: id } }),

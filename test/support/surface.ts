@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import * as AST from "effect/SchemaAST"
 import { createRequire } from "node:module"
 import { join } from "node:path"
-import { parametersOf } from "../../src/programs/cli/flags.ts"
+import { parametersOf } from "../../src/programs/runtime/parameters.ts"
 import { loadTools } from "../../src/programs/mcp/tools.ts"
-import { loadCatalog } from "../../src/programs/operations/catalog.ts"
+import { loadCatalog } from "../../src/programs/runtime/catalog.ts"
 
 const members = (ast) =>
   AST.isRefinement(ast) || AST.isTransformation(ast)

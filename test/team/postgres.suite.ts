@@ -5,13 +5,13 @@ import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs
 import { connect, createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { migrationsIn, openServerJournal, schemaOf } from "../../src/layers/journal/postgres-schema.ts"
-import { serverIn } from "../../src/layers/journal/setting.ts"
 import { fakeClock } from "../../src/layers/Test.ts"
-import { LockPatience } from "../../src/services/Workspace.ts"
+import { migrationsIn, openServerJournal, schemaOf } from "../../src/layers/journal/engines/postgres-schema.ts"
+import { serverIn } from "../../src/layers/journal/engines/setting.ts"
+import { LockTimeout } from "../../src/services/Call.ts"
 import { spawnBoard } from "../support/board.ts"
 import { describeContract } from "../support/journal-contract.ts"
-import { serveBuilt, team as registered } from "../support/mcp-http.ts"
+import { team as registered, serveBuilt } from "../support/mcp-http.ts"
 import {
   eventually,
   folderWith,
@@ -288,7 +288,7 @@ describe("its tables", () => {
     const schema = await schemaFor((await team()).laptop)
     const swallowing = ({ transact, query }) => transact(Effect.ignore(query((sql) => sql`SELECT 1 / 0`)))
     expect((await attempt(Effect.flatMap(open(schema), swallowing)))._tag).toBe("Left")
-    const impatient = Effect.provideService(open(schema), LockPatience, 1000)
+    const impatient = Effect.provideService(open(schema), LockTimeout, 1000)
     const second = () => attempt(Effect.flatMap(impatient, ({ transact }) => transact(Effect.void)))
     const held = await attempt(Effect.flatMap(open(schema), ({ transact }) => transact(Effect.promise(second))))
     expect(held.right.left.hint).toContain("Another writer")

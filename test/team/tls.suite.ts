@@ -1,12 +1,12 @@
+import * as Effect from "effect/Effect"
 import { once } from "node:events"
 import { writeFileSync } from "node:fs"
 import { connect, createServer } from "node:net"
 import { join } from "node:path"
-import * as Effect from "effect/Effect"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
-import { connect as connectTo } from "../../src/layers/journal/postgres.ts"
-import { serverIn } from "../../src/layers/journal/setting.ts"
-import { LockPatience } from "../../src/services/Workspace.ts"
+import { connect as connectTo } from "../../src/layers/journal/engines/postgres.ts"
+import { serverIn } from "../../src/layers/journal/engines/setting.ts"
+import { LockTimeout } from "../../src/services/Call.ts"
 import { temporaryFolder } from "../support/project.ts"
 import { cloneOf, originOf, password, usePostgres } from "./server.ts"
 
@@ -69,6 +69,6 @@ it("gives up on a server that falls silent after the handshake", async () => {
     silent = true
     return yield* Effect.flip(execute("SELECT 1"))
   })
-  const error = await Effect.runPromise(asking.pipe(Effect.scoped, Effect.provideService(LockPatience, 2000)))
+  const error = await Effect.runPromise(asking.pipe(Effect.scoped, Effect.provideService(LockTimeout, 2000)))
   expect(error.message).toContain("stopped answering")
 })

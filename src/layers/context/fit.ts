@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
+import { ReportsTokenCounts } from "../../services/Call.ts"
+import { Tokenizer } from "../../services/Tokenizer.ts"
 import { type Chunk, renderChunks } from "../../services/domain/context/chunks.ts"
 import type { ContextRequest } from "../../services/domain/context/dossier.ts"
 import { BudgetExceeded } from "../../services/domain/errors.ts"
 import { withholdCredentials } from "../../services/domain/secrets/screen.ts"
-import { ReportsTokenCounts, Tokenizer } from "../../services/Tokenizer.ts"
 
 /** Takes all the mandatory chunks, then each optional one that still fits whole. */
 export const fitChunks = Effect.fnUntraced(function* (

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { codeOf, reasonOf } from "../../services/domain/causes.ts"
 import { Io, NotFound } from "../../services/domain/errors.ts"
-import { RefusedLink } from "../own-files.ts"
+import { RefusedLink } from "./own-files.ts"
 
 const isMissing = (cause: unknown) => codeOf(cause) === "ENOENT" || codeOf(cause) === "ENOTDIR"
 

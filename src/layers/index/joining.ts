@@ -1,6 +1,6 @@
 // The facts of a source's files as one whole: repeated keys, and links from one file to another.
 import { posix } from "node:path"
-import type { Diagnostic, Facts, Place, WorkFact } from "../../services/domain/facts.ts"
+import type { Diagnostic, Facts, Place, WorkFact } from "../../services/domain/sources/facts.ts"
 
 export const joinFacts = (parts: ReadonlyArray<Facts>): Facts => ({
   work: parts.flatMap(({ work }) => work),

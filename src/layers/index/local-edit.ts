@@ -2,16 +2,16 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { decodeText } from "../../services/domain/decode.ts"
-import { noFacts, type Place } from "../../services/domain/facts.ts"
 import { limits } from "../../services/domain/limits.ts"
-import type { Source } from "../../services/domain/manifest.ts"
-import type { SourceState } from "../../services/domain/projection.ts"
 import { findCredentials, findSecrets } from "../../services/domain/secrets/screen.ts"
+import { noFacts, type Place } from "../../services/domain/sources/facts.ts"
+import type { Source } from "../../services/domain/sources/manifest.ts"
+import type { SourceState } from "../../services/domain/sources/projection.ts"
 import { rereadItem } from "../sources/yaml/one-item.ts"
 import type { Database } from "../sql/database.ts"
-import { keptText } from "../sql/index-texts.ts"
-import { storeFacts } from "../sql/index-writes.ts"
 import type { Content } from "./source-files.ts"
+import { keptText } from "./tables/texts.ts"
+import { storeFacts } from "./tables/writes.ts"
 
 const lineFeed = 10
 

@@ -5,10 +5,10 @@ import { parse, TomlError } from "smol-toml"
 import { messageOf } from "../../services/domain/causes.ts"
 import { decodeInput, describeMismatch, type Mismatch } from "../../services/domain/decode.ts"
 import { SourceFault } from "../../services/domain/errors.ts"
-import type { Diagnostic } from "../../services/domain/facts.ts"
 import { derivedId } from "../../services/domain/hash.ts"
-import { Manifest, manifestPath, type Project, type SourceEntry } from "../../services/domain/manifest.ts"
 import { findSecrets, gravest, secretFault } from "../../services/domain/secrets/screen.ts"
+import type { Diagnostic } from "../../services/domain/sources/facts.ts"
+import { Manifest, manifestPath, type Project, type SourceEntry } from "../../services/domain/sources/manifest.ts"
 import { conflictMarker } from "../sources/conflict-marker.ts"
 
 /** The parser keeps no positions, so this finds the key's line after the header of its table. */

@@ -1,16 +1,16 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
+import { Files } from "../../services/Files.ts"
+import type { Patch } from "../../services/SourceIndex.ts"
 import { decodeText } from "../../services/domain/decode.ts"
 import { MutationUnsupported, placeOf, SourceConflict } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
-import type { LedgerEdit } from "../../services/domain/ledger-edit.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { isWritable, manifestPath, type Source } from "../../services/domain/manifest.ts"
 import { lineDiff } from "../../services/domain/planning/diff.ts"
+import type { LedgerEdit } from "../../services/domain/planning/ledger-edit.ts"
 import { receiptPath } from "../../services/domain/secrets/review.ts"
-import { Files } from "../../services/Files.ts"
-import type { Patch } from "../../services/SourceIndex.ts"
+import { isWritable, manifestPath, type Source } from "../../services/domain/sources/manifest.ts"
 import { patchYamlLedger } from "../sources/yaml/patch.ts"
 import { decodeManifest } from "./manifest.ts"
 
@@ -62,7 +62,8 @@ export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed:
       new MutationUnsupported({
         message: `${placeOf(path, fault)}: ${fault.message}`,
         hint: fault.repair,
-        details: { rule: fault.rule }
+        details: { rule: fault.rule },
+        takesOnlyStatus: fault.takesOnlyStatus
       })
   )
   if (spared) {

@@ -2,15 +2,16 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import type { Files } from "../../services/Files.ts"
 import { decodeText } from "../../services/domain/decode.ts"
-import { type Diagnostic, type Facts, noFacts, type Place } from "../../services/domain/facts.ts"
 import { sha256 } from "../../services/domain/hash.ts"
 import { limits, tooManyItems } from "../../services/domain/limits.ts"
-import type { Source } from "../../services/domain/manifest.ts"
-import { type FactKind, isAuthority, type SourceState } from "../../services/domain/projection.ts"
+import { memoized } from "../../services/domain/memo.ts"
 import { findCredentials, type Finding, gravest, withholdCredentials } from "../../services/domain/secrets/screen.ts"
-import { isPattern } from "../../services/domain/source-paths.ts"
-import type { Files } from "../../services/Files.ts"
+import { type Diagnostic, type Facts, noFacts, type Place } from "../../services/domain/sources/facts.ts"
+import type { Source } from "../../services/domain/sources/manifest.ts"
+import { type FactKind, isAuthority, type SourceState } from "../../services/domain/sources/projection.ts"
+import { isPattern } from "../../services/domain/sources/source-paths.ts"
 import { faultInFile, unapprovedIn } from "../../services/screening.ts"
 import type { Adapter, SourceText } from "../sources/adapter.ts"
 import { loadAdapter } from "../sources/adapters.ts"
@@ -21,14 +22,8 @@ import { type Content, isOneFile } from "./source-files.ts"
 import type { Member } from "./source-members.ts"
 import { withheld } from "./withholding.ts"
 
-const bodies = new WeakMap<object, string>()
-
 /** A fact without its place, so that moving it is no change. Screening and storing both need it, and share it. */
-const jsonOf = (fact: { readonly place: Place }) => {
-  const body = bodies.get(fact) ?? JSON.stringify({ ...fact, place: undefined })
-  bodies.set(fact, body)
-  return body
-}
+const jsonOf = memoized((fact: { readonly place: Place }) => JSON.stringify({ ...fact, place: undefined }))
 
 export const bodyOf = (fact: { readonly place: Place }) => ({ body: jsonOf(fact), hash: sha256(jsonOf(fact)) })
 

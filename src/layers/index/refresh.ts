@@ -2,17 +2,17 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type { Diagnostic } from "../../services/domain/facts.ts"
-import { hashOf } from "../../services/domain/hash.ts"
-import type { Project, Source } from "../../services/domain/manifest.ts"
-import { type SourceState, unreadState } from "../../services/domain/projection.ts"
-import { reviewsFolder } from "../../services/domain/secrets/review.ts"
-import { survey } from "../../services/domain/survey.ts"
 import { Files } from "../../services/Files.ts"
 import type { Overlay } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
+import { hashOf } from "../../services/domain/hash.ts"
+import { survey } from "../../services/domain/readiness/survey.ts"
+import { reviewsFolder } from "../../services/domain/secrets/review.ts"
+import type { Diagnostic } from "../../services/domain/sources/facts.ts"
+import type { Project, Source } from "../../services/domain/sources/manifest.ts"
+import { type SourceState, unreadState } from "../../services/domain/sources/projection.ts"
 import type { Database } from "../sql/database.ts"
-import { type Content, glanceAt, loadSource } from "./source-files.ts"
+import { type Content, loadSource, signatureOf } from "./source-files.ts"
 
 /** File times tick coarsely: until a file has rested this long, another edit could leave its signature the same. */
 const restMs = 2000
@@ -25,8 +25,8 @@ interface SourceRow {
   readonly state: string
 }
 
-const writes = Effect.promise(() => import("../sql/index-writes.ts"))
-const surveyTables = Effect.promise(() => import("../sql/index-survey.ts"))
+const writes = Effect.promise(() => import("./tables/writes.ts"))
+const surveyTables = Effect.promise(() => import("./tables/survey.ts"))
 
 export const sourceRows = (database: Database) =>
   Effect.map(
@@ -58,7 +58,7 @@ const examine = Effect.fnUntraced(function* (
   const config = hashOf([source, project.authorizedRoots, reviews])
   // File times come from the real clock, whatever clock the program runs on.
   const now = Date.now()
-  const { signature, changedAt } = yield* glanceAt(project, source)
+  const { signature, changedAt } = yield* signatureOf(project, source)
   const trusted = now - changedAt > restMs ? signature : null
   const known = row?.config === config ? row : undefined
   if (signature !== null && known?.trusted === signature) return { source, ...known } satisfies Examination

@@ -1,14 +1,14 @@
 // The files behind a source: how they look from outside, and what they hold.
-import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { posix } from "node:path"
+import { Files } from "../../services/Files.ts"
 import type { FileError, RuleViolation } from "../../services/domain/errors.ts"
-import type { Diagnostic } from "../../services/domain/facts.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { adapterTraits, type Project, type Source } from "../../services/domain/manifest.ts"
-import { isPattern } from "../../services/domain/source-paths.ts"
-import { Files } from "../../services/Files.ts"
+import type { Diagnostic } from "../../services/domain/sources/facts.ts"
+import { adapterTraits, type Project, type Source } from "../../services/domain/sources/manifest.ts"
+import { isPattern } from "../../services/domain/sources/source-paths.ts"
 import { type Member, membersOf, settingsOf } from "./source-members.ts"
 
 export interface Content {
@@ -34,7 +34,7 @@ export const contentOf = (source: Source, files: Content["files"], settings?: Ui
 })
 
 /** What can be told without reading. A source that cannot be looked at has no signature. */
-export const glanceAt = Effect.fnUntraced(
+export const signatureOf = Effect.fnUntraced(
   function* (project: Project, source: Source) {
     const files = yield* Files
     const paths = [

@@ -1,13 +1,13 @@
 // The files that a source consists of today.
-import { posix } from "node:path"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { posix } from "node:path"
+import { Files } from "../../services/Files.ts"
 import type { FileError } from "../../services/domain/errors.ts"
 import { backlogParts, settingsFiles } from "../../services/domain/intake/trackers.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { adapterTraits, type Project, type Source } from "../../services/domain/manifest.ts"
-import { archivePattern, beforeArchiving, isPattern, keyPrefixOf } from "../../services/domain/source-paths.ts"
-import { Files } from "../../services/Files.ts"
+import { adapterTraits, type Project, type Source } from "../../services/domain/sources/manifest.ts"
+import { archivePattern, beforeArchiving, isPattern, keyPrefixOf } from "../../services/domain/sources/source-paths.ts"
 import { filesMatching, isA } from "../../services/matching.ts"
 
 export interface Member {

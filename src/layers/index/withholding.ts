@@ -1,8 +1,14 @@
 // Keeps what may be a secret out of the index, at the cost of the item or section that holds it and no more.
-import { type Diagnostic, type Facts, type Place, unstatedWork, type WorkFact } from "../../services/domain/facts.ts"
 import { sha256 } from "../../services/domain/hash.ts"
-import { isClosed } from "../../services/domain/projection.ts"
 import { describeFinding, type Finding, findSecrets, textsIn } from "../../services/domain/secrets/screen.ts"
+import {
+  type Diagnostic,
+  type Facts,
+  type Place,
+  unstatedWork,
+  type WorkFact
+} from "../../services/domain/sources/facts.ts"
+import { isClosed } from "../../services/domain/sources/projection.ts"
 import { faultInFile } from "../../services/screening.ts"
 
 const spans = ({ start_line, end_line }: Place, line: number) => line >= start_line && line <= end_line

@@ -1,9 +1,9 @@
 // The journal's tables as plain rows, a batch at a time, so that a journal of any length fits in memory.
 import * as Effect from "effect/Effect"
-import type { Put } from "../../services/domain/records.ts"
+import type { Put } from "../../services/domain/journal/records.ts"
 import type { Database } from "../sql/database.ts"
+import { tableNames } from "./engines/engine.ts"
 import { storeRecords } from "./store.ts"
-import { tableNames } from "./engine.ts"
 
 export interface Rows {
   readonly events: { revision: number; id: string; version: number; payload: string; puts: string }

@@ -4,11 +4,12 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
+import { type EventFilter, type Heartbeat, Journal, type RecordFilter, Transaction } from "../../services/Journal.ts"
 import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
 import { Storage } from "../../services/domain/errors.ts"
-import { type EventDraft, eventVersion, JournalEvent } from "../../services/domain/events.ts"
-import { type Put, type RecordKind, recordKinds } from "../../services/domain/records.ts"
-import { type EventFilter, type Heartbeat, Journal, type RecordFilter } from "../../services/Journal.ts"
+import type { OnBranch } from "../../services/domain/ids.ts"
+import { type EventDraft, eventVersion, JournalEvent } from "../../services/domain/journal/events.ts"
+import { type Put, type RecordKind, recordKinds } from "../../services/domain/journal/records.ts"
 import type { Database } from "../sql/database.ts"
 
 const unlimited = 2 ** 31 - 1
@@ -38,7 +39,7 @@ const decodeRows = <A, I>(what: string, schema: Schema.Schema<A, I>, rows: Reado
   )
 
 /** The main branch is stored as the empty string, so that one equality serves for every branch. */
-const storedBranch = (branch: string | null | undefined) => (branch === undefined ? undefined : (branch ?? ""))
+const storedBranch = (branch: OnBranch | undefined) => (branch === undefined ? undefined : (branch ?? ""))
 
 const equalities = (sql: SqlClient, columns: Record<string, string | number | null | undefined>) =>
   Object.entries(columns).flatMap(([column, value]) => (value === undefined ? [] : sql`${sql(column)} = ${value}`))
@@ -173,7 +174,7 @@ export const makeJournal = <E extends Storage>(
     now,
     newId,
     upkeep,
-    transact,
+    transact: (body) => transact(Effect.provideService(body, Transaction, true)),
     record,
     list,
     get: (kind, id) => Effect.map(list(kind, { ids: [id] }), Arr.head),

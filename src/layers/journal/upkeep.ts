@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import * as Scope from "effect/Scope"
+import { type JournalCopy, Transaction, type Upkeep } from "../../services/Journal.ts"
 import type { Storage } from "../../services/domain/errors.ts"
-import type { JournalCopy, Upkeep } from "../../services/Journal.ts"
-import { onFirstUse } from "../sql/database.ts"
-import type { JournalDatabase } from "./engine.ts"
+import { onFirstUse } from "../lifetimes.ts"
+import type { JournalDatabase } from "./engines/engine.ts"
 
 const copiesModule = Effect.promise(() => import("./copies.ts"))
 
@@ -28,7 +28,10 @@ export const upkeepOf = (open: Effect.Effect<JournalDatabase, Storage>, file: st
     adopt: (path, take) =>
       Effect.scopedWith((scope) =>
         Effect.flatMap(Effect.all([copiesModule, open]), ([copies, live]) =>
-          Scope.extend(copies.adopt(live, path, take), scope)
+          Scope.extend(
+            copies.adopt(live, path, (local, copy) => Effect.provideService(take(local, copy), Transaction, true)),
+            scope
+          )
         )
       ),
     rebuildRecords: Effect.gen(function* () {

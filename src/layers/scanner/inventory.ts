@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
 import * as Stream from "effect/Stream"
+import { Files } from "../../services/Files.ts"
+import { Git } from "../../services/Git.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import type { Inventory, ScannedFile, Skipped, SkipReason } from "../../services/domain/intake/inventory.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { intakeFolder } from "../../services/domain/manifest.ts"
-import { Files } from "../../services/Files.ts"
-import { trackedDocuments } from "./git.ts"
+import { intakeFolder } from "../../services/domain/sources/manifest.ts"
 import { walk, type WalkBounds } from "./walk.ts"
 
 const knownHiddenFolders = [".kiro/specs/", ".backlog/", ".beads/", ".taskmaster/", `${intakeFolder}/`]
@@ -25,11 +25,12 @@ const withFolders = (paths: ReadonlyArray<string>) =>
   new Set(paths.flatMap((path) => [path, ...Array.from(path.matchAll(/\//g), ({ index }) => path.slice(0, index + 1))]))
 
 export const takeInventory = Effect.fnUntraced(function* (
-  root: string,
   bounds: WalkBounds & { readonly sourceBytes: number } = limits
 ) {
   // Most agent tools keep their tasks in a hidden folder. What Git tracks is the project's own, and is not ignored.
-  const tracked = withFolders((yield* trackedDocuments(root)).filter((path) => !/^\.awr\/|(^|\/)\.[^/]*$/.test(path)))
+  const tracked = withFolders(
+    (yield* (yield* Git).trackedDocuments).filter((path) => !/^\.awr\/|(^|\/)\.[^/]*$/.test(path))
+  )
   const skip = (path: string, name: string) => {
     const reason = skipByName(path, name)
     return reason === "hidden" && tracked.has(path) ? undefined : reason

@@ -2,10 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
+import { Files } from "../../services/Files.ts"
+import { Git } from "../../services/Git.ts"
 import { InvalidInput } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { Files } from "../../services/Files.ts"
-import { listByGit } from "./git.ts"
 import { walk } from "./walk.ts"
 
 /** Without Git nobody has had a reason to ignore installed packages. */
@@ -16,9 +16,9 @@ const listByWalking = walk({ skip: (_path, name) => (name === "node_modules" ? "
   Effect.map((found) => [...found])
 )
 
-export const hashTree = Effect.fnUntraced(function* (root: string, wanted: (path: string) => boolean) {
+export const hashTree = Effect.fnUntraced(function* (wanted: (path: string) => boolean) {
   const files = yield* Files
-  const byGit = yield* listByGit(root)
+  const byGit = yield* (yield* Git).files
   // Git lists nothing in a project that lies in a folder which an outer repository ignores.
   const listed = byGit.length > 0 ? byGit : yield* listByWalking
   const chosen = listed.filter(({ path }) => wanted(path))

@@ -1,6 +1,6 @@
 import type * as Either from "effect/Either"
-import type { Diagnostic, Facts } from "../../services/domain/facts.ts"
-import type { Domain, SourceOptions } from "../../services/domain/manifest.ts"
+import type { Diagnostic, Facts } from "../../services/domain/sources/facts.ts"
+import type { Domain, SourceOptions } from "../../services/domain/sources/manifest.ts"
 
 /** Wraps a pure parser of one piece of text, whose result must be plain JSON, so that unchanged pieces are not parsed again. */
 export type PieceCache = <Piece>(parse: (text: string) => Piece) => (text: string) => Piece
@@ -21,3 +21,6 @@ export interface SourceText {
 
 /** Text in, facts and warnings out. A fault is a left value, and then nothing of the file is believed. */
 export type Adapter = (source: SourceText) => Either.Either<Facts, Diagnostic>
+
+/** Why an edit cannot be made. */
+export type PatchFault = Diagnostic & { readonly takesOnlyStatus?: boolean }

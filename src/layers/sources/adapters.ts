@@ -1,4 +1,4 @@
-import type { AdapterName } from "../../services/domain/manifest.ts"
+import type { AdapterName } from "../../services/domain/sources/manifest.ts"
 import type { Adapter } from "./adapter.ts"
 
 /** A parser is loaded only when one of its files has changed. */

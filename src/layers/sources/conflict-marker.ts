@@ -1,4 +1,4 @@
-import type { Diagnostic } from "../../services/domain/facts.ts"
+import type { Diagnostic } from "../../services/domain/sources/facts.ts"
 import { fencedLines } from "./fences.ts"
 
 /** The first Git conflict marker. In Markdown, one inside a code fence is an example. */

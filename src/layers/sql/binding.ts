@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { dirname } from "node:path"
 import { Storage } from "../../services/domain/errors.ts"
-import { shellWord } from "../../services/domain/wording.ts"
+import { shellWord } from "../../services/domain/text/wording.ts"
 
 // Importing node:module would load Node's ESM loader for every command.
 const packageFolder = () =>

@@ -1,7 +1,6 @@
 import type { SqlClient } from "@effect/sql/SqlClient"
 import type { Statement } from "@effect/sql/Statement"
 import * as Effect from "effect/Effect"
-import * as Scope from "effect/Scope"
 import type { Storage } from "../../services/domain/errors.ts"
 
 /** An open database, whatever its engine. */
@@ -12,7 +11,3 @@ export interface Database {
   /** Takes the write lock at once. Inside another transaction it is a savepoint. */
   readonly transact: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, R>
 }
-
-/** Opens on first use and closes with the Layer, so that a command touches only the files it needs. */
-export const onFirstUse = <A, E>(open: Effect.Effect<A, E, Scope.Scope>) =>
-  Effect.flatMap(Effect.scope, (scope) => Effect.cached(Scope.extend(open, scope)))

@@ -7,10 +7,10 @@ import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import { closeSync, existsSync, openSync, statSync, writeFileSync } from "node:fs"
 import { basename, dirname, join } from "node:path"
+import { LockTimeout } from "../../services/Call.ts"
 import { codeOf, messageOf } from "../../services/domain/causes.ts"
 import { Storage } from "../../services/domain/errors.ts"
-import { LockPatience } from "../../services/Workspace.ts"
-import { makeRoomFor, RefusedLink, refuseLinks } from "../own-files.ts"
+import { makeRoomFor, RefusedLink, refuseLinks } from "../files/own-files.ts"
 import { missingBinding } from "./binding.ts"
 import type { Database } from "./database.ts"
 
@@ -28,7 +28,7 @@ const rootCause = (cause: unknown): unknown =>
   cause instanceof Error && cause.cause !== undefined ? rootCause(cause.cause) : cause
 
 const meansDamage = (code: unknown) => /^SQLITE_(CORRUPT|NOTADB)/.test(String(code))
-export const isCorruption = (error: Storage) => meansDamage(error.details?.["cause"])
+export const isCorruption = (error: Storage) => meansDamage(error.details?.cause)
 
 const hintFor = (code: string, file: SqliteFile) => {
   if (code.startsWith("SQLITE_BUSY")) return "Another process is holding it. Try again."
@@ -100,11 +100,11 @@ export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
     )
   const execute = (text: string) => query(() => sql.unsafe(text))
 
-  yield* execute(`PRAGMA busy_timeout = ${yield* LockPatience}`)
+  yield* execute(`PRAGMA busy_timeout = ${yield* LockTimeout}`)
   // Two processes that switch a new file to WAL at once do not wait for each other: one is refused.
   yield* Effect.retry(execute("PRAGMA journal_mode = WAL"), {
     times: 200,
-    while: (error) => error.details?.["cause"] === "SQLITE_BUSY"
+    while: (error) => error.details?.cause === "SQLITE_BUSY"
   })
   yield* execute(`PRAGMA synchronous = ${file.synchronous}`)
 
@@ -141,3 +141,13 @@ export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
 })
 
 export type Sqlite = Effect.Effect.Success<ReturnType<typeof openSqlite>>
+
+/** The first few faults that SQLite finds in a file. Some are too grave for it to list, and it fails instead. */
+export const brokenPages = (database: Database) =>
+  database
+    .query((sql) => sql<{ integrity_check: string }>`PRAGMA integrity_check(5)`)
+    .pipe(
+      Effect.map((rows) => rows.flatMap((row) => row.integrity_check.split("\n"))),
+      Effect.map((verdicts) => verdicts.filter((verdict) => verdict !== "ok" && !verdict.startsWith("***"))),
+      Effect.catchIf(isCorruption, () => Effect.succeed(["its file is malformed"]))
+    )

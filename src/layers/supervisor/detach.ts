@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import { spawn } from "node:child_process"
 import { existsSync, readFileSync } from "node:fs"
-import { Io, Unsupported } from "../../services/domain/errors.ts"
-import type { Execution } from "../../services/domain/executions.ts"
 import { type Launch, superviseWord, Workspace } from "../../services/Workspace.ts"
+import { Io, Unsupported } from "../../services/domain/errors.ts"
+import type { Execution } from "../../services/domain/journal/executions.ts"
 import { hear, serveIdentity } from "./probe.ts"
 
 /** Such a sandbox is the first process of its own PID namespace, and takes every other down when the command returns. */

@@ -2,6 +2,8 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { Files } from "../../services/Files.ts"
+import { Workspace } from "../../services/Workspace.ts"
 import {
   endingOf,
   type Execution,
@@ -10,11 +12,9 @@ import {
   isSettled,
   type Observation,
   ResultReceipt
-} from "../../services/domain/executions.ts"
+} from "../../services/domain/journal/executions.ts"
 import { KiB } from "../../services/domain/limits.ts"
-import { shellWord } from "../../services/domain/wording.ts"
-import { Files } from "../../services/Files.ts"
-import { Workspace } from "../../services/Workspace.ts"
+import { shellWord } from "../../services/domain/text/wording.ts"
 
 const budget = "2 seconds"
 

@@ -2,8 +2,8 @@ import * as Effect from "effect/Effect"
 import { closeSync, openSync, writeSync } from "node:fs"
 import { Io } from "../../services/domain/errors.ts"
 import { KiB } from "../../services/domain/limits.ts"
-import { byteSize } from "../../services/domain/wording.ts"
-import { makeRoomFor, RefusedLink } from "../own-files.ts"
+import { byteSize } from "../../services/domain/text/wording.ts"
+import { makeRoomFor, RefusedLink } from "../files/own-files.ts"
 
 const tailBytes = 16 * KiB
 

@@ -5,12 +5,17 @@ import * as Effect from "effect/Effect"
 import * as Exit from "effect/Exit"
 import type { ChildProcess } from "node:child_process"
 import { join } from "node:path"
-import { codeOf } from "../../services/domain/causes.ts"
-import { type Execution, filesOf, type Processes, type ResultReceipt } from "../../services/domain/executions.ts"
-import { limits } from "../../services/domain/limits.ts"
 import { Files } from "../../services/Files.ts"
 import type { Watcher } from "../../services/Supervisor.ts"
 import { type Launch, Workspace } from "../../services/Workspace.ts"
+import { codeOf } from "../../services/domain/causes.ts"
+import {
+  type Execution,
+  filesOf,
+  type Processes,
+  type ResultReceipt
+} from "../../services/domain/journal/executions.ts"
+import { limits } from "../../services/domain/limits.ts"
 import { keepTail, openLog } from "./logs.ts"
 import { serveIdentity } from "./probe.ts"
 

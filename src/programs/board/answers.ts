@@ -1,15 +1,15 @@
-// What the page may ask. Each question opens the services anew, so nothing stays open or locked between two of them.
+// What the page may ask. Each question is a call, so nothing stays open or locked between two of them.
 import * as Effect from "effect/Effect"
 import type * as Layer from "effect/Layer"
-import { type AwrError, explain, internalFailure } from "../../services/domain/errors.ts"
-import { LockPatience } from "../../services/Workspace.ts"
-import type { Services } from "../operations/operation.ts"
-import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
+import type { Identity } from "../../services/Call.ts"
+import type { Services } from "../../services/Services.ts"
+import type { AwrError } from "../../services/domain/errors.ts"
+import { invoke } from "../runtime/invoke.ts"
 import { documentOf } from "./document.ts"
 import { readItem } from "./read/item.ts"
-import { type Moment, takeMoment } from "./read/moment.ts"
 import { readPlan } from "./read/plan.ts"
 import { readPulse } from "./read/pulse.ts"
+import { type BoardState, readBoardState } from "./read/state.ts"
 
 export interface Answer {
   readonly status: number
@@ -20,26 +20,24 @@ export interface Answer {
 /** The page asks again in a second, so there is no point in waiting long for another process. */
 const patienceMs = 2000
 
+const failureStatuses: Readonly<Record<string, number>> = { NotFound: 404, Internal: 500 }
+
 const json = (status: number, value: unknown): Answer => ({
   status,
   type: "application/json",
   body: JSON.stringify(value)
 })
 
-export const answersFrom = (services: Layer.Layer<Services, AwrError>) => {
+export const answersFrom = (services: Layer.Layer<Services, AwrError>, identity: Identity) => {
   const page: Answer = { status: 200, type: "text/html", body: documentOf() }
   // SQLite waits for a lock without yielding, so two questions at once could only wait for each other.
   const inTurn = Effect.unsafeMakeSemaphore(1).withPermits(1)
 
-  const look = (read: (moment: Moment) => Effect.Effect<object | undefined, AwrError, Services>) =>
-    Effect.flatMap(takeMoment, read).pipe(
-      Effect.provide(services),
-      (attempt) => Effect.catchIf(attempt, onlyMetDamagedIndex, () => attempt),
-      Effect.provideService(LockPatience, patienceMs),
+  const look = (read: (state: BoardState) => Effect.Effect<object | undefined, AwrError, Services>) =>
+    invoke(services, { identity, lockTimeoutMs: patienceMs }, Effect.flatMap(readBoardState, read)).pipe(
       inTurn,
       Effect.map((value): Answer => (value ? json(200, value) : { status: 204 })),
-      Effect.catchAll((error) => Effect.succeed(json(error._tag === "NotFound" ? 404 : 503, explain(error)))),
-      Effect.catchAllDefect((defect) => Effect.succeed(json(500, internalFailure(defect))))
+      Effect.catchAll(({ failure }) => Effect.succeed(json(failureStatuses[failure.code] ?? 503, failure)))
     )
 
   return (name: string, query: URLSearchParams): Effect.Effect<Answer> | undefined => {
@@ -47,11 +45,11 @@ export const answersFrom = (services: Layer.Layer<Services, AwrError>) => {
       case "":
         return Effect.succeed(page)
       case "pulse":
-        return look((moment) => (moment.version === query.get("known") ? Effect.succeed(undefined) : readPulse(moment)))
+        return look((state) => (state.version === query.get("known") ? Effect.succeed(undefined) : readPulse(state)))
       case "plan":
         return look(readPlan)
       case "item":
-        return look((moment) => readItem(moment, query.get("key") ?? ""))
+        return look((state) => readItem(state, query.get("key") ?? ""))
     }
   }
 }

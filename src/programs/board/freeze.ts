@@ -2,25 +2,25 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { join } from "node:path"
+import { Files } from "../../services/Files.ts"
 import { SourceConflict } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { MiB } from "../../services/domain/limits.ts"
-import { shellWord } from "../../services/domain/wording.ts"
-import { Files } from "../../services/Files.ts"
+import { shellWord } from "../../services/domain/text/wording.ts"
 import { documentOf, opening } from "./document.ts"
 import type { Frozen, Lane } from "./model.ts"
 import { readItem } from "./read/item.ts"
-import { takeMoment } from "./read/moment.ts"
 import { readPlan } from "./read/plan.ts"
 import { readPulse } from "./read/pulse.ts"
+import { readBoardState } from "./read/state.ts"
 
 /** Every item has a card, but each one's details take a compiled context, so only this many get them. */
 export const mostDetailed = 300
 const largestBoard = 256 * MiB
 
 const readFrozen = Effect.gen(function* () {
-  const moment = yield* takeMoment
-  const [pulse, plan] = [yield* readPulse(moment), yield* readPlan(moment)]
+  const state = yield* readBoardState
+  const [pulse, plan] = [yield* readPulse(state), yield* readPlan(state)]
   // What needs a person or is held comes first, then the top of every lane.
   const seen: Partial<Record<Lane, number>> = {}
   const byDepth = plan.cards
@@ -29,7 +29,7 @@ const readFrozen = Effect.gen(function* () {
   const planned = new Set(plan.cards.map(({ key }) => key))
   const wanted = [...pulse.cards, ...pulse.needs.flatMap(({ work }) => work ?? []), ...byDepth].map(({ key }) => key)
   const keys = [...new Set(wanted)].filter((key) => planned.has(key)).slice(0, mostDetailed)
-  return { pulse, plan, items: yield* Effect.forEach(keys, (key) => readItem(moment, key)) } satisfies Frozen
+  return { pulse, plan, items: yield* Effect.forEach(keys, (key) => readItem(state, key)) } satisfies Frozen
 })
 
 /** The fingerprint of the earlier board at this path, if there is one. Any other file there is refused. */

@@ -3,8 +3,8 @@
 import * as Either from "effect/Either"
 import { parseArgs } from "node:util"
 import { InvalidInput } from "../../services/domain/errors.ts"
-import { didYouMean } from "../../services/domain/suggest.ts"
-import { globalParameters, type Parameter } from "./flags.ts"
+import { didYouMean } from "../../services/domain/text/suggest.ts"
+import { globalParameters, type Parameter } from "../runtime/parameters.ts"
 
 /** No real argument can hold this character. */
 export const valueMark = "\0"
@@ -25,7 +25,7 @@ export const tokensOf = (args: ReadonlyArray<string>, parameters: ReadonlyArray<
   }).tokens
 
 /** The words that may name a command, and a first guess at `--json` for errors that come before the command is known. */
-export const glance = (args: ReadonlyArray<string>) => {
+export const peekAtArguments = (args: ReadonlyArray<string>) => {
   const tokens = tokensOf(args, globalParameters)
   const has = (name: string) => tokens.some((token) => token.kind === "option" && token.name === name)
   const words = tokens.flatMap((token) => (token.kind === "positional" ? token.value : []))

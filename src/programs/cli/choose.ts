@@ -1,20 +1,11 @@
 // From the first words of a command line to an operation, or to the help or the correction that they call for.
 import * as Effect from "effect/Effect"
 import { InvalidInput, Unsupported } from "../../services/domain/errors.ts"
-import { didYouMean, nearest, offer } from "../../services/domain/suggest.ts"
-import { commandWords, findOperation, loadCatalog, operationsOf } from "../operations/catalog.ts"
-import type { Operation } from "../operations/operation.ts"
-import type { glance } from "./argv.ts"
-import { globalParameters } from "./flags.ts"
-import { groupHelp, overview } from "./help.ts"
-
-/** The operations whose names go on from these words. */
-export const operationsUnder = (words: ReadonlyArray<string>) =>
-  Effect.map(operationsOf(words[0] ?? ""), (all) => all.filter(({ name }) => name.startsWith(`${words.join(" ")} `)))
-
-export const wordsAt = (place: number, operations: ReadonlyArray<Operation>) => [
-  ...new Set(operations.flatMap(({ name }) => name.split(" ")[place] ?? []))
-]
+import { didYouMean, nearest, offer } from "../../services/domain/text/suggest.ts"
+import { commandWords, findOperation, loadCatalog, operationsUnder } from "../runtime/catalog.ts"
+import { globalParameters } from "../runtime/parameters.ts"
+import type { peekAtArguments } from "./argv.ts"
+import { groupHelp, overview, wordsAt } from "./help.ts"
 
 const unknownCommand = Effect.fnUntraced(function* (word: string) {
   // People leave the noun out: `awr show`, `awr claim`.
@@ -31,7 +22,7 @@ const strayFlag = (flag: string) => {
   })
 }
 
-export const choose = Effect.fnUntraced(function* ({ words, help, stray }: ReturnType<typeof glance>) {
+export const choose = Effect.fnUntraced(function* ({ words, help, stray }: ReturnType<typeof peekAtArguments>) {
   const [noun] = words
   if (stray && !commandWords.includes(noun ?? "")) return yield* strayFlag(stray)
   if (noun === undefined) return overview(yield* loadCatalog)

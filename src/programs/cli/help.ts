@@ -1,7 +1,6 @@
-import { everydayCommands } from "../operations/catalog.ts"
-import type { Operation } from "../operations/operation.ts"
-import { lines, section, table } from "../operations/text.ts"
-import { globalParameters, type Parameter, parametersOf, spelling } from "./flags.ts"
+import { lines, section, table } from "../../services/domain/text/layout.ts"
+import type { Operation } from "../runtime/operation.ts"
+import { globalParameters, type Parameter, parametersOf, spelling } from "../runtime/parameters.ts"
 
 /** What the commands that begin with each word are about. A word that is a command itself has its own description. */
 const nouns: Readonly<Record<string, string>> = {
@@ -91,3 +90,21 @@ export const overview = (catalog: ReadonlyArray<Operation>) => {
     "For the version: awr --version"
   )
 }
+
+export const everydayCommands: ReadonlyArray<string> = [
+  "init",
+  "start",
+  "save",
+  "verify",
+  "done",
+  "stop",
+  "answer",
+  "status",
+  "ready",
+  "search",
+  "board"
+]
+
+export const wordsAt = (place: number, operations: ReadonlyArray<Operation>) => [
+  ...new Set(operations.flatMap(({ name }) => name.split(" ")[place] ?? []))
+]

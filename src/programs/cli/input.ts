@@ -6,17 +6,16 @@ import type { FileSystem } from "@effect/platform/FileSystem"
 import type { Path } from "@effect/platform/Path"
 import type { Terminal } from "@effect/platform/Terminal"
 import * as Effect from "effect/Effect"
-import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { resolve } from "node:path"
-import { decodeInput, describeMismatch, parseJson } from "../../services/domain/decode.ts"
-import { type AwrError, InvalidInput } from "../../services/domain/errors.ts"
 import { Workspace } from "../../services/Workspace.ts"
-import { readJson } from "../operations/body.ts"
-import type { Operation } from "../operations/operation.ts"
+import { describeMismatch, type Mismatch, parseJson } from "../../services/domain/decode.ts"
+import { type AwrError, InvalidInput } from "../../services/domain/errors.ts"
+import { readJson } from "../core/project/files.ts"
+import type { Operation } from "../runtime/operation.ts"
+import { inputFile, type Parameter, spelling } from "../runtime/parameters.ts"
 import { valueMark } from "./argv.ts"
-import { inputFile, type Parameter, spelling } from "./flags.ts"
 
 /** A word that is no number stays a word, so that the Schema can say what was expected. */
 const valueOf = ({ type }: Parameter, marked: string) => {
@@ -91,6 +90,7 @@ const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Record
   return Predicate.isRecord(whole) ? { ...whole, ...flags } : whole
 })
 
+/** The operation's fields as they were given, and how to word a mistake in them. */
 export const readInput = Effect.fnUntraced(function* (
   operation: Operation,
   parameters: ReadonlyArray<Parameter>,
@@ -99,16 +99,14 @@ export const readInput = Effect.fnUntraced(function* (
 ) {
   const given = yield* matchWords(operation, parameters, words)
   const fromFile = (field: string) => inputFile.field in given && !(field in given)
-  return yield* Either.mapLeft(
-    decodeInput(operation.input, yield* withFiles(operation, given, stdin)),
-    ({ path, problem }) => {
-      const parameter = parameters.find(({ field }) => field === path[0] && !fromFile(field))
-      const within = parameter?.type === "file" && path.length > 1 ? `In ${spelling(parameter)}, ` : ""
-      const place = !parameter ? path : within ? path.slice(1) : [spelling(parameter)]
-      return new InvalidInput({
-        message: `${within}${describeMismatch({ path: place, problem })}.`,
-        hint: `For example: ${operation.cli.example}`
-      })
-    }
-  )
+  const refuse = ({ path, problem }: Mismatch) => {
+    const parameter = parameters.find(({ field }) => field === path[0] && !fromFile(field))
+    const within = parameter?.type === "file" && path.length > 1 ? `In ${spelling(parameter)}, ` : ""
+    const place = !parameter ? path : within ? path.slice(1) : [spelling(parameter)]
+    return new InvalidInput({
+      message: `${within}${describeMismatch({ path: place, problem })}.`,
+      hint: `For example: ${operation.cli.example}`
+    })
+  }
+  return { fields: yield* withFiles(operation, given, stdin), refuse }
 })

@@ -36,6 +36,3 @@ export const printFailure = (terminal: Terminal, failure: Failure, json: boolean
       ? jsonLine(failure)
       : printable(`error: ${failure.message} [${failure.code}]\n${failure.hint}`, terminal.colour)
   )
-
-/** 2 is a mistake in the call; 1 is a refusal or a failure. */
-export const exitCodeOf = (error: { readonly _tag: string }) => (error._tag === "InvalidInput" ? 2 : 1)

@@ -1,16 +1,16 @@
 import * as Effect from "effect/Effect"
-import { explain, type Failure, internalFailure } from "../../services/domain/errors.ts"
-import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
-import { LockPatience } from "../../services/Workspace.ts"
-import { Foreground, OtherProjects, type ServicesFor, summaryAskedFor } from "../operations/operation.ts"
-import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
+import { identityIn } from "../../services/Call.ts"
+import type { ServicesFor } from "../../services/Services.ts"
+import { catalog, operationsUnder } from "../runtime/catalog.ts"
+import { explaining, invoke, refusedBy } from "../runtime/invoke.ts"
+import { type Reply, RunningCommand } from "../runtime/operation.ts"
+import { parametersOf } from "../runtime/parameters.ts"
 import { version } from "../version.ts"
-import { glance, prepare } from "./argv.ts"
-import { choose, operationsUnder } from "./choose.ts"
-import { parametersOf } from "./flags.ts"
+import { peekAtArguments, prepare } from "./argv.ts"
+import { choose } from "./choose.ts"
 import { commandHelp } from "./help.ts"
 import { readInput, type Stdin } from "./input.ts"
-import { exitCodeOf, harmless, printFailure, printJson, printText, type Terminal } from "./output.ts"
+import { harmless, printFailure, printJson, printText, type Terminal } from "./output.ts"
 
 export interface Invocation {
   readonly args: ReadonlyArray<string>
@@ -30,49 +30,46 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
   const { terminal, cwd, env, program } = invocation
   const progress = (text: string) => invocation.progress?.(harmless(text))
   const args = invocation.args[0] === "help" ? [...invocation.args.slice(1), "--help"] : invocation.args
-  const first = glance(args)
+  const first = peekAtArguments(args)
   let json = first.json
   let advisory = false
-  const fail = (failure: Failure, exitCode: number) =>
-    Effect.sync(() => {
-      printFailure(terminal, failure, json)
-      return advisory ? Number(json) : exitCode
-    })
-
-  return Effect.gen(function* () {
-    if (first.version && first.words.length === 0) return printText(terminal, `awr ${version}`)
+  const readCommandLine = Effect.gen(function* () {
+    if (first.version && first.words.length === 0) return `awr ${version}`
     const operation = yield* choose(first)
-    if (typeof operation === "string") return printText(terminal, operation)
-
+    if (typeof operation === "string") return operation
     advisory = operation.cli.advisory ?? false
     if (operation.cli.endsOnSignal) invocation.releaseSignals?.()
     const parameters = parametersOf(operation)
     const { project, words, help, ...prepared } = yield* prepare(operation.name, args, parameters)
     json = prepared.json
-    if (help) return printText(terminal, commandHelp(operation, yield* operationsUnder(operation.name.split(" "))))
+    return help
+      ? commandHelp(operation, yield* operationsUnder(operation.name.split(" ")))
+      : { operation, parameters, project, words }
+  })
+  const announce = ({ output, summary, text }: Reply) =>
+    json ? printJson(terminal, summary ?? output) : printText(terminal, text())
 
+  return Effect.gen(function* () {
+    const command = yield* explaining(readCommandLine)
+    if (typeof command === "string") return printText(terminal, command)
+    const { operation, parameters, project, words } = command
     const stdin = yield* Effect.cached(invocation.stdin)
-    const services = servicesFor({ project, cwd, env, program, progress, freshness: "source_refresh" })
-    const print = (input: unknown) => (output: unknown) =>
-      json
-        ? printJson(terminal, summaryAskedFor(operation, output, input) ?? output)
-        : printText(terminal, operation.render(output, input))
-    const { input, output } = yield* Effect.Do.pipe(
-      Effect.bind("input", () => readInput(operation, parameters, words, stdin)),
-      Effect.bind("output", ({ input }) =>
-        Effect.provideService(operation.handler(input), Foreground, { services, announce: print(input) })
-      ),
-      Effect.provide(services),
-      (attempt) => Effect.catchIf(attempt, onlyMetDamagedIndex, () => attempt),
-      Effect.provideService(OtherProjects, servicesFor),
-      Effect.provideService(ReportsTokenCounts, json),
-      Effect.provideService(LockPatience, advisory ? hookPatienceMs : yield* LockPatience)
+    const launch = { project, cwd, env, program, progress }
+    const call = { identity: identityIn(env), countsTokens: json, lockTimeoutMs: advisory ? hookPatienceMs : undefined }
+    const run = readInput(operation, parameters, words, stdin).pipe(
+      Effect.flatMap(({ fields, refuse }) => operation.run(fields, { refuse })),
+      Effect.tap(announce),
+      Effect.provideService(RunningCommand, { catalog, servicesFor, launch, announce })
     )
-    print(input)(output)
-    return yield* operation.failure?.(output, input) ?? Effect.void
+    const { failure } = yield* invoke(servicesFor(launch), call, run)
+    if (failure) return yield* Effect.fail(refusedBy(failure))
   }).pipe(
-    Effect.as(0),
-    Effect.catchAll((error) => fail(explain(error), exitCodeOf(error))),
-    Effect.catchAllDefect((defect) => fail(internalFailure(defect), 1))
+    Effect.match({
+      onSuccess: () => 0,
+      onFailure: ({ failure, exitCode }) => {
+        printFailure(terminal, failure, json)
+        return advisory ? Number(json) : exitCode
+      }
+    })
   )
 }

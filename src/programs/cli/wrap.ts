@@ -1,5 +1,5 @@
 // A terminal breaks a long row at its edge and goes on in the first column. This breaks it under its own cell instead.
-import { charactersOf, widthOf } from "../operations/width.ts"
+import { charactersOf, widthOf } from "../../services/domain/text/width.ts"
 
 const narrowestCell = 24
 

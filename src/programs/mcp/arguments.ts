@@ -4,7 +4,7 @@ import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import * as Schema from "effect/Schema"
 import * as AST from "effect/SchemaAST"
-import type { Operation } from "../operations/operation.ts"
+import type { Operation } from "../runtime/operation.ts"
 import type { Arguments } from "./adapters.ts"
 
 export const fieldsOf = ({ ast }: { readonly ast: AST.AST }) => AST.getPropertySignatures(ast)

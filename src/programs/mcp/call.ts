@@ -1,53 +1,53 @@
 // One call of one tool, from its arguments to its result.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import type * as Schema from "effect/Schema"
-import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
-import { type AwrError, explain, internalFailure, InvalidInput } from "../../services/domain/errors.ts"
+import { resolve } from "node:path"
+import type { Services, ServicesFor } from "../../services/Services.ts"
+import { SourceIndex } from "../../services/SourceIndex.ts"
+import { type Launch, Workspace } from "../../services/Workspace.ts"
+import { decodeInput, describeMismatch, type Mismatch } from "../../services/domain/decode.ts"
+import { type AwrError, explain, type Failure, InvalidInput } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { byteSize } from "../../services/domain/wording.ts"
-import { ReportsTokenCounts } from "../../services/Tokenizer.ts"
-import type { Launch } from "../../services/Workspace.ts"
-import { CallKey } from "../operations/commit.ts"
-import { type Operation, type Services, type ServicesFor, summaryAskedFor } from "../operations/operation.ts"
-import { onlyMetDamagedIndex } from "../operations/write-outcome.ts"
+import { byteSize } from "../../services/domain/text/wording.ts"
+import { CallKey } from "../core/writes/commit.ts"
+import { keepingResult } from "../core/writes/receipts.ts"
+import { type Call, explaining, invoke } from "../runtime/invoke.ts"
+import type { Operation, RunOptions } from "../runtime/operation.ts"
 import type { Arguments } from "./adapters.ts"
 import { fieldsOf } from "./arguments.ts"
-import { launchIn } from "./checkout.ts"
 import { withRemoteAdvice, withToolNames } from "./hints.ts"
-import { callKey, ClientName, keepingResult } from "./requests.ts"
+import { callKey, ClientName } from "./requests.ts"
 import { compact, resultOf } from "./results.ts"
 import type { Tool } from "./tools.ts"
 
-export interface Call {
+const projectId = Effect.flatMap(SourceIndex, (index) => Effect.map(index.project, ({ id }) => id))
+
+/** The launch for an agent in `folder`, which must lie in a checkout of the project that is served. */
+export const launchIn = Effect.fnUntraced(function* (folder: string, home: Launch, servicesFor: ServicesFor) {
+  const served = yield* Effect.provide(Workspace, servicesFor(home))
+  const launch = { ...home, project: undefined, cwd: resolve(served.root, folder) }
+  const refusal = new InvalidInput({
+    message: `${launch.cwd} is not in a checkout of the project at ${served.root}.`,
+    hint: "Set cwd to the project's folder in a linked Git worktree, or leave it out."
+  })
+  const asked = yield* Effect.mapError(Effect.provide(Workspace, servicesFor(launch)), () => refusal)
+  if (asked.root === served.root) return launch
+  if (asked.journal !== served.journal) return yield* refusal
+  // AWR_JOURNAL gives every folder the same journal, so the manifests have to agree as well.
+  const [ours, theirs] = yield* Effect.forEach([home, launch], (it) => Effect.provide(projectId, servicesFor(it)))
+  return ours === theirs ? launch : yield* refusal
+})
+
+export interface ToolCall extends Call {
   readonly tool: Tool
   readonly args: Arguments
   readonly launch: Launch
   readonly client: string
   /** Answer with the rendered text instead of the whole output. */
   readonly brief: boolean
-  readonly remote?: true
   /** May refuse the decoded arguments before anything is done. */
   readonly admit?: (args: Arguments) => Effect.Effect<void, AwrError, Services>
 }
-
-const decode = <A>(schema: Schema.Schema<A>, given: Arguments, { listing }: Tool) =>
-  Either.mapLeft(
-    decodeInput(schema, given),
-    (mismatch) =>
-      new InvalidInput({
-        message: `${describeMismatch(mismatch)}.`,
-        hint: `Correct the arguments of ${listing.name}, and call it again.`
-      })
-  )
-
-const invoke = Effect.fnUntraced(function* (tool: Tool, operation: Operation | undefined, input: Arguments) {
-  if (!operation) return yield* Effect.dieMessage(`${tool.listing.name} has no operation`)
-  const stray = Object.keys(input).find((key) => !fieldsOf(operation.input).some(({ name }) => name === key))
-  if (stray)
-    return yield* new InvalidInput({ message: `${stray} does not go with that action.`, hint: "Leave it out." })
-  return Object.assign({}, yield* operation.handler(yield* decode(operation.input, input, tool)))
-})
 
 /** Takes the request ID off a write's arguments, and makes the key of its receipt. */
 const keyed = Effect.fnUntraced(function* ({ write, listing }: Tool, given: Arguments) {
@@ -61,47 +61,67 @@ const keyed = Effect.fnUntraced(function* ({ write, listing }: Tool, given: Argu
   })
 })
 
-const explainTo = ({ tool, brief, remote }: Call, error: AwrError) => {
-  const failure = withToolNames(explain(error), tool.listing.name, brief ? "core" : "all")
-  return remote ? withRemoteAdvice(failure) : failure
-}
-
-const perform = Effect.fnUntraced(function* (call: Call, given: Arguments) {
-  const { tool, brief, admit } = call
-  if (admit) yield* admit(given)
-  const { args, key } = yield* keyed(tool, given)
-  const { action, ...input } = args
-  const operation = tool.operationFor(action)
-  const run = (input: Arguments) => invoke(tool, operation, input)
-  const outcome = tool.adapter?.run(input, run) ?? run(input)
-  const output = yield* Effect.provideService(
-    tool.write === "everyday" ? keepingResult(outcome) : outcome,
-    CallKey,
-    key
-  )
-  const failure = operation?.failure?.(output, input)
-  const summary = operation && summaryAskedFor(operation, output, input)
-  const shown = summary ?? (brief && operation ? compact(output, operation.render(output, input)) : output)
-  return resultOf(shown, failure && explainTo(call, failure))
-})
-
 const tooLarge = () =>
   new InvalidInput({
     message: `The arguments are over their limit of ${byteSize(limits.inputBytes)}.`,
     hint: "Send less at a time."
   })
 
-/** Every failure becomes a result here. The services are built for the call and closed with it. */
-export const callTool = (call: Call, servicesFor: ServicesFor) =>
-  Effect.gen(function* () {
-    if (Buffer.byteLength(JSON.stringify(call.args)) > limits.inputBytes) return yield* tooLarge()
-    const { cwd, project, ...args } = yield* decode(call.tool.arguments, call.args, call.tool)
-    const launch = typeof cwd === "string" ? yield* launchIn(cwd, call.launch, servicesFor) : call.launch
-    const attempt = Effect.suspend(() => Effect.provide(perform(call, args), servicesFor(launch)))
-    return yield* Effect.catchIf(attempt, onlyMetDamagedIndex, () => attempt)
-  }).pipe(
-    Effect.provideService(ClientName, call.client),
-    Effect.provideService(ReportsTokenCounts, !call.brief),
-    Effect.catchAll((error) => Effect.succeed(resultOf({}, explainTo(call, error)))),
-    Effect.catchAllDefect((defect) => Effect.succeed(resultOf({}, internalFailure(defect))))
+const mistakeIn =
+  ({ listing }: Tool) =>
+  (mismatch: Mismatch) =>
+    new InvalidInput({
+      message: `${describeMismatch(mismatch)}.`,
+      hint: `Correct the arguments of ${listing.name}, and call it again.`
+    })
+
+const runOperation = (tool: Tool, operation: Operation | undefined) =>
+  Effect.fnUntraced(function* (input: Arguments, around?: RunOptions["around"]) {
+    if (!operation) return yield* Effect.dieMessage(`${tool.listing.name} has no operation`)
+    const stray = Object.keys(input).find((key) => !fieldsOf(operation.input).some(({ name }) => name === key))
+    if (stray)
+      return yield* new InvalidInput({ message: `${stray} does not go with that action.`, hint: "Leave it out." })
+    return yield* operation.run(input, {
+      refuse: mistakeIn(tool),
+      around: tool.write === "everyday" ? keepingResult : around
+    })
+  })
+
+/** Hints are written for the shell, and gain what they mean over MCP. */
+const withAdvice = ({ tool, brief, identity }: ToolCall, failure: Failure) => {
+  const named = withToolNames(failure, tool.listing.name, brief ? "core" : "all")
+  return identity.remoteClient ? withRemoteAdvice(named) : named
+}
+
+const perform = Effect.fnUntraced(function* (call: ToolCall, given: Arguments) {
+  const { tool, brief, admit } = call
+  if (admit) yield* admit(given)
+  const { args, key } = yield* keyed(tool, given)
+  const { action, ...input } = args
+  const operation = tool.operationFor(action)
+  const run = runOperation(tool, operation)
+  const { output, summary, text, failure } = yield* Effect.provideService(
+    tool.adapter?.run(input, run) ?? run(input),
+    CallKey,
+    key
+  )
+  return resultOf(
+    summary ?? (brief && operation ? compact(output, text()) : output),
+    failure && withAdvice(call, explain(failure))
+  )
+})
+
+const readArguments = Effect.fnUntraced(function* ({ tool, args: given, launch }: ToolCall, servicesFor: ServicesFor) {
+  if (Buffer.byteLength(JSON.stringify(given)) > limits.inputBytes) return yield* tooLarge()
+  const { cwd, project, ...args } = yield* Either.mapLeft(decodeInput(tool.arguments, given), mistakeIn(tool))
+  return { args, launch: typeof cwd === "string" ? yield* launchIn(cwd, launch, servicesFor) : launch }
+})
+
+/** Every failure becomes a result here. */
+export const callTool = (call: ToolCall, servicesFor: ServicesFor) =>
+  explaining(readArguments(call, servicesFor)).pipe(
+    Effect.flatMap(({ args, launch }) =>
+      invoke(servicesFor(launch), call, Effect.provideService(perform(call, args), ClientName, call.client))
+    ),
+    Effect.catchAll(({ failure }) => Effect.succeed(resultOf({}, withAdvice(call, failure))))
   )

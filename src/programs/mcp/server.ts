@@ -9,10 +9,12 @@ import {
   McpError
 } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
+import { identityIn } from "../../services/Call.ts"
+import type { ServicesFor } from "../../services/Services.ts"
 import type { Launch } from "../../services/Workspace.ts"
-import type { ServicesFor } from "../operations/operation.ts"
+import { keepingLayers } from "../runtime/invoke.ts"
 import { version } from "../version.ts"
-import { type Call, callTool } from "./call.ts"
+import { callTool, type ToolCall } from "./call.ts"
 import { loadTools, type Tool, type ToolSet } from "./tools.ts"
 
 export interface ServerOptions extends Pick<Launch, "project" | "cwd" | "env" | "program"> {
@@ -40,9 +42,6 @@ const staleness = {
 export const instructionsFor = ({ tools, refresh }: Pick<ServerOptions, "tools" | "refresh">, addressing: string) =>
   [`${loop} ${addressing}`, ...(tools === "all" ? [revisions] : []), ...(refresh ? [] : [staleness[tools]])].join("\n")
 
-/** SQLite waits for a lock by blocking the thread, so two calls in one process would wait for each other. */
-const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
-
 export type CallParams = CallToolRequest["params"]
 
 export const toolNamed = (tools: ReadonlyArray<Tool>, name: string) => {
@@ -51,18 +50,21 @@ export const toolNamed = (tools: ReadonlyArray<Tool>, name: string) => {
   return tool
 }
 
-export const callOf = (tool: Tool, params: CallParams, options: ServerOptions, client: string): Call => {
+export const callOf = (tool: Tool, params: CallParams, options: ServerOptions, client: string): ToolCall => {
   const { project, cwd, env, program } = options
   // Codex names the conversation on each call; its shell gets the same ID in this variable.
   const thread = params._meta?.["threadId"]
-  const launch: Launch = {
-    project,
-    cwd,
-    program,
-    env: typeof thread === "string" ? { ...env, CODEX_THREAD_ID: thread } : env,
-    freshness: tool.write || options.refresh ? "source_refresh" : "source_verified_readonly"
+  const brief = options.tools === "core"
+  return {
+    tool,
+    args: params.arguments ?? {},
+    client,
+    brief,
+    launch: { project, cwd, program, env },
+    identity: identityIn(typeof thread === "string" ? { ...env, CODEX_THREAD_ID: thread } : env),
+    freshness: tool.write || options.refresh ? "source_refresh" : "source_verified_readonly",
+    countsTokens: !brief
   }
-  return { tool, args: params.arguments ?? {}, launch, client, brief: options.tools === "core" }
 }
 
 export const serverOf = (
@@ -80,10 +82,13 @@ export const serverOf = (
 
 export const makeServer = Effect.fnUntraced(function* (options: ServerOptions, servicesFor: ServicesFor) {
   const tools = yield* loadTools(options.tools)
+  const services = yield* keepingLayers(servicesFor)
+  // SQLite waits for a lock by blocking the thread, so two calls in one process would wait for each other.
+  const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const listings = tools.map(({ listing }) => listing)
   const server: Server = serverOf(instructionsFor(options, inWorktree), listings, (params) => {
     const client = options.client ?? server.getClientVersion()?.name ?? ""
-    return oneAtATime(callTool(callOf(toolNamed(tools, params.name), params, options, client), servicesFor))
+    return oneAtATime(callTool(callOf(toolNamed(tools, params.name), params, options, client), services))
   })
   return server
 })

@@ -1,7 +1,7 @@
 import * as AST from "effect/SchemaAST"
-import { globalParameters, type Parameter, parametersOf } from "../cli/flags.ts"
 import { groupsOf, synopsisOf, usageOf } from "../cli/help.ts"
-import type { Operation } from "../operations/operation.ts"
+import type { Operation } from "../runtime/operation.ts"
+import { globalParameters, type Parameter, parametersOf } from "../runtime/parameters.ts"
 import { code, grid, link, page, prose } from "./markdown.ts"
 
 const parameterGrid = (parameters: ReadonlyArray<Parameter>) =>

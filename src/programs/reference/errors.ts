@@ -1,5 +1,5 @@
 import type { ErrorCode } from "../../services/domain/errors.ts"
-import { exitCodeOf } from "../cli/output.ts"
+import { exitCodeOf } from "../runtime/invoke.ts"
 import { code, grid, page } from "./markdown.ts"
 
 /** A new error does not type-check until it is here. */

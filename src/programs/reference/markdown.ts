@@ -1,4 +1,4 @@
-import { lines } from "../operations/text.ts"
+import { lines } from "../../services/domain/text/layout.ts"
 
 export const code = (text: string) => `\`${text}\``
 

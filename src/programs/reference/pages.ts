@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { loadCatalog } from "../operations/catalog.ts"
+import { loadCatalog } from "../runtime/catalog.ts"
 import { cliPage } from "./cli.ts"
 import { errorsPage } from "./errors.ts"
 import { mcpPage } from "./mcp.ts"

@@ -1,7 +1,5 @@
 // What each step takes. The package's class and the command line decode with the same Schemas.
 import * as Schema from "effect/Schema"
-import { Observation } from "../../services/domain/management/observation.ts"
-import { scopeFields } from "../operations/context/fields.ts"
 import {
   commandField,
   flag,
@@ -10,11 +8,13 @@ import {
   optional,
   reason,
   required,
+  scopeFields,
   texts,
   upTo,
   Words,
   workKey
-} from "../operations/fields.ts"
+} from "../../services/domain/fields.ts"
+import { Observation } from "../../services/domain/management/observation.ts"
 
 /** It becomes a file name. */
 const Name = Schema.String.pipe(

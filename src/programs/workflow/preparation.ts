@@ -1,10 +1,10 @@
 // From a work item to an acknowledged context.
-import * as Effect from "effect/Effect"
 import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { randomBytes } from "node:crypto"
 import { type AwrError, explain, MutationConflict, SourceConflict } from "../../services/domain/errors.ts"
-import { shellWord } from "../../services/domain/wording.ts"
+import { shellWord } from "../../services/domain/text/wording.ts"
 import type * as Input from "./inputs.ts"
 import { ask, codeOf, flags, negotiate, viewFlags, withHint } from "./program.ts"
 import { Context, SessionStarted, WorkAssessed, WorkManaged, WorkPrepared, WorkShown } from "./replies.ts"

@@ -4,16 +4,16 @@ import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
+import { Workspace } from "../../services/Workspace.ts"
 import {
   type AwrError,
-  type ErrorCode,
   CapabilityUnavailable,
+  type ErrorCode,
   explain,
   type Failure,
   InvalidInput
 } from "../../services/domain/errors.ts"
-import { clip } from "../../services/domain/wording.ts"
-import { Workspace } from "../../services/Workspace.ts"
+import { clip } from "../../services/domain/text/wording.ts"
 import type { Request, Response } from "./api.ts"
 import { Catalog, Refusal } from "./replies.ts"
 

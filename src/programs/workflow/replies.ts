@@ -1,6 +1,6 @@
 // The parts of the program's output that the workflow relies on. Other fields pass through, as versions differ.
 import * as Schema from "effect/Schema"
-import { Text, Texts } from "../../services/domain/facts.ts"
+import { Text, Texts } from "../../services/domain/sources/facts.ts"
 import { Json } from "./inputs.ts"
 
 export const having = <Fields extends Schema.Struct.Fields>(fields: Fields) => Schema.Struct(fields, Json)

@@ -1,10 +1,10 @@
 // A report joins what really ran to what the caller says it checked. An exit code alone never makes a check.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { EvidenceMissing, NotFound, SourceConflict } from "../../services/domain/errors.ts"
-import { commandLine } from "../../services/domain/executions.ts"
-import { sha256 } from "../../services/domain/hash.ts"
 import { Files } from "../../services/Files.ts"
+import { EvidenceMissing, NotFound, SourceConflict } from "../../services/domain/errors.ts"
+import { sha256 } from "../../services/domain/hash.ts"
+import { commandLine } from "../../services/domain/journal/executions.ts"
 import { drift } from "./binding.ts"
 import * as Input from "./inputs.ts"
 import { evidence, finish, isCompleted, isRecorded } from "./lifecycle.ts"

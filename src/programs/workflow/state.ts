@@ -2,10 +2,10 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { InvalidInput, NotFound, SourceConflict } from "../../services/domain/errors.ts"
-import { Text, Texts } from "../../services/domain/facts.ts"
-import { fingerprint } from "../../services/domain/hash.ts"
 import { Files } from "../../services/Files.ts"
+import { InvalidInput, NotFound, SourceConflict } from "../../services/domain/errors.ts"
+import { fingerprint } from "../../services/domain/hash.ts"
+import { Text, Texts } from "../../services/domain/sources/facts.ts"
 import { Json } from "./inputs.ts"
 
 /** SHA-256 by path. */

@@ -3,13 +3,21 @@ import * as Data from "effect/Data"
 import { isAbsolute } from "node:path"
 import { pathToFileURL } from "node:url"
 import { messageOf } from "./causes.ts"
-import type { Diagnostic } from "./facts.ts"
 import { policyVersion, withholdCredentials } from "./secrets/screen.ts"
+import type { Diagnostic } from "./sources/facts.ts"
 
-interface Explained {
+interface Explained<Details = object> {
   readonly message: string
   readonly hint: string
-  readonly details?: Readonly<Record<string, unknown>>
+  readonly details?: Details & Readonly<Record<string, unknown>>
+}
+
+interface StorageDetails {
+  readonly path?: string
+  /** The engine's code, such as SQLITE_BUSY. */
+  readonly cause?: string | null
+  readonly index_discarded?: true
+  readonly write_outcome?: "unknown" | "not_recorded"
 }
 
 export class InvalidInput extends Data.TaggedError("InvalidInput")<Explained> {}
@@ -20,7 +28,12 @@ export class SourceStale extends Data.TaggedError("SourceStale")<Explained> {}
 export class SourceConflict extends Data.TaggedError("SourceConflict")<Explained> {}
 export class DependencyBlocked extends Data.TaggedError("DependencyBlocked")<Explained> {}
 export class ClaimConflict extends Data.TaggedError("ClaimConflict")<Explained> {}
-export class MutationUnsupported extends Data.TaggedError("MutationUnsupported")<Explained> {}
+export class MutationUnsupported extends Data.TaggedError("MutationUnsupported")<
+  Explained<{ readonly rule?: string }> & {
+    /** The entry has room for a status and nothing else. */
+    readonly takesOnlyStatus?: boolean
+  }
+> {}
 export class MutationConflict extends Data.TaggedError("MutationConflict")<Explained> {}
 export class MutationIncomplete extends Data.TaggedError("MutationIncomplete")<Explained> {}
 export class EvidenceMissing extends Data.TaggedError("EvidenceMissing")<Explained> {}
@@ -29,8 +42,8 @@ export class CapabilityUnavailable extends Data.TaggedError("CapabilityUnavailab
 export class ContextIncomplete extends Data.TaggedError("ContextIncomplete")<Explained> {}
 export class InvalidTransition extends Data.TaggedError("InvalidTransition")<Explained> {}
 export class RunFailed extends Data.TaggedError("RunFailed")<Explained> {}
-export class Storage extends Data.TaggedError("Storage")<Explained> {}
-export class Io extends Data.TaggedError("Io")<Explained> {}
+export class Storage extends Data.TaggedError("Storage")<Explained<StorageDetails>> {}
+export class Io extends Data.TaggedError("Io")<Explained<StorageDetails>> {}
 
 export class NotInitialized extends Data.TaggedError("NotInitialized")<{ readonly root: string }> {
   readonly code = "NotFound"

@@ -1,6 +1,6 @@
 // One list item as an entry, and the lines under it as its details.
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Item, Paragraph } from "./blocks.ts"
 import { fieldNamed } from "./columns.ts"
 import { addCriteria, addToSummary, type Entry, type Fields } from "./entry.ts"

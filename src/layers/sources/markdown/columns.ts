@@ -1,8 +1,8 @@
 // Which column of a table holds which field, and whether the table lists work at all.
 import * as Either from "effect/Either"
-import type { Diagnostic } from "../../../services/domain/facts.ts"
-import { MappableField, type SourceOptions } from "../../../services/domain/manifest.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
+import { MappableField, type SourceOptions } from "../../../services/domain/sources/manifest.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Row } from "./blocks.ts"
 import { isBlank, nameOf, withoutCodeMarks } from "./text.ts"
 import { leadingMark } from "./titles.ts"

@@ -1,8 +1,8 @@
 // Fields that an entry states in `<!-- awr:field=JSON -->` comments.
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import type { Diagnostic } from "../../../services/domain/facts.ts"
-import { MappableField } from "../../../services/domain/manifest.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
+import { MappableField } from "../../../services/domain/sources/manifest.ts"
 import type { Entry } from "./entry.ts"
 
 const CommentValue = Schema.parseJson(

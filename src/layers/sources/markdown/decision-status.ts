@@ -1,5 +1,5 @@
 // What the status of a decision means, however its author worded it.
-import type { DecisionStatus } from "../../../services/domain/facts.ts"
+import type { DecisionStatus } from "../../../services/domain/sources/facts.ts"
 
 const statusWords: ReadonlyArray<readonly [DecisionStatus, RegExp]> = [
   ["superseded", /^(?:(?:super[sc]eded|replaced)\b|已?被?(?:取代|替代)|已?被.{1,40}(?:取代|替代))/],

@@ -1,6 +1,6 @@
 // One decision record as one decision.
 import * as Either from "effect/Either"
-import { type Diagnostic, type Facts, noFacts } from "../../../services/domain/facts.ts"
+import { type Diagnostic, type Facts, noFacts } from "../../../services/domain/sources/facts.ts"
 import type { Adapter } from "../adapter.ts"
 import { decisionStatus } from "./decision-status.ts"
 import {

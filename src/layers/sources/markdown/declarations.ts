@@ -1,7 +1,7 @@
 // What a decision record says about itself, wherever its template puts that.
 import * as Either from "effect/Either"
 import { isMap, isScalar, isSeq, LineCounter, parseDocument } from "yaml"
-import type { Diagnostic } from "../../../services/domain/facts.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
 import type { Block, Row } from "./blocks.ts"
 import type { Span } from "./sections.ts"
 import { isBlank, labelled, nameOf } from "./text.ts"

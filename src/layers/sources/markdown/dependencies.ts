@@ -1,5 +1,5 @@
 // Reads a dependency cell: keys, titles, ranges, and keys inside a few words of prose.
-import type { Diagnostic, WorkFact } from "../../../services/domain/facts.ts"
+import type { Diagnostic, WorkFact } from "../../../services/domain/sources/facts.ts"
 import { type Entry, jsonList } from "./entry.ts"
 import { sectionKey, titleOf } from "./keys.ts"
 import { isBlank, splitList, withoutCodeMarks } from "./text.ts"

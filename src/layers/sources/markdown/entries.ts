@@ -1,7 +1,7 @@
 // Decides which of a ledger's checkboxes, rows, headings and bullets are its work.
 import * as Either from "effect/Either"
-import type { Diagnostic } from "../../../services/domain/facts.ts"
 import { namesPlanning } from "../../../services/domain/intake/list-names.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
 import type { SourceText } from "../adapter.ts"
 import { bulletEntries } from "./bullets.ts"
 import type { Entry } from "./entry.ts"

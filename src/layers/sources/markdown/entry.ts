@@ -1,7 +1,7 @@
 // A table row, a list item or a heading, before it has a key and its fields are interpreted.
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import type { MappableField } from "../../../services/domain/manifest.ts"
+import type { MappableField } from "../../../services/domain/sources/manifest.ts"
 
 export type Fields = Partial<Record<MappableField, string>>
 

@@ -1,6 +1,6 @@
 // Lists that give each task a heading.
 import { namesPlanning, namesTasks } from "../../../services/domain/intake/list-names.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { SourceText } from "../adapter.ts"
 import type { Entry, Fields } from "./entry.ts"
 import { type Part, partsWithin } from "./outline.ts"

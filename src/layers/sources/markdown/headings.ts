@@ -1,6 +1,6 @@
 // Each heading as a goal or a plan.
 import * as Either from "effect/Either"
-import { noFacts } from "../../../services/domain/facts.ts"
+import { noFacts } from "../../../services/domain/sources/facts.ts"
 import type { Adapter } from "../adapter.ts"
 import type { Block } from "./blocks.ts"
 import { refusingDeepNesting } from "./pieces.ts"

@@ -1,6 +1,6 @@
 // Gives every entry a key that does not depend on its position in the file.
-import type { Diagnostic } from "../../../services/domain/facts.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
 import type { Entry } from "./entry.ts"
 import { oneLine, slugOf } from "./text.ts"
 

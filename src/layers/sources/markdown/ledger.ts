@@ -1,5 +1,6 @@
 // The markdown-ledger-v1 adapter: the tables, checklists, headings and bullets of one file as work.
 import * as Either from "effect/Either"
+import { idIn, prefixedBy } from "../../../services/domain/planning/keys.ts"
 import {
   type Diagnostic,
   noFacts,
@@ -7,10 +8,9 @@ import {
   sharedCriteriaKey,
   unstatedWork,
   type WorkFact
-} from "../../../services/domain/facts.ts"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
-import { idIn, prefixedBy } from "../../../services/domain/planning/keys.ts"
-import { readStatus, unmappedStatus } from "../../../services/domain/vocabulary.ts"
+} from "../../../services/domain/sources/facts.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
+import { readStatus, unmappedStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Adapter, SourceText } from "../adapter.ts"
 import { applyComments } from "./comments.ts"
 import { dependencyReader } from "./dependencies.ts"

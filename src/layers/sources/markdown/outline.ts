@@ -1,6 +1,6 @@
 // Walks a ledger's blocks, and sorts its checkboxes, bullets and tables under their headings.
-import type { Diagnostic } from "../../../services/domain/facts.ts"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
 import type { Block, Heading, Item } from "./blocks.ts"
 import { checklistEntry, detailReader, keepVersionsInTitles } from "./checklist.ts"
 import type { Entry } from "./entry.ts"

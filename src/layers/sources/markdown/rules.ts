@@ -1,7 +1,7 @@
 // Each heading as a rule.
 import * as Either from "effect/Either"
-import { type Diagnostic, noFacts, type RuleFact, ScopeType, Severity } from "../../../services/domain/facts.ts"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
+import { type Diagnostic, noFacts, type RuleFact, ScopeType, Severity } from "../../../services/domain/sources/facts.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
 import type { Adapter } from "../adapter.ts"
 import { refusingDeepNesting } from "./pieces.ts"
 import { attributeFault, readSections, type Section, unknownAttributes } from "./sections.ts"

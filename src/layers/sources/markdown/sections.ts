@@ -1,6 +1,6 @@
 // A document as sections, one for each heading, with their keys and `{#anchor name=value}` attributes.
 import * as Either from "effect/Either"
-import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
+import type { Diagnostic, Place } from "../../../services/domain/sources/facts.ts"
 import type { SourceText } from "../adapter.ts"
 import type { Block, Heading } from "./blocks.ts"
 import { linesOf, readBlocks } from "./pieces.ts"

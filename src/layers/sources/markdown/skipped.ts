@@ -1,6 +1,6 @@
 // Text that looks like work but is not read as work, so that nothing vanishes silently.
-import type { Diagnostic } from "../../../services/domain/facts.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Block } from "./blocks.ts"
 import { nameOf } from "./text.ts"
 

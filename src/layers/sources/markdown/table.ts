@@ -1,8 +1,8 @@
 // The rows of one table as entries.
 import * as Either from "effect/Either"
-import type { Diagnostic } from "../../../services/domain/facts.ts"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Row } from "./blocks.ts"
 import { type Columns, readColumns } from "./columns.ts"
 import { addToSummary, type Entry, type Fields } from "./entry.ts"

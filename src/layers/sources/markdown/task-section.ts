@@ -1,5 +1,5 @@
 // The fields of a task that has a whole section, or a whole file, to itself.
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
 import type { Block } from "./blocks.ts"
 import { fieldNamed } from "./columns.ts"
 import { addCriteria, type Fields } from "./entry.ts"

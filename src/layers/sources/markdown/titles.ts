@@ -1,5 +1,5 @@
 // What people put around a title: a number before it, a status beside it, and what it waits for.
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import { nameOf } from "./text.ts"
 
 // Each form is one that prose does not start with: "S3 bucket", "3 retries" and "P1: crash" have no number.

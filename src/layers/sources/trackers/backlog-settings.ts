@@ -2,8 +2,8 @@
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { parseDocument } from "yaml"
-import type { WorkStatus } from "../../../services/domain/facts.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import type { WorkStatus } from "../../../services/domain/sources/facts.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 
 const Settings = Schema.Struct({ statuses: Schema.Array(Schema.String) })
 

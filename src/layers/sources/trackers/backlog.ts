@@ -1,9 +1,9 @@
 // The backlog-md-v1 adapter: a task or a milestone in each file. The folder that it lies in says which.
-import { posix } from "node:path"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { type Facts, noFacts } from "../../../services/domain/facts.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import { posix } from "node:path"
+import { type Facts, noFacts } from "../../../services/domain/sources/facts.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Adapter, SourceText } from "../adapter.ts"
 import { fencedLines } from "../fences.ts"
 import { type FrontMatterFile, parseFrontMatter } from "../front-matter.ts"

@@ -2,7 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import type { WorkStatus } from "../../../services/domain/facts.ts"
+import type { WorkStatus } from "../../../services/domain/sources/facts.ts"
 import type { Adapter } from "../adapter.ts"
 import {
   criteriaOf,

@@ -1,9 +1,10 @@
 // A JSON document, with the lines that each of its objects spans.
 import * as Either from "effect/Either"
-// The package's main file hides its imports from a bundler; this one does not.
 import { visit } from "jsonc-parser/lib/esm/main.js"
-import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
+import type { Diagnostic, Place } from "../../../services/domain/sources/facts.ts"
 import { pointerStep } from "../json-pointer.ts"
+
+// The package's main file hides its imports from a bundler; this one does not.
 
 export type JsonPath = ReadonlyArray<string | number>
 

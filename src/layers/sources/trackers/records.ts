@@ -2,7 +2,7 @@
 import * as Either from "effect/Either"
 import * as ParseResult from "effect/ParseResult"
 import * as Schema from "effect/Schema"
-import type { Diagnostic } from "../../../services/domain/facts.ts"
+import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
 
 export const maybe = <A, I>(schema: Schema.Schema<A, I>) => Schema.optional(Schema.NullOr(schema))
 

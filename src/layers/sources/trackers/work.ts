@@ -1,9 +1,15 @@
 // From a tracker's items to facts: their statuses and the source's key prefix.
-import { type Diagnostic, type Facts, noFacts, unstatedWork } from "../../../services/domain/facts.ts"
-import type { WorkFact, WorkStatus } from "../../../services/domain/facts.ts"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import { prefixedBy } from "../../../services/domain/planning/keys.ts"
-import { readStatus, unmappedStatus } from "../../../services/domain/vocabulary.ts"
+import {
+  type Diagnostic,
+  type Facts,
+  noFacts,
+  unstatedWork,
+  type WorkFact,
+  type WorkStatus
+} from "../../../services/domain/sources/facts.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
+import { readStatus, unmappedStatus } from "../../../services/domain/sources/vocabulary.ts"
 
 export interface Item extends Partial<Omit<WorkFact, "status">> {
   readonly external_key: string

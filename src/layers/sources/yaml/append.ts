@@ -1,5 +1,5 @@
 // Adds items at the end of the ledger's last work list, in that list's style.
-import type { WorkChanges } from "../../../services/domain/ledger-edit.ts"
+import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
 import { blankWork, newField, outstanding } from "./changes.ts"
 import { type Editor, sharedValue, writtenEntries } from "./editor.ts"
 import { habitsOf } from "./habits.ts"

@@ -1,7 +1,7 @@
 // Requested changes, set against what an item says and turned into the values to write.
 import { isDeepStrictEqual } from "node:util"
-import { unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
-import type { WorkChanges } from "../../../services/domain/ledger-edit.ts"
+import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
+import { unstatedWork, type WorkFact } from "../../../services/domain/sources/facts.ts"
 import type { Field } from "./fields.ts"
 import type { Habits } from "./habits.ts"
 import { Inline } from "./render.ts"

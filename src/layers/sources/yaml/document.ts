@@ -1,7 +1,7 @@
 // Opens YAML text as a tree. A large file is parsed as a frame with runs of entries cut out, and those as pieces.
 import * as Either from "effect/Either"
-import type { Diagnostic, Place } from "../../../services/domain/facts.ts"
 import { KiB } from "../../../services/domain/limits.ts"
+import type { Diagnostic, Place } from "../../../services/domain/sources/facts.ts"
 import { type Cut, findCuts, type Span } from "./cuts.ts"
 import { type Anchor, Inseparable, link, type Position, type Surroundings } from "./link.ts"
 import { parsePiece } from "./syntax.ts"

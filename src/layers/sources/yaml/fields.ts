@@ -1,6 +1,6 @@
 // The names that a field goes by, and which of them a record uses.
 import { isDeepStrictEqual } from "node:util"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
 import { type Entry, entryNamed, faultAt, isNull, type Node } from "./tree.ts"
 import { readWord, sentenceOf } from "./values.ts"
 

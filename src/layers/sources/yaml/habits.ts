@@ -1,5 +1,6 @@
 // What a ledger's items already do, so that a write looks like its author's.
-import type { WorkStatus } from "../../../services/domain/facts.ts"
+import type { WorkStatus } from "../../../services/domain/sources/facts.ts"
+import { escapeRegExp } from "../../../services/domain/text/wording.ts"
 import { writtenEntries } from "./editor.ts"
 import type { Field } from "./fields.ts"
 import { type Item, itemsOf } from "./items.ts"
@@ -7,7 +8,6 @@ import type { Ledger } from "./lists.ts"
 import type { Manner } from "./render.ts"
 import { faultAt, type Node, take } from "./tree.ts"
 import { statusEntries } from "./work.ts"
-import { escapeRegExp } from "../../../services/domain/wording.ts"
 
 const enoughVotes = 9
 /** Read as a state, yet each says more than the state does. */

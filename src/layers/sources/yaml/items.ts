@@ -1,6 +1,6 @@
 // The work items of a ledger's lists, and the key of each.
 import { sha256 } from "../../../services/domain/hash.ts"
-import { escapeRegExp } from "../../../services/domain/wording.ts"
+import { escapeRegExp } from "../../../services/domain/text/wording.ts"
 import { agreed, entriesNamed, titleFromProse } from "./fields.ts"
 import { groupName, isListName, type Ledger, type Setting, type WorkList } from "./lists.ts"
 import {

@@ -1,5 +1,7 @@
 // The yaml-ledger-v1 adapter: goals, milestones and work items.
 import type * as Either from "effect/Either"
+import { limits } from "../../../services/domain/limits.ts"
+import { prefixedBy } from "../../../services/domain/planning/keys.ts"
 import {
   type Diagnostic,
   type Facts,
@@ -9,10 +11,8 @@ import {
   type PlanFact,
   RankedLevel,
   type WorkFact
-} from "../../../services/domain/facts.ts"
-import { limits } from "../../../services/domain/limits.ts"
-import { unmappedStatus } from "../../../services/domain/vocabulary.ts"
-import { prefixedBy } from "../../../services/domain/planning/keys.ts"
+} from "../../../services/domain/sources/facts.ts"
+import { unmappedStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Adapter, SourceText } from "../adapter.ts"
 import { withDocument } from "./document.ts"
 import { agreed, entriesNamed } from "./fields.ts"

@@ -1,7 +1,7 @@
 // Where a ledger keeps its work. The reader and the patcher both ask here, so they cannot disagree.
-import type { WorkStatus } from "../../../services/domain/facts.ts"
-import type { SourceOptions } from "../../../services/domain/manifest.ts"
-import { readStatus } from "../../../services/domain/vocabulary.ts"
+import type { WorkStatus } from "../../../services/domain/sources/facts.ts"
+import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
+import { readStatus } from "../../../services/domain/sources/vocabulary.ts"
 import type { Document } from "./document.ts"
 import { entriesNamed, type Field, makeNaming, type Naming, statusFromFlag, titleFromProse } from "./fields.ts"
 import { entriesOf, type Entry, entryNamed, isNull, type Node, type PieceFilter, take } from "./tree.ts"

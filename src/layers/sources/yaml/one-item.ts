@@ -1,6 +1,6 @@
 // Rereads one item of a large ledger without the rest, where that is certain to give what a whole reading would.
 import * as Either from "effect/Either"
-import type { WorkFact } from "../../../services/domain/facts.ts"
+import type { WorkFact } from "../../../services/domain/sources/facts.ts"
 import type { SourceText } from "../adapter.ts"
 import { readYamlLedger } from "./ledger.ts"
 

@@ -1,9 +1,9 @@
 // Changes a YAML ledger by splicing values into its text, and rereads the result before handing it over.
 import * as Either from "effect/Either"
-import type { Diagnostic, WorkFact } from "../../../services/domain/facts.ts"
-import type { LedgerEdit, WorkChanges } from "../../../services/domain/ledger-edit.ts"
 import { idIn } from "../../../services/domain/planning/keys.ts"
-import type { SourceText } from "../adapter.ts"
+import type { LedgerEdit, WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
+import type { Diagnostic, WorkFact } from "../../../services/domain/sources/facts.ts"
+import type { PatchFault, SourceText } from "../adapter.ts"
 import { appendItems } from "./append.ts"
 import { blankWork, type Change, outstanding, strayChange } from "./changes.ts"
 import { withDocument } from "./document.ts"
@@ -142,5 +142,5 @@ export const patchInPieces = (source: SourceText, edit: LedgerEdit, pieceSize?: 
     return patched
   })
 
-export const patchYamlLedger = (source: SourceText, edit: LedgerEdit): Either.Either<string, Diagnostic> =>
+export const patchYamlLedger = (source: SourceText, edit: LedgerEdit): Either.Either<string, PatchFault> =>
   patchInPieces(source, edit)

@@ -34,6 +34,7 @@ interface SyntaxEntry {
 }
 
 export interface Problem {
+  readonly takesOnlyStatus?: boolean
   readonly offset: number
   readonly rule: string
   readonly message: string

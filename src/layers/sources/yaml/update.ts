@@ -1,5 +1,5 @@
 // Writes changes into one item.
-import type { WorkChanges } from "../../../services/domain/ledger-edit.ts"
+import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
 import { type Change, fieldOf, membersFor, newEvidence, newField, valueFor } from "./changes.ts"
 import { type Editor, sharedValue } from "./editor.ts"
 import { habitsOf } from "./habits.ts"
@@ -7,19 +7,25 @@ import type { Item } from "./items.ts"
 import { appendMembers, rewriteList } from "./list-edits.ts"
 import type { Ledger } from "./lists.ts"
 import { Inline } from "./render.ts"
-import { type Entry, entryNamed, faultAt, isNull, type Node } from "./tree.ts"
+import { type Entry, entryNamed, Fault, isNull, type Node } from "./tree.ts"
 import { readRecord, readText } from "./values.ts"
 import { dependencyKey, levelEntries, readWork, siblingKey } from "./work.ts"
 
 export const unwritable = (node: Node, id: string, form: "status" | "title", changes: ReadonlyArray<Change>) =>
-  faultAt(
-    node,
-    "field_unwritable",
-    `${id} is ${form === "status" ? "an ID-to-status entry, which takes only a status" : "a bare title"}, ` +
-      `so it has no place for ${changes.map(fieldOf).join(", ")}.`,
-    form === "status"
-      ? 'Change only the status, or make the entry a map with "status:" on a line below its ID.'
-      : 'Make the entry a record: put "title: " before its text.'
+  new Fault(
+    {
+      offset: node.start,
+      rule: "field_unwritable",
+      takesOnlyStatus: form === "status",
+      message:
+        `${id} is ${form === "status" ? "an ID-to-status entry, which takes only a status" : "a bare title"}, ` +
+        `so it has no place for ${changes.map(fieldOf).join(", ")}.`,
+      repair:
+        form === "status"
+          ? 'Change only the status, or make the entry a map with "status:" on a line below its ID.'
+          : 'Make the entry a record: put "title: " before its text.'
+    },
+    node.pointer
   )
 
 export const writeChanges = (

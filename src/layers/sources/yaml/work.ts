@@ -1,5 +1,5 @@
 // One work item as a fact. Keys are as the file spells them, before any `key_prefix`.
-import { EvidenceLevel, unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
+import { EvidenceLevel, unstatedWork, type WorkFact } from "../../../services/domain/sources/facts.ts"
 import { agreed, entriesNamed, type Field, statusFromFlag, titleFromProse } from "./fields.ts"
 import type { Item } from "./items.ts"
 import type { Ledger } from "./lists.ts"

@@ -1,13 +1,13 @@
 import * as Effect from "effect/Effect"
-import { holderName, type Holding } from "../../../services/domain/claims.ts"
-import { type Queue, shortKey, type Work } from "../../../services/domain/projection.ts"
-import { clip, someOf } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { lastHeardFrom } from "../../operations/holdings.ts"
-import { queueOnceTaken } from "../../operations/work/rows.ts"
+import { holderName, type Holding } from "../../../services/domain/journal/claims.ts"
+import { type Queue, shortKey, type Work } from "../../../services/domain/sources/projection.ts"
+import { clip, someOf } from "../../../services/domain/text/wording.ts"
+import { queueOnceTaken } from "../../core/project/queues.ts"
+import { lastHeardFrom } from "../../core/sessions/holdings.ts"
 import type { Card, Holder, Lane } from "../model.ts"
-import type { Moment } from "./moment.ts"
+import type { BoardState } from "./state.ts"
 
 const laneOf = (work: Work, queue: Queue): Lane =>
   queue !== "closed" ? queue : work.status === "completed" && !work.archived ? "done" : "dropped"
@@ -54,7 +54,7 @@ const holderOf = ({ session, silent, gone }: Holding) =>
   }))
 
 /** The cards of work that is held or asks a question, even when only another checkout's ledger has it. */
-export const liveCards = Effect.fnUntraced(function* ({ branch, holdings, questions }: Moment) {
+export const liveCards = Effect.fnUntraced(function* ({ branch, holdings, questions }: BoardState) {
   const journal = yield* Journal
   const asking = new Set(questions.flatMap(({ work }) => work ?? []))
   const keys = [...new Set([...holdings.keys(), ...asking])].sort()

@@ -2,23 +2,23 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ContextCompiler } from "../../../services/ContextCompiler.ts"
-import { holderName } from "../../../services/domain/claims.ts"
-import { Report } from "../../../services/domain/completion/documents.ts"
-import { usualBudgets } from "../../../services/domain/context/packets.ts"
-import { NotFound } from "../../../services/domain/errors.ts"
-import { commandLine } from "../../../services/domain/executions.ts"
-import { criteriaOf } from "../../../services/domain/outline.ts"
-import { type Goal, lineOf, shortKey, type Work } from "../../../services/domain/projection.ts"
-import type { Checkpoint, Evidence } from "../../../services/domain/records.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
-import { placeOfReport, reportPlaceNotes } from "../../operations/evidence/place.ts"
-import { observedAs } from "../../operations/execution/view.ts"
-import { keyWord } from "../../operations/lookup.ts"
-import { numbered } from "../../operations/text.ts"
+import { Report } from "../../../services/domain/completion/documents.ts"
+import { usualBudgets } from "../../../services/domain/context/packets.ts"
+import { NotFound } from "../../../services/domain/errors.ts"
+import { holderName } from "../../../services/domain/journal/claims.ts"
+import { commandLine } from "../../../services/domain/journal/executions.ts"
+import type { Checkpoint, Evidence } from "../../../services/domain/journal/records.ts"
+import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
+import { type Goal, lineOf, shortKey, type Work } from "../../../services/domain/sources/projection.ts"
+import { numbered } from "../../../services/domain/text/layout.ts"
+import { placeOfReport, reportPlaceNotes } from "../../core/completion/evidence.ts"
+import { observedAs } from "../../core/executions/observe.ts"
+import { keyWord } from "../../core/project/lookup.ts"
 import type { Item, Labelled } from "../model.ts"
-import type { Moment } from "./moment.ts"
+import type { BoardState } from "./state.ts"
 
 const most = { evidence: 20, runs: 10, history: 100 }
 const minorEvents = /^(execution\.(registered|starting|running)|proposal\.(created|applied)|context\.|session\.started)/
@@ -62,7 +62,7 @@ const criteriaWithChecks = (work: Work, evidence: ReadonlyArray<Evidence>) => {
 }
 
 /** Compiled as `awr start` does for the holder, but not delivered: the journal is told nothing. */
-const contextOf = Effect.fnUntraced(function* (work: Work, { branch, holdings }: Moment) {
+const contextOf = Effect.fnUntraced(function* (work: Work, { branch, holdings }: BoardState) {
   const session = holdings.get(work.external_key)?.session
   const { work_context: context } = yield* (yield* ContextCompiler).compile({
     work,
@@ -85,7 +85,7 @@ const contextOf = Effect.fnUntraced(function* (work: Work, { branch, holdings }:
   )
 })
 
-export const readItem = Effect.fnUntraced(function* (moment: Moment, key: string) {
+export const readItem = Effect.fnUntraced(function* (state: BoardState, key: string) {
   const journal = yield* Journal
   const index = yield* SourceIndex
   const [work] = yield* index.work({ keys: [key] })
@@ -95,7 +95,7 @@ export const readItem = Effect.fnUntraced(function* (moment: Moment, key: string
       hint: `If it was once, or is in another checkout's: awr work history ${keyWord(key)}`
     })
   }
-  const own = { work: key, branch: moment.branch.id }
+  const own = { work: work.external_key, branch: state.branch.id }
   const [checkpoint] = yield* journal.list("checkpoint", { ...own, limit: 1 })
   const evidence = yield* journal.list("evidence", { ...own, limit: most.evidence + 1 })
   const runs = yield* journal.list("execution", { ...own, limit: most.runs + 1 })
@@ -143,6 +143,6 @@ export const readItem = Effect.fnUntraced(function* (moment: Moment, key: string
       runs: runs.length > most.runs ? `awr execution list --work ${keyWord(key)} --limit 1000` : undefined,
       history: events.length > most.history ? `awr work history ${keyWord(key)} --limit 1000` : undefined
     },
-    context: yield* contextOf(work, moment)
+    context: yield* contextOf(work, state)
   } satisfies Item
 })

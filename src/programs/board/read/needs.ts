@@ -1,16 +1,17 @@
 // What needs a person, each with the command that deals with it.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { describeHolder } from "../../../services/domain/claims.ts"
-import { commandLine, type Execution, outcomeWords } from "../../../services/domain/executions.ts"
-import { organizationReport } from "../../../services/domain/organization.ts"
-import { clip, plural, shellWord } from "../../../services/domain/wording.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { keyWord } from "../../operations/lookup.ts"
+import { WorkKey } from "../../../services/domain/ids.ts"
+import { describeHolder } from "../../../services/domain/journal/claims.ts"
+import { commandLine, type Execution, outcomeWords } from "../../../services/domain/journal/executions.ts"
+import { organizationReport } from "../../../services/domain/organization/report.ts"
+import { clip, plural, shellWord } from "../../../services/domain/text/wording.ts"
+import { keyWord } from "../../core/project/lookup.ts"
 import type { Card, Need } from "../model.ts"
 import { nameOf } from "./cards.ts"
-import type { Moment } from "./moment.ts"
+import type { BoardState } from "./state.ts"
 
 const runsSearched = 1000
 /** These have a place of their own on the board. */
@@ -18,11 +19,11 @@ const gapsShownElsewhere = ["active_blocker", "source_unreadable", "authority_am
 
 const named = (cards: ReadonlyArray<Card>, key: string | null) => {
   const card = cards.find((it) => it.key === key)
-  return card && nameOf({ external_key: card.key, title: card.title })
+  return card && nameOf({ external_key: WorkKey.make(card.key), title: card.title })
 }
 
-const questions = (moment: Moment, cards: ReadonlyArray<Card>) =>
-  moment.questions.map(({ work, question, created_at, session_id }): Need => ({
+const questions = (state: BoardState, cards: ReadonlyArray<Card>) =>
+  state.questions.map(({ work, question, created_at, session_id }): Need => ({
     kind: "question",
     work: named(cards, work),
     text: question,
@@ -43,7 +44,7 @@ const blockers = Effect.gen(function* () {
 })
 
 /** A failure stands until its work closes, or until a later `verify`, or a later run of that command, takes its place. */
-const failedRuns = Effect.fnUntraced(function* ({ branch }: Moment, cards: ReadonlyArray<Card>) {
+const failedRuns = Effect.fnUntraced(function* ({ branch }: BoardState, cards: ReadonlyArray<Card>) {
   const runs = yield* (yield* Journal).list("execution", { branch: branch.id, limit: runsSearched })
   const series = (run: Execution) => JSON.stringify([run.work, run.verifies ? null : run.command])
   const failed = Object.values(Arr.groupBy(runs, series))
@@ -65,9 +66,9 @@ const failedRuns = Effect.fnUntraced(function* ({ branch }: Moment, cards: Reado
 })
 
 /** A holder that waits for an answer has a reason to be silent, and its question is listed already. */
-const silentHolders = ({ holdings, questions }: Moment, cards: ReadonlyArray<Card>) =>
+const silentHolders = ({ holdings, questions }: BoardState, cards: ReadonlyArray<Card>) =>
   cards.flatMap(({ key, lane, holder }): Need | [] => {
-    const holding = holdings.get(key)
+    const holding = holdings.get(WorkKey.make(key))
     const excused = lane === "done" || lane === "dropped" || questions.some(({ work }) => work === key)
     if (!holding || holder?.presence === "active" || excused) return []
     return {
@@ -80,7 +81,7 @@ const silentHolders = ({ holdings, questions }: Moment, cards: ReadonlyArray<Car
   })
 
 /** One entry for each kind of gap, with an example. */
-const gaps = Effect.fnUntraced(function* ({ snapshot }: Moment) {
+const gaps = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
   const report = organizationReport(snapshot)
   const sample = [...report.gaps, ...snapshot.overview.gaps.sample]
   const kinds = Object.entries(report.gap_counts)
@@ -103,12 +104,12 @@ const gaps = Effect.fnUntraced(function* ({ snapshot }: Moment) {
   })
 })
 
-export const readNeeds = Effect.fnUntraced(function* (moment: Moment, cards: ReadonlyArray<Card>) {
+export const readNeeds = Effect.fnUntraced(function* (state: BoardState, cards: ReadonlyArray<Card>) {
   return [
-    ...questions(moment, cards),
+    ...questions(state, cards),
     ...(yield* blockers),
-    ...(yield* failedRuns(moment, cards)),
-    ...silentHolders(moment, cards),
-    ...(yield* gaps(moment))
+    ...(yield* failedRuns(state, cards)),
+    ...silentHolders(state, cards),
+    ...(yield* gaps(state))
   ]
 })

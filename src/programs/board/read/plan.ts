@@ -1,11 +1,11 @@
 import * as Effect from "effect/Effect"
-import { isDroppedGoal } from "../../../services/domain/goals.ts"
-import type { Goal } from "../../../services/domain/projection.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { isDroppedGoal } from "../../../services/domain/sources/goals.ts"
+import type { Goal } from "../../../services/domain/sources/projection.ts"
 import type { Card, GoalProgress, Plan } from "../model.ts"
 import { cardOf } from "./cards.ts"
-import type { Moment } from "./moment.ts"
+import type { BoardState } from "./state.ts"
 
 /** Work counts under every goal that it links to. Goals with open work come first. */
 const progressOf = (goals: ReadonlyArray<Goal>, cards: ReadonlyArray<Card>): ReadonlyArray<GoalProgress> => {
@@ -29,9 +29,11 @@ const progressOf = (goals: ReadonlyArray<Goal>, cards: ReadonlyArray<Card>): Rea
 }
 
 /** Open work by priority, then closed work, the latest first. */
-export const readPlan = Effect.fnUntraced(function* ({ planVersion }: Moment) {
+export const readPlan = Effect.fnUntraced(function* ({ planVersion }: BoardState) {
   const index = yield* SourceIndex
-  const endedAt = new Map((yield* (yield* Journal).list("outcome", { open: true })).map(({ id, at }) => [id, at]))
+  const endedAt = new Map<string, number>(
+    (yield* (yield* Journal).list("outcome", { open: true })).map(({ id, at }) => [id, at])
+  )
   const all = (yield* index.work({})).map(cardOf)
   const isClosed = ({ lane }: Card) => lane === "done" || lane === "dropped"
   const closed = all.filter(isClosed).sort((a, b) => (endedAt.get(b.key) ?? 0) - (endedAt.get(a.key) ?? 0))

@@ -1,18 +1,18 @@
 import * as Effect from "effect/Effect"
-import { placeOf } from "../../../services/domain/errors.ts"
 import { Journal } from "../../../services/Journal.ts"
-import { queryResult } from "../../operations/snapshot.ts"
+import { placeOf } from "../../../services/domain/errors.ts"
+import { queryResult } from "../../core/project/snapshot.ts"
 import type { Pulse } from "../model.ts"
 import { liveCards } from "./cards.ts"
-import type { Moment } from "./moment.ts"
 import { readNeeds } from "./needs.ts"
+import type { BoardState } from "./state.ts"
 
-export const readPulse = Effect.fnUntraced(function* (moment: Moment) {
-  const { snapshot, branch } = moment
-  const cards = yield* liveCards(moment)
+export const readPulse = Effect.fnUntraced(function* (state: BoardState) {
+  const { snapshot, branch } = state
+  const cards = yield* liveCards(state)
   return {
-    version: moment.version,
-    plan_version: moment.planVersion,
+    version: state.version,
+    plan_version: state.planVersion,
     project: snapshot.project.name,
     branch: branch.id === null ? null : branch.name,
     now: yield* (yield* Journal).now,
@@ -20,7 +20,7 @@ export const readPulse = Effect.fnUntraced(function* (moment: Moment) {
       message: `${placeOf(issue.path, issue)}: ${issue.message}`,
       hint: `${issue.repair} Until then the board has what was last read from it, and counts its open work as blocked.`
     })),
-    needs: yield* readNeeds(moment, cards),
+    needs: yield* readNeeds(state, cards),
     cards
   } satisfies Pulse
 })

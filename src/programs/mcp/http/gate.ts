@@ -1,8 +1,7 @@
 // What a request must pass before its body is read.
 import * as Either from "effect/Either"
 import type { IncomingMessage } from "node:http"
-import type { Client, Registry } from "./registry.ts"
-import { bearerOf } from "./tokens.ts"
+import { bearerOf, type Client, type Registry } from "./registry.ts"
 
 export const endpoint = "/mcp"
 

@@ -2,13 +2,14 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { isAbsolute, relative, resolve, sep } from "node:path"
-import { RuleViolation, SourceConflict } from "../../../services/domain/errors.ts"
 import { Files } from "../../../services/Files.ts"
+import type { ServicesFor } from "../../../services/Services.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { LockPatience, Workspace } from "../../../services/Workspace.ts"
-import { findSession, nameUnder, RemoteClient } from "../../operations/caller.ts"
-import { localPath } from "../../operations/evidence/place.ts"
-import type { ServicesFor } from "../../operations/operation.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { RuleViolation, SourceConflict } from "../../../services/domain/errors.ts"
+import { localPath } from "../../core/completion/evidence.ts"
+import { findSession, nameUnder } from "../../core/sessions/caller.ts"
+import { keepingLayers } from "../../runtime/invoke.ts"
 import type { Arguments } from "../adapters.ts"
 import { callTool } from "../call.ts"
 import { callOf, type CallParams, type ServerOptions, toolNamed } from "../server.ts"
@@ -21,7 +22,7 @@ export interface RemoteCall {
 }
 
 /** Shorter than a command's, because the project's other calls wait meanwhile. */
-const lockPatienceMs = 15_000
+const lockTimeoutMs = 15_000
 
 const pathArguments = ["report", "locator"]
 
@@ -73,12 +74,12 @@ export const openProject = Effect.fnUntraced(function* (
   const tools = yield* loadTools(settings.tools, "http")
   // These say who started the server, not who calls it.
   const { AWR_AGENT, CODEX_THREAD_ID, CLAUDE_CODE_SESSION_ID, ...env } = settings.env
+  const services = yield* keepingLayers(servicesFor)
   const options = { ...settings, project: project.root, cwd: project.root, env }
   return ({ client, params }: RemoteCall) => {
     const tool = toolNamed(tools, params.name)
-    return callTool(
-      { ...callOf(tool, params, options, client), remote: true, admit: (args) => admit(project, client, tool, args) },
-      servicesFor
-    ).pipe(Effect.provideService(RemoteClient, client), Effect.provideService(LockPatience, lockPatienceMs))
+    const call = callOf(tool, params, options, client)
+    const identity = { ...call.identity, remoteClient: client }
+    return callTool({ ...call, identity, lockTimeoutMs, admit: (args) => admit(project, client, tool, args) }, services)
   }
 })

@@ -1,14 +1,14 @@
 // The registry, checked against the projects and the environment: which projects are served, and to whom.
 import * as Effect from "effect/Effect"
+import { createHash, timingSafeEqual } from "node:crypto"
 import { dirname, isAbsolute, resolve } from "node:path"
-import { InvalidInput } from "../../../services/domain/errors.ts"
-import { limits } from "../../../services/domain/limits.ts"
 import { Files } from "../../../services/Files.ts"
+import type { ServicesFor } from "../../../services/Services.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import type { Launch } from "../../../services/Workspace.ts"
-import type { ServicesFor } from "../../operations/operation.ts"
+import { InvalidInput } from "../../../services/domain/errors.ts"
+import { limits } from "../../../services/domain/limits.ts"
 import { type Fault, parseRegistry, refuseRepeats, type RegistryFile } from "./registry-file.ts"
-import { digestOf } from "./tokens.ts"
 
 export interface ServedProject {
   readonly key: string
@@ -113,3 +113,15 @@ export const loadRegistry = Effect.fnUntraced(function* (file: string, launch: L
     secretVariables: Object.keys(launch.env).filter((name) => tokens.some((token) => launch.env[name]?.includes(token)))
   }
 })
+
+/** Digests are of one length, so comparing them tells nothing of a token's. */
+export const digestOf = (token: string) => createHash("sha256").update(token).digest()
+
+/** Compares with every client's token, so that the time taken does not depend on which one matches. */
+export const bearerOf = <Client extends { readonly tokenDigest: Buffer }>(
+  clients: ReadonlyArray<Client>,
+  authorization = ""
+) => {
+  const presented = digestOf(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? "")
+  return clients.filter(({ tokenDigest }) => timingSafeEqual(tokenDigest, presented)).at(0)
+}

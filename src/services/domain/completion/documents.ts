@@ -1,7 +1,8 @@
 // The three documents of a completion: the report, the evidence that points at it, and the input that cites it.
 import * as Schema from "effect/Schema"
-import { type EvidenceLevel, RankedLevel, Sha, Texts } from "../facts.ts"
-import type { Evidence } from "../records.ts"
+import type { OnBranch } from "../ids.ts"
+import type { Evidence } from "../journal/records.ts"
+import { type EvidenceLevel, RankedLevel, Sha, Texts } from "../sources/facts.ts"
 
 export const Check = Schema.Struct({
   name: Schema.String,
@@ -54,11 +55,7 @@ export const sameHash = (a: string | null, b: string | null) =>
 
 export const Currency = Schema.Literal("current", "historical", "unknown")
 
-export const currencyOf = (
-  evidence: Evidence,
-  sha: string | undefined,
-  branch: string | null
-): typeof Currency.Type => {
+export const currencyOf = (evidence: Evidence, sha: string | undefined, branch: OnBranch): typeof Currency.Type => {
   if (sha === undefined || evidence.source_sha === null) return "unknown"
   return sameHash(evidence.source_sha, sha) && evidence.branch_id === branch ? "current" : "historical"
 }

@@ -1,9 +1,10 @@
 // Gates 2 to 7 of a completion. Gate 1 is the `complete` transition. Each gives a refusal, or nothing.
 import { EvidenceMissing } from "../errors.ts"
-import type { EvidenceLevel } from "../facts.ts"
-import type { Evidence } from "../records.ts"
-import { firstRepeat } from "../repeats.ts"
-import { covers } from "../source-paths.ts"
+import type { OnBranch } from "../ids.ts"
+import type { Evidence, EvidenceContent } from "../journal/records.ts"
+import type { EvidenceLevel } from "../sources/facts.ts"
+import { covers } from "../sources/source-paths.ts"
+import { firstRepeat } from "../text/wording.ts"
 import { type CompletionInput, rankOf, type Report, sameHash } from "./documents.ts"
 
 export const gateRefusal = (gate: number, message: string, hint: string) =>
@@ -31,11 +32,11 @@ export const criteriaGate = (criteria: ReadonlyArray<string>, { acceptance }: Co
 export interface Demand {
   readonly work: string
   readonly source_sha: string
-  readonly branch: string | null
+  readonly branch: OnBranch
   readonly level: EvidenceLevel
 }
 
-export const evidenceGate = (evidence: Evidence, demand: Demand) => {
+export const evidenceGate = (evidence: EvidenceContent, demand: Demand) => {
   const refuse = (problem: string) =>
     gateRefusal(
       3,

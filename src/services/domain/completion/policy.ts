@@ -1,6 +1,6 @@
 import { EvidenceMissing } from "../errors.ts"
-import { manifestPath, type Project } from "../manifest.ts"
-import { shortKey, type Work } from "../projection.ts"
+import { manifestPath, type Project } from "../sources/manifest.ts"
+import { shortKey, type Work } from "../sources/projection.ts"
 
 /** The ordinary policy that lets this work close on a confirmation, or a refusal that shows what would. */
 export const policyFor = ({ sources, profile }: Project, work: Work) => {

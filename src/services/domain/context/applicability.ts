@@ -1,8 +1,8 @@
 // Which rules and decisions bear on a piece of work. What cannot be told is `unknown`, never `no`.
 import picomatch from "picomatch/posix.js"
 import { hashOf } from "../hash.ts"
-import { criteriaOf } from "../outline.ts"
-import type { Decision, Rule, Work } from "../projection.ts"
+import { criteriaOf } from "../readiness/outline.ts"
+import type { Decision, Rule, Work } from "../sources/projection.ts"
 import type { ContextRequest, Dossier } from "./dossier.ts"
 
 export type Applies = "yes" | "no" | "unknown"

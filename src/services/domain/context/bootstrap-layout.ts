@@ -1,4 +1,4 @@
-import { shortKey } from "../projection.ts"
+import { shortKey } from "../sources/projection.ts"
 import { type Chunk, labelled } from "./chunks.ts"
 import {
   checkpointChunks,

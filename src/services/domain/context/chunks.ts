@@ -1,6 +1,6 @@
 // A context is a list of chunks, each taken whole or left out.
-import { countBy } from "../gaps.ts"
-import { plural } from "../wording.ts"
+import { countBy } from "../organization/gaps.ts"
+import { plural } from "../text/wording.ts"
 
 export interface Chunk {
   /** The heading that it stands under; none for the opening lines. */

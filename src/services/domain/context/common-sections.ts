@@ -1,7 +1,7 @@
 // The sections that L0 and L1 share.
-import { commandLine, isAwaited, outcomeWords } from "../executions.ts"
-import type { Checkpoint } from "../records.ts"
-import { clip } from "../wording.ts"
+import { commandLine, isAwaited, outcomeWords } from "../journal/executions.ts"
+import type { Checkpoint } from "../journal/records.ts"
+import { clip } from "../text/wording.ts"
 import { type RuleInForce, rulesInForce } from "./applicability.ts"
 import { bullet, type Chunk, labelled } from "./chunks.ts"
 import type { Dossier } from "./dossier.ts"

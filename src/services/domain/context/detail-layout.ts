@@ -1,5 +1,5 @@
 // The task's own detail in L1: what it cites, quoted, and the files around it, named.
-import { someOf } from "../wording.ts"
+import { someOf } from "../text/wording.ts"
 import { bullet, labelled } from "./chunks.ts"
 import { inSection, optional } from "./common-sections.ts"
 import { isHostFile } from "./companions.ts"

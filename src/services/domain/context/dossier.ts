@@ -1,12 +1,13 @@
-import type { JournalEvent } from "../events.ts"
-import type { Execution } from "../executions.ts"
-import type { Project } from "../manifest.ts"
-import type { Decision, Goal, Plan, Rule, SourceState, Work } from "../projection.ts"
-import type { Checkpoint, Evidence, Session, Wait } from "../records.ts"
+import type { OnBranch } from "../ids.ts"
+import type { JournalEvent } from "../journal/events.ts"
+import type { Execution } from "../journal/executions.ts"
+import type { Checkpoint, Evidence, Session, Wait } from "../journal/records.ts"
+import type { Project } from "../sources/manifest.ts"
+import type { Decision, Goal, Plan, Rule, SourceState, Work } from "../sources/projection.ts"
 
 export interface Branch {
   /** `null` for the main branch. */
-  readonly id: string | null
+  readonly id: OnBranch
   readonly name: string
 }
 

@@ -1,7 +1,7 @@
 // What a context lacks. Each reason is a sentence for the agent that reads it.
 import { placeOf } from "../errors.ts"
-import { isConfirmedGoal } from "../goals.ts"
-import { lineOf, shortKey, type Work } from "../projection.ts"
+import { isConfirmedGoal } from "../sources/goals.ts"
+import { lineOf, shortKey, type Work } from "../sources/projection.ts"
 import { rulesInForce } from "./applicability.ts"
 import type { Dossier, WorkDossier } from "./dossier.ts"
 import type { Gap } from "./packets.ts"

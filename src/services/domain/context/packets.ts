@@ -1,8 +1,8 @@
 import * as Schema from "effect/Schema"
-import { Execution } from "../executions.ts"
-import { Text, Texts } from "../facts.ts"
-import { Rule, Work } from "../projection.ts"
-import { Checkpoint, Session } from "../records.ts"
+import { Execution } from "../journal/executions.ts"
+import { Checkpoint, Session } from "../journal/records.ts"
+import { Text, Texts } from "../sources/facts.ts"
+import { Rule, Work } from "../sources/projection.ts"
 
 /** `null` only where no count is shown. */
 const Tokens = Schema.NullOr(Schema.Number)

@@ -1,5 +1,5 @@
 // What a task's text points to. Whether anything is there is for the documents to say.
-import { escapeRegExp } from "../wording.ts"
+import { escapeRegExp } from "../text/wording.ts"
 import { type Label, labelsCitedIn } from "./labels.ts"
 
 export interface Link {

@@ -1,10 +1,10 @@
 // The sections of L1, in reading order.
 import { currencyOf } from "../completion/documents.ts"
-import type { JournalEvent } from "../events.ts"
-import { criteriaOf } from "../outline.ts"
-import { lineOf, shortKey, type Work } from "../projection.ts"
-import { isSelectable } from "../standing.ts"
-import { someOf } from "../wording.ts"
+import type { JournalEvent } from "../journal/events.ts"
+import { criteriaOf } from "../readiness/outline.ts"
+import { isSelectable } from "../readiness/standing.ts"
+import { lineOf, shortKey, type Work } from "../sources/projection.ts"
+import { someOf } from "../text/wording.ts"
 import { decisionApplies } from "./applicability.ts"
 import { bullet, type Chunk, labelled } from "./chunks.ts"
 import {

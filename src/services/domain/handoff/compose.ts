@@ -1,15 +1,15 @@
 // From facts to the lines of each section. What AWR has just read is CONFIRMED; what an agent saved is REPORTED.
-import { describeHolder } from "../claims.ts"
-import { outcomeWords } from "../executions.ts"
 import type { GitState } from "../intake/inventory.ts"
-import { criteriaOf } from "../outline.ts"
-import { type Goal, lineOf, shortKey, type Work } from "../projection.ts"
-import { shellWord } from "../wording.ts"
+import { describeHolder } from "../journal/claims.ts"
+import { outcomeWords } from "../journal/executions.ts"
+import { criteriaOf } from "../readiness/outline.ts"
+import { type Goal, lineOf, shortKey, type Work } from "../sources/projection.ts"
+import { shellWord } from "../text/wording.ts"
 import { sensitiveStep } from "./danger.ts"
 import type { HandoffFacts } from "./facts.ts"
 import { bullets, inline, numbered, table } from "./markdown.ts"
 import { type Draft, focusQuestion, type Language } from "./packet.ts"
-import { type Phrases, phrases } from "./phrases.ts"
+import { phrases, type Phrases } from "./phrases.ts"
 
 const orElse = (texts: ReadonlyArray<string>, nothing: string) => (texts.length > 0 ? texts : [nothing])
 const firstOf = (texts: ReadonlyArray<string>, most: number, say: Phrases) =>

@@ -1,10 +1,10 @@
 // What a packet is made from.
-import { type Holding } from "../claims.ts"
-import { type Execution, type Observation } from "../executions.ts"
 import type { GitState } from "../intake/inventory.ts"
-import { type Decision, type Goal, type Rule, type SourceState, type Work } from "../projection.ts"
-import type { Checkpoint, Wait } from "../records.ts"
-import type { Overview } from "../survey.ts"
+import type { Holding } from "../journal/claims.ts"
+import type { Execution, Observation } from "../journal/executions.ts"
+import type { Checkpoint, Wait } from "../journal/records.ts"
+import type { Overview } from "../readiness/survey.ts"
+import type { Decision, Goal, Rule, SourceState, Work } from "../sources/projection.ts"
 import type { Milestone } from "./roadmap.ts"
 
 export interface Underway {

@@ -1,6 +1,6 @@
 // The lines of a packet, safe whatever text goes into them.
 import { withholdCredentials } from "../secrets/screen.ts"
-import { clip } from "../wording.ts"
+import { clip } from "../text/wording.ts"
 import { columns } from "./packet.ts"
 
 /** Users' text on one line, where it cannot open a section or a comment, and without any credential. */

@@ -1,6 +1,6 @@
 // The whole project at the level of milestones.
-import { isFinishedGoal, linkResolver } from "../goals.ts"
-import { type Goal, type GroupProgress, lineOf, type Plan } from "../projection.ts"
+import { isFinishedGoal, linkResolver } from "../sources/goals.ts"
+import { type Goal, type GroupProgress, lineOf, type Plan } from "../sources/projection.ts"
 
 export interface Milestone {
   readonly name: string

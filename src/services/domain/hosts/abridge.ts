@@ -1,5 +1,5 @@
 // Fits a context into what a host will pass on. Nothing is dropped in silence.
-import { plural } from "../wording.ts"
+import { plural } from "../text/wording.ts"
 
 /** An entry is a line with its indented continuation. */
 const entriesOf = (section: string) => section.trimEnd().split(/\n(?=\S)/)

@@ -1,6 +1,7 @@
 // What a host measured of a compaction, and whether that speaks for a fresh conversation.
 import * as Schema from "effect/Schema"
 import { MutationConflict } from "../errors.ts"
+import { SessionId } from "../ids.ts"
 
 const Label = Schema.String.pipe(
   Schema.filter((text) => (text.trim() !== "" && text.length <= 256) || "takes 1 to 256 characters")
@@ -44,7 +45,7 @@ export const usualThreshold = 50
 /** Its ID is that of the event which recorded it. */
 export const Compaction = Schema.Struct({
   id: Schema.String,
-  session_id: Schema.String,
+  session_id: SessionId,
   observation: CompactionObservation,
   threshold_percent: Schema.Number,
   deferred: Schema.Boolean

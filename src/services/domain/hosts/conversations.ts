@@ -1,7 +1,7 @@
 // What the hooks remember of a host's conversation.
 import * as Schema from "effect/Schema"
-import { Text } from "../facts.ts"
 import { Refusal } from "../handoff/timing.ts"
+import { MaybeSession } from "../ids.ts"
 
 export const Client = Schema.Literal("codex", "claude", "kimi", "generic")
 export type Client = typeof Client.Type
@@ -12,7 +12,7 @@ export const Conversation = Schema.Struct({
   client: Client,
   checkout: Schema.String,
   /** Set by `client bind`. Otherwise the conversation follows the work that it started. */
-  session_id: Text,
+  session_id: MaybeSession,
   ended: Schema.Boolean,
   /** `early` is given for a compaction whose own event is still to come. */
   context: Schema.Literal("missing", "given", "early"),

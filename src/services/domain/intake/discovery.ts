@@ -1,8 +1,8 @@
 // The sources that are known by their names, in any letter case.
-import { posix } from "node:path"
 import * as Schema from "effect/Schema"
-import { Texts } from "../facts.ts"
-import { Domain, intakeFolder } from "../manifest.ts"
+import { posix } from "node:path"
+import { Texts } from "../sources/facts.ts"
+import { Domain, intakeFolder } from "../sources/manifest.ts"
 
 export type FileDomain = Exclude<Domain, "decisions" | "ledger">
 

@@ -1,5 +1,5 @@
 // The manifest entries that `init` proposes.
-import type { Domain, Manifest, OrdinaryPolicy, SourceEntry } from "../manifest.ts"
+import type { Domain, Manifest, OrdinaryPolicy, SourceEntry } from "../sources/manifest.ts"
 import type { List } from "./lists.ts"
 
 export type Entry = SourceEntry & { readonly path: string }

@@ -1,7 +1,7 @@
 // What a scan observes. None of it says whether any work is done.
 import * as Schema from "effect/Schema"
-import { Text, Texts } from "../facts.ts"
 import { hashOf } from "../hash.ts"
+import { Text, Texts } from "../sources/facts.ts"
 
 /** `path` is relative to the project root, with forward slashes. Only documents have a fingerprint. */
 export const ScannedFile = Schema.Struct({ path: Schema.String, size: Schema.Number, fingerprint: Text })

@@ -1,8 +1,8 @@
 // From single documents to the lists that they make up: a tool's folder, a folder of tasks, or sibling files.
 import { posix } from "node:path"
-import type { AdapterName } from "../manifest.ts"
-import { covers, isCompanion, isPattern } from "../source-paths.ts"
-import { readStatus } from "../vocabulary.ts"
+import type { AdapterName } from "../sources/manifest.ts"
+import { covers, isCompanion, isPattern } from "../sources/source-paths.ts"
+import { readStatus } from "../sources/vocabulary.ts"
 import { namesTasks, wordsOfName } from "./list-names.ts"
 import type { Sniffed } from "./sniff.ts"
 import { newerPlaceOf, toolListOf } from "./trackers.ts"

@@ -2,8 +2,8 @@
 import * as Either from "effect/Either"
 import { decodeInput, describeMismatch } from "../decode.ts"
 import { InvalidInput } from "../errors.ts"
-import { WorkStatus } from "../facts.ts"
-import { adapterTraits, MappableField, type SourceEntry, SourceOptions } from "../manifest.ts"
+import { WorkStatus } from "../sources/facts.ts"
+import { adapterTraits, MappableField, type SourceEntry, SourceOptions } from "../sources/manifest.ts"
 
 export type Mappings = Pick<SourceOptions, "status_map" | "field_map">
 

@@ -1,6 +1,6 @@
 // Which list is the project's real one. Every point is a reason that can be printed.
 import { posix } from "node:path"
-import { isPattern } from "../source-paths.ts"
+import { isPattern } from "../sources/source-paths.ts"
 import { ownLedgerPoints } from "./discovery.ts"
 import type { Age } from "./inventory.ts"
 import { namesPlanning, namesTasks, wordsOfName } from "./list-names.ts"

@@ -1,7 +1,7 @@
 // The goals, plans, rules and decisions to read. Whatever is left out gets a note.
 import { posix } from "node:path"
-import { covers, isPattern } from "../source-paths.ts"
-import { shellWord, someOf } from "../wording.ts"
+import { covers, isPattern } from "../sources/source-paths.ts"
+import { shellWord, someOf } from "../text/wording.ts"
 import {
   candidatesFor,
   type Choice,

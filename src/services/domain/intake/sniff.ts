@@ -1,6 +1,6 @@
 // A first look at a document, cheap enough for thousands. It only says which are worth parsing, and as what.
-import type { AdapterName } from "../manifest.ts"
-import { readStatus } from "../vocabulary.ts"
+import type { AdapterName } from "../sources/manifest.ts"
+import { readStatus } from "../sources/vocabulary.ts"
 import { namesPlanning, namesTasks } from "./list-names.ts"
 
 export interface Sniffed {

@@ -1,6 +1,6 @@
 // Where other tools keep their tasks.
 import { posix } from "node:path"
-import type { AdapterName, Source } from "../manifest.ts"
+import type { AdapterName, Source } from "../sources/manifest.ts"
 
 /** The parts of a Backlog.md folder that hold work or milestones. Its docs and decisions are not among them. */
 export const backlogParts = ["tasks", "completed", "drafts", "milestones", "archive/tasks", "archive/drafts"]

@@ -1,9 +1,9 @@
 // What an observation is about, and what the work still lacks before it may be carried out.
-import { isConfirmedGoal } from "../goals.ts"
 import { hashOf } from "../hash.ts"
-import type { OrdinaryPolicy } from "../manifest.ts"
-import { type Goal, isAboutOrder, isAuthority, type SourceState, type Work } from "../projection.ts"
-import { isUnderWay } from "../standing.ts"
+import { isUnderWay } from "../readiness/standing.ts"
+import { isConfirmedGoal } from "../sources/goals.ts"
+import type { OrdinaryPolicy } from "../sources/manifest.ts"
+import { type Goal, isAboutOrder, isAuthority, type SourceState, type Work } from "../sources/projection.ts"
 
 const asSet = (values: ReadonlyArray<string>) => [...new Set(values)].sort()
 

@@ -1,8 +1,8 @@
 // How much coordination a work item needs. The mode changes no permission and no completion rule.
 import * as Schema from "effect/Schema"
-import type { Execution } from "../executions.ts"
-import { Text, Texts } from "../facts.ts"
-import { Assessment } from "../records.ts"
+import type { Execution } from "../journal/executions.ts"
+import { Assessment } from "../journal/records.ts"
+import { Text, Texts } from "../sources/facts.ts"
 import { findingsOf, Observation, observedReasons, Signal, signalsOf } from "./observation.ts"
 
 const Reason = Schema.Struct({

@@ -1,7 +1,7 @@
 // The one thing to do next about a prepared work item.
 import * as Schema from "effect/Schema"
-import { shortKey } from "../projection.ts"
-import { shellWord } from "../wording.ts"
+import { shortKey } from "../sources/projection.ts"
+import { shellWord } from "../text/wording.ts"
 import type { Management } from "./decision.ts"
 
 export const Guidance = Schema.Struct({

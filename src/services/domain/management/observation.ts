@@ -1,6 +1,6 @@
 // What a host says about its work. A property that is left out or null is unknown, never safe.
 import * as Schema from "effect/Schema"
-import { upTo } from "../given-text.ts"
+import { upTo } from "../fields.ts"
 
 const count = (least: number) => Schema.Int.pipe(Schema.greaterThanOrEqualTo(least))
 

@@ -1,8 +1,8 @@
 // Who an actor of the earlier history becomes. Whatever is in doubt stays pending.
 import { sameHash } from "../completion/documents.ts"
+import { escapeRegExp } from "../text/wording.ts"
 import type { Delegation } from "./history.ts"
 import type { Actor, ImportMark, Role } from "./records.ts"
-import { escapeRegExp } from "../wording.ts"
 
 /** What was found where a delegation says that its proof is. */
 export type ProofFile = { readonly sha256: string; readonly text: string } | { readonly unreadable: string }

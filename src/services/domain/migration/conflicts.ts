@@ -1,9 +1,9 @@
 // Why a history cannot be imported as it stands. All the reasons are found at once, so that one edit can cure them.
-import { holderName } from "../claims.ts"
 import { ClaimConflict, InvalidInput, MutationConflict, NotFound } from "../errors.ts"
 import { hashOf } from "../hash.ts"
+import { holderName } from "../journal/claims.ts"
 import { limits } from "../limits.ts"
-import { shortKey } from "../projection.ts"
+import { shortKey } from "../sources/projection.ts"
 import type { History, PastSession } from "./history.ts"
 import { evidenceContent, holdsNow, kindOf, type Present } from "./present.ts"
 

@@ -1,7 +1,7 @@
 // The history file, version 1.
 import * as Schema from "effect/Schema"
-import { EvidenceLevel, Sha } from "../facts.ts"
-import { Digest, upTo } from "../given-text.ts"
+import { Digest, upTo } from "../fields.ts"
+import { EvidenceLevel, Sha } from "../sources/facts.ts"
 import { Role } from "./records.ts"
 
 const orNull = <A, I>(schema: Schema.Schema<A, I>) =>

@@ -1,7 +1,8 @@
 // The project as an import finds it.
-import type { Holding } from "../claims.ts"
-import type { Work } from "../projection.ts"
-import type { Checkpoint, Evidence } from "../records.ts"
+import { WorkKey } from "../ids.ts"
+import type { Holding } from "../journal/claims.ts"
+import type { Checkpoint, Evidence, EvidenceContent } from "../journal/records.ts"
+import type { Work } from "../sources/projection.ts"
 import type { ProofFile } from "./classify.ts"
 import type { PastEvidence, PastSession } from "./history.ts"
 import type { Actor, ImportMark } from "./records.ts"
@@ -27,10 +28,11 @@ export const kindOf = (kind: string): Actor["kind"] =>
 export const holdsNow = ({ status, claim }: PastSession, now: number) =>
   status === "active" && claim !== null && (claim.expires_at ?? Infinity) > now
 
-export const workKeyOf = (name: string | null, { work }: Present) => name && (work.get(name)?.external_key ?? name)
+export const workKeyOf = (name: string | null, { work }: Present) =>
+  name === null ? null : (work.get(name)?.external_key ?? WorkKey.make(name))
 
 /** No report comes with it: whatever relies on it must find the file and pass the gates. */
-export const evidenceContent = (evidence: PastEvidence, present: Present): Omit<Evidence, "id" | "created_at"> => ({
+export const evidenceContent = (evidence: PastEvidence, present: Present): EvidenceContent => ({
   ...evidence,
   work: workKeyOf(evidence.work, present),
   branch_id: null,

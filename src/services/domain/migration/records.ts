@@ -1,6 +1,6 @@
 // What the journal keeps of an import, beside the sessions and evidence themselves.
 import * as Schema from "effect/Schema"
-import { Text } from "../facts.ts"
+import { Text } from "../sources/facts.ts"
 
 export const Role = Schema.Literal("contributor", "reviewer", "owner", "independent_approver")
 export type Role = typeof Role.Type

@@ -1,7 +1,7 @@
 // AWR never writes Markdown, so it says what to write there instead.
 import { MutationUnsupported } from "../errors.ts"
-import type { WorkChanges } from "../ledger-edit.ts"
-import { lineOf, type Work } from "../projection.ts"
+import { lineOf, type Work } from "../sources/projection.ts"
+import type { WorkChanges } from "./ledger-edit.ts"
 
 const readOnly = (path: string, line: number | null, hint: string) =>
   new MutationUnsupported({

@@ -1,10 +1,9 @@
 // What may be written into a work item.
 import { isDeepStrictEqual } from "node:util"
 import { InvalidInput, InvalidTransition } from "../errors.ts"
-import type { WorkChanges } from "../ledger-edit.ts"
-import { shortKey, type Work } from "../projection.ts"
-import { firstRepeat } from "../repeats.ts"
-import { shellWord } from "../wording.ts"
+import { shortKey, type Work } from "../sources/projection.ts"
+import { firstRepeat, shellWord } from "../text/wording.ts"
+import type { WorkChanges } from "./ledger-edit.ts"
 
 /** Completion accounts for each criterion by its text, so two alike could not be told apart. */
 export const repeatedCriterion = (name: string, criteria: ReadonlyArray<string> = []) => {

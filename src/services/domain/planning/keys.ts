@@ -1,6 +1,6 @@
 // How a ledger names its work, and so what its next item is called.
-import type { WorkFact } from "../facts.ts"
-import type { SourceOptions } from "../manifest.ts"
+import type { WorkFact } from "../sources/facts.ts"
+import type { SourceOptions } from "../sources/manifest.ts"
 
 interface Ledger {
   readonly options: SourceOptions

@@ -1,10 +1,10 @@
 // What planned work may point at: goals, and other work.
 import * as Either from "effect/Either"
 import { InvalidInput, NotFound } from "../errors.ts"
-import { isConfirmedGoal, isDroppedGoal, isFinishedGoal, linkResolver } from "../goals.ts"
-import { outlineGoal } from "../outline.ts"
-import { type Goal, isFromPrimary, type SourceState } from "../projection.ts"
-import { someOf } from "../wording.ts"
+import { outlineGoal } from "../readiness/outline.ts"
+import { isConfirmedGoal, isDroppedGoal, isFinishedGoal, linkResolver } from "../sources/goals.ts"
+import { type Goal, isFromPrimary, type SourceState } from "../sources/projection.ts"
+import { someOf } from "../text/wording.ts"
 
 export const goalKeys = (goals: ReadonlyArray<Goal>) => {
   const keys = goals.map(({ external_key }) => external_key)

@@ -1,8 +1,8 @@
 // A person's word that the doubtful values in one exact file are public.
 import * as Schema from "effect/Schema"
-import { SecretCategory } from "../facts.ts"
 import { hashOf } from "../hash.ts"
 import { MiB } from "../limits.ts"
+import { SecretCategory } from "../sources/facts.ts"
 import { type Finding, policyVersion } from "./screen.ts"
 
 export const reviewLimits = { bytes: 4 * MiB, findings: 512 }

@@ -1,5 +1,5 @@
 // The secret boundary. A finding gives a place and a category, and never the text.
-import type { Diagnostic, SecretCategory } from "../facts.ts"
+import type { Diagnostic, SecretCategory } from "../sources/facts.ts"
 import { credentialDetectors, type Detector } from "./credentials.ts"
 import { reviewableDetectors } from "./reviewable.ts"
 

@@ -1,6 +1,6 @@
 // The files in which each host is told about AWR. One more is one entry here, with its Edit.
 import * as Either from "effect/Either"
-import { shellWord } from "../wording.ts"
+import { shellWord } from "../text/wording.ts"
 import { codexConfigEdit } from "./codex-config.ts"
 import { type Edit, serverArguments } from "./edit.ts"
 import type { Host } from "./hosts.ts"

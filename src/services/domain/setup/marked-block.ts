@@ -1,5 +1,5 @@
 // Lines between two comments at the end of a file, for formats whose comments begin with #.
-import { escapeRegExp } from "../wording.ts"
+import { escapeRegExp } from "../text/wording.ts"
 
 export const lineEndOf = (text: string) => (text.includes("\r\n") ? "\r\n" : "\n")
 

@@ -1,0 +1,37 @@
+// Few commands start Git, so that machinery loads on first use.
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import { basename, dirname } from "node:path"
+import { Files } from "../../services/Files.ts"
+import { Git } from "../../services/Git.ts"
+import { Workspace } from "../../services/Workspace.ts"
+import { ioError } from "../files/failures.ts"
+import { linkedProjectsOf, repositoryAt } from "./repository.ts"
+
+const commands = Effect.promise(() => import("./commands.ts"))
+
+export const GitLive = Layer.effect(
+  Git,
+  Effect.gen(function* () {
+    const files = yield* Files
+    const { root } = yield* Workspace
+    const reading = <A>(read: () => A) => Effect.try({ try: read, catch: ioError("read", ".git") })
+    return Git.of({
+      repository: reading(() => repositoryAt(root)),
+      linkedProjects: reading(() => linkedProjectsOf(repositoryAt(root))),
+      status: Effect.flatMap(commands, ({ observeGit, ProcessesLive }) =>
+        Effect.provide(observeGit(root), ProcessesLive)
+      ),
+      files: Effect.flatMap(commands, ({ listByGit }) => listByGit(root)),
+      trackedDocuments: Effect.flatMap(commands, ({ trackedDocuments }) => trackedDocuments(root)),
+      ages: Effect.flatMap(commands, ({ agesByGit }) => agesByGit(root)),
+      isTracked: Effect.fnUntraced(function* (path) {
+        const real = Option.getOrUndefined(yield* files.realPath(path))
+        if (real === undefined) return false
+        const listed = yield* (yield* commands).listByGit(dirname(real))
+        return listed.some((file) => file.tracked && file.path === basename(real))
+      })
+    })
+  })
+)

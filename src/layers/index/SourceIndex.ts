@@ -1,0 +1,190 @@
+import * as Effect from "effect/Effect"
+import * as Exit from "effect/Exit"
+import * as Layer from "effect/Layer"
+import * as Option from "effect/Option"
+import { Freshness } from "../../services/Call.ts"
+import { Files } from "../../services/Files.ts"
+import { type Overlay, SourceIndex } from "../../services/SourceIndex.ts"
+import { Workspace } from "../../services/Workspace.ts"
+import { NotInitialized, SourceStale } from "../../services/domain/errors.ts"
+import { limits } from "../../services/domain/limits.ts"
+import { type Overview, survey, withClashes } from "../../services/domain/readiness/survey.ts"
+import { manifestPath, type Project } from "../../services/domain/sources/manifest.ts"
+import { capturedServices, perCall } from "../lifetimes.ts"
+import { IndexFile } from "./IndexFile.ts"
+import { decodeManifest, projectOf } from "./manifest.ts"
+import type { Readings } from "./preview.ts"
+import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, updateSurvey } from "./refresh.ts"
+import { progressBy } from "./tables/progress.ts"
+import { indexQueries } from "./tables/queries.ts"
+import { indexPath } from "./tables/schema.ts"
+
+const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
+  const paths = project.sources.filter(({ id }) => ids.includes(id)).map(({ path }) => path)
+  return new SourceStale({
+    message: `The index is behind ${paths.join(", ") || manifestPath}.`,
+    hint: "Run `awr source reindex`, and ask again.",
+    details: { sources: paths }
+  })
+}
+
+const emptyOverview = ({ profile }: Project) =>
+  survey({ work: [], goals: [], planKeys: [] }, { sources: [], profile, outcomes: [], checkout: "", now: 0 }).overview
+
+export const SourceIndexLive = Layer.scoped(
+  SourceIndex,
+  Effect.gen(function* () {
+    const provide = Effect.provide(yield* capturedServices<Files | Workspace>())
+    const files = yield* Files
+    const { root } = yield* Workspace
+    const indexFile = yield* IndexFile
+    const { parsing } = indexFile
+
+    let manifest: { readonly text: string; readonly project: Project } | undefined
+    const project = Effect.gen(function* () {
+      const text = yield* files.readText(manifestPath, limits.manifestBytes)
+      if (manifest?.text !== text) {
+        manifest = { text, project: yield* projectOf(root, yield* decodeManifest(manifestPath, text)) }
+      }
+      return manifest.project
+    }).pipe(Effect.catchTag("NotFound", () => new NotInitialized({ root })))
+
+    // The manifest comes first, so that an uninitialized folder stays empty.
+    const open = Effect.all({ project, database: indexFile.open })
+
+    const loadView = Effect.gen(function* () {
+      const { project, database } = yield* open
+      const [row] = yield* database.query((sql) => sql<{ overview: string }>`SELECT overview FROM survey`)
+      const overview: Overview = row ? JSON.parse(row.overview) : emptyOverview(project)
+      return {
+        project,
+        database,
+        overview,
+        sources: withClashes(statesOf(project, yield* sourceRows(database)), overview)
+      }
+    })
+    interface CallState {
+      loaded?: Effect.Effect.Success<typeof loadView>
+      revisions: ReadonlyMap<string, number>
+      readonly previewed: Readings
+    }
+    const ofCall = yield* perCall(Effect.sync((): CallState => ({ revisions: new Map(), previewed: new Map() })))
+    const view = Effect.gen(function* () {
+      const call = yield* ofCall
+      const loaded = (call.loaded ??= yield* parsing(loadView))
+      const sources = loaded.sources.map((source) => ({
+        ...source,
+        source_revision: call.revisions.get(source.id) ?? 0
+      }))
+      return { ...loaded, sources }
+    })
+    const forgetView = Effect.map(ofCall, (call) => void delete call.loaded)
+
+    const outdated = Effect.gen(function* () {
+      const current = yield* project
+      if (Option.isNone(yield* files.stat(indexPath))) return current.sources.map(({ id }) => id)
+      return (yield* examineAll(yield* indexFile.open, current)).outdated
+    }).pipe(provide)
+
+    const update = Effect.fnUntraced(function* <E>(overlay: Overlay<E>, force: boolean) {
+      const { project, database } = yield* open
+      // The usual case takes no lock.
+      const seen = yield* examineAll(database, project, force)
+      if (seen.outdated.length === 0 && seen.settled && !(yield* newSurveyBasis(database, project, overlay))) return []
+      return yield* database.transact(
+        Effect.tap(updateSources(database, project, overlay, seen, force), () =>
+          updateSurvey(database, project, overlay)
+        )
+      )
+    })
+
+    const verify = Effect.fnUntraced(function* <E>(overlay: Overlay<E>) {
+      const behind = yield* outdated
+      if (behind.length > 0) return yield* staleSources(yield* project, behind)
+      const { project: current, database } = yield* open
+      if (yield* newSurveyBasis(database, current, overlay)) {
+        // Another checkout has moved the journal on. This transaction is never committed: it ends with the call.
+        yield* database.execute("BEGIN IMMEDIATE")
+        yield* updateSurvey(database, current, overlay)
+      }
+      return []
+    })
+
+    const queries = indexQueries(view)
+    return SourceIndex.of({
+      workKeys: queries.workKeys,
+      countWork: queries.countWork,
+      work: (filter, page) => parsing(queries.work(filter, page)),
+      facts: (kind, keys) => parsing(queries.facts(kind, keys)),
+      search: (query) => parsing(queries.search(query)),
+      project,
+      decodeManifest,
+      outdated,
+      brokenPages: Effect.zipRight(project, indexFile.brokenPages),
+      sources: Effect.map(view, ({ sources }) => sources),
+      overview: Effect.map(view, ({ overview }) => overview),
+
+      preview: Effect.fnUntraced(function* (manifest, unwritten) {
+        const { previewProject } = yield* Effect.promise(() => import("./preview.ts"))
+        return yield* provide(previewProject(yield* projectOf(root, manifest), unwritten, (yield* ofCall).previewed))
+      }),
+
+      refresh: (overlay, { force = false } = {}) =>
+        Effect.gen(function* () {
+          const refreshing = (yield* Freshness) === "source_refresh"
+          return { reread: refreshing ? yield* update(overlay, force) : yield* verify(overlay) }
+        }).pipe(parsing, provide, Effect.ensuring(forgetView)),
+
+      changes: Effect.fnUntraced(function* (sourceId) {
+        const [row] = yield* (yield* open).database.query(
+          (sql) => sql<{ changes: string }>`SELECT changes FROM sources WHERE id = ${sourceId}`
+        )
+        return JSON.parse(row?.changes ?? "[]")
+      }, parsing),
+
+      noteRevisions: (noted) => Effect.map(ofCall, (call) => void (call.revisions = noted)),
+
+      noteJournal: Effect.fnUntraced(function* (place) {
+        yield* (yield* open).database.query((sql) => sql`INSERT OR IGNORE INTO journals VALUES (${place})`)
+      }),
+
+      hasUsedJournal: Effect.fnUntraced(function* (place) {
+        const { database } = yield* open
+        return (yield* database.query((sql) => sql`SELECT place FROM journals WHERE place = ${place}`)).length > 0
+      }),
+
+      // What the body indexed stays indexed when the body fails: the journal may have been told of it.
+      exclusively: <A, E, R>(body: Effect.Effect<A, E, R>) =>
+        Effect.flatMap(open, ({ database }) => {
+          let failure: Exit.Exit<A, E> | undefined
+          const noted = Effect.tap(Effect.exit(body), (outcome) => {
+            if (Exit.isFailure(outcome)) failure = outcome
+          })
+          // The body's failure says what became of a write, so it outranks a failure to commit the index.
+          return database.transact(Effect.zipRight(forgetView, noted)).pipe(
+            Effect.catchAll((error) => (failure ? Effect.succeed(failure) : error)),
+            Effect.flatten
+          )
+        }),
+
+      // A transaction that fails is rolled back, so the body's outcome travels as the failure.
+      withoutKeeping: (body) =>
+        Effect.flatMap(open, ({ database }) =>
+          database.transact(
+            Effect.flatMap(Effect.exit(body), (outcome) => Effect.fail({ _tag: "Undone" as const, outcome }))
+          )
+        ).pipe(
+          Effect.catchTag("Undone", ({ outcome }) => outcome),
+          Effect.ensuring(forgetView)
+        ),
+
+      progressBy: (grouping) => Effect.flatMap(open, ({ database }) => progressBy(database, grouping)),
+
+      patch: Effect.fnUntraced(function* (source, edit) {
+        const { patchLedger } = yield* Effect.promise(() => import("./patch.ts"))
+        const indexed = (yield* view).sources.find(({ id }) => id === source.id)?.fingerprint ?? null
+        return yield* provide(patchLedger(source, indexed, edit))
+      })
+    })
+  })
+)

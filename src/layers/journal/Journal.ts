@@ -1,0 +1,53 @@
+import * as Clock from "effect/Clock"
+import * as Effect from "effect/Effect"
+import * as Layer from "effect/Layer"
+import type * as Scope from "effect/Scope"
+import { randomInt } from "node:crypto"
+import { monotonicFactory } from "ulid"
+import { Journal } from "../../services/Journal.ts"
+import { SourceIndex } from "../../services/SourceIndex.ts"
+import { type Launch, Workspace } from "../../services/Workspace.ts"
+import { explain, Storage } from "../../services/domain/errors.ts"
+import { capturedServices, perCall } from "../lifetimes.ts"
+import type { JournalDatabase } from "./engines/engine.ts"
+import { type Server, serverIn } from "./engines/setting.ts"
+import { openJournalFile } from "./engines/sqlite-file.ts"
+import { makeJournal } from "./store.ts"
+import { upkeepOf } from "./upkeep.ts"
+
+const journalOn = (opening: Effect.Effect<JournalDatabase, Storage, SourceIndex | Workspace | Scope.Scope>) =>
+  Effect.gen(function* () {
+    const services = yield* capturedServices<SourceIndex | Workspace>()
+    // Left to itself it would load Web Crypto.
+    const ulid = monotonicFactory(() => randomInt(32) / 32)
+    const open = yield* perCall(Effect.provide(opening, services))
+    return makeJournal(open, {
+      now: Effect.flatMap(open, ({ now }) => now),
+      newId: Effect.map(Clock.currentTimeMillis, ulid),
+      upkeep: upkeepOf(open, (yield* Workspace).journalFile)
+    })
+  })
+
+const inFile = Effect.gen(function* () {
+  const project = yield* Effect.option((yield* SourceIndex).project)
+  if (project._tag === "Some" && project.value.requiresServer) {
+    return yield* new Storage({
+      message: "This project shares its journal (team.require_server), and AWR_JOURNAL names no server.",
+      hint: "Set AWR_JOURNAL to the team's postgres:// URL, wherever this command runs."
+    })
+  }
+  return yield* openJournalFile((yield* Workspace).journalFile)
+})
+
+const onServer = Effect.fnUntraced(function* (server: Server) {
+  const { id } = yield* Effect.mapError((yield* SourceIndex).project, (error) => new Storage(explain(error)))
+  const { openServerJournal, schemaOf } = yield* Effect.promise(() => import("./engines/postgres-schema.ts"))
+  return yield* openServerJournal(server, schemaOf(id))
+})
+
+/** SQLite, unless AWR_JOURNAL names a server. The driver is loaded only then. */
+export const JournalLive = ({ env }: Launch) =>
+  Layer.scoped(
+    Journal,
+    Effect.flatMap(serverIn(env["AWR_JOURNAL"]), (server) => journalOn(server ? onServer(server) : inFile))
+  )

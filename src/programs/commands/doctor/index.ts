@@ -1,0 +1,95 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Storage } from "../../../services/domain/errors.ts"
+import { flag } from "../../../services/domain/fields.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { lines, next, section, table } from "../../../services/domain/text/layout.ts"
+import { plural } from "../../../services/domain/text/wording.ts"
+import { defineOperation } from "../../runtime/operation.ts"
+import { checkIndex, checkJournal } from "./databases.ts"
+import { Area, Finding, orFinding } from "./findings.ts"
+import { repairs } from "./repairs.ts"
+import { checkClaims, checkSources, checkWrites } from "./work.ts"
+
+const isDamage = ({ severity }: Finding) => severity === "damage"
+const shownPerSeverity = 10
+
+const examine = Effect.fnUntraced(function* (databaseOnly: boolean) {
+  const findings = [...(yield* checkJournal), ...(yield* checkIndex)]
+  // The other checks read these two.
+  if (databaseOnly || findings.some(isDamage)) return { checked: ["journal", "index"] as const, findings }
+
+  // It brings two parsers, which the repairs should not pay for.
+  const { checkHosts } = yield* Effect.promise(() => import("./hosts.ts"))
+  for (const [area, check] of [
+    ["sources", checkSources],
+    ["claims", checkClaims],
+    ["writes", checkWrites],
+    ["hosts", checkHosts]
+  ] as const) {
+    findings.push(...(yield* orFinding(check, { area, severity: "damage", code: "check_failed" })))
+  }
+  return { checked: Area.literals, findings }
+})
+
+const findingLines = (title: string, findings: ReadonlyArray<Finding>) =>
+  section(title, [
+    ...findings.slice(0, shownPerSeverity).flatMap(({ message, repair }) => table([[message], [`→ ${repair}`]])),
+    ...(findings.length > shownPerSeverity
+      ? [`  and ${findings.length - shownPerSeverity} more: awr doctor --json`]
+      : [])
+  ])
+
+const doctor = defineOperation({
+  name: "doctor",
+  description: "Check the databases, sources, claims, unfinished writes and hosts, and name each repair",
+  cli: { example: "awr doctor" },
+  input: Schema.Struct({ database_only: flag("Check the journal and the index alone") }),
+  output: Schema.Struct({
+    ok: Schema.Boolean,
+    checked: Schema.Array(Area),
+    findings: Schema.Array(Finding),
+    finding_total: Schema.Number
+  }),
+  handler: Effect.fnUntraced(function* ({ database_only = false }) {
+    yield* (yield* SourceIndex).project
+    const { checked, findings } = yield* examine(database_only)
+    const gravestFirst = findings.toSorted((a, b) => Number(isDamage(b)) - Number(isDamage(a)))
+    return {
+      ok: !findings.some(isDamage),
+      checked,
+      findings: gravestFirst.slice(0, limits.sample),
+      finding_total: findings.length
+    }
+  }),
+  failure: ({ findings }) => {
+    const damage = findings.filter(isDamage)
+    return (
+      damage[0] && new Storage({ message: `Found ${plural(damage.length, "case")} of damage.`, hint: damage[0].repair })
+    )
+  },
+  render: ({ ok, checked, findings }) => {
+    const of = (severity: Finding["severity"]) => findings.filter((finding) => finding.severity === severity)
+    const verdict = (area: Area) =>
+      !checked.includes(area)
+        ? "not checked"
+        : of("damage").some((it) => it.area === area)
+          ? "damaged"
+          : of("warning").some((it) => it.area === area)
+            ? "needs a look"
+            : "ok"
+    return lines(
+      table(
+        Area.literals.map((area) => [area, verdict(area)]),
+        ""
+      ),
+      findingLines("Damage", of("damage")),
+      findingLines("Warnings", of("warning")),
+      findingLines("Notes", of("note")),
+      ok && next("awr status")
+    )
+  }
+})
+
+export const operations = [doctor, ...repairs]

@@ -1,0 +1,95 @@
+import * as Schema from "effect/Schema"
+import { lenientWriteFields, reason, required, Words, writtenFields } from "../../../services/domain/fields.ts"
+import { lines, next } from "../../../services/domain/text/layout.ts"
+import {
+  abandonCheckpoint,
+  abandonWrite,
+  clearInvalidBranch,
+  expireClaim,
+  interruptSession,
+  type Mend,
+  rebuildJournalRecords,
+  repair,
+  startNewJournal
+} from "../../core/journal/repairs.ts"
+import { defineOperation } from "../../runtime/operation.ts"
+
+const Repaired = Schema.Struct({ ...writtenFields, action: Schema.String, repaired: Schema.String })
+const render = ({ repaired }: typeof Repaired.Type) => lines(repaired, next("awr doctor"))
+
+const defineRepair = (
+  action: string,
+  { description, subject }: { readonly description: string; readonly subject: string },
+  mend: Mend
+) => {
+  const name = `doctor repair ${action}`
+  return defineOperation({
+    name,
+    description,
+    cli: { positionals: ["id"], example: `awr ${name} ID --reason "Found by doctor"` },
+    input: Schema.Struct({ id: required(Words, `The ${subject}'s ID`), reason, ...lenientWriteFields }),
+    output: Repaired,
+    handler: (input) => repair(action, input, mend),
+    render
+  })
+}
+
+const expireClaimRepair = defineRepair(
+  "expire-claim",
+  { description: "Close a claim whose lease has run out", subject: "claim" },
+  expireClaim
+)
+
+const interruptSessionRepair = defineRepair(
+  "interrupt-session",
+  { description: "End a session whose agent is gone, and park its work with its checkpoint", subject: "session" },
+  interruptSession
+)
+
+const abandonCheckpointRepair = defineRepair(
+  "abandon-checkpoint",
+  { description: "Confirm that an interrupted save left nothing to abandon", subject: "checkpoint" },
+  abandonCheckpoint
+)
+
+const clearInvalidBranchRepair = defineRepair(
+  "clear-invalid-branch",
+  { description: "Put the checkouts that are on a missing runtime branch back on main", subject: "branch" },
+  clearInvalidBranch
+)
+
+const abandonWriteRepair = defineRepair(
+  "abandon-write",
+  { description: "Give up an unfinished ledger write of a checkout that is gone", subject: "proposal" },
+  abandonWrite
+)
+
+const rebuildRecords = defineOperation({
+  name: "doctor repair rebuild-records",
+  description: "Rebuild the journal's sessions, claims and other records from its events",
+  cli: { example: "awr doctor repair rebuild-records" },
+  input: Schema.Struct({}),
+  output: Repaired,
+  handler: () => rebuildJournalRecords(),
+  render
+})
+
+const startAnew = defineOperation({
+  name: "doctor repair start-anew",
+  description: "Go on without the history of a journal that was deleted or emptied",
+  cli: { example: "awr doctor repair start-anew" },
+  input: Schema.Struct({}),
+  output: Repaired,
+  handler: () => startNewJournal(),
+  render
+})
+
+export const repairs = [
+  expireClaimRepair,
+  interruptSessionRepair,
+  abandonCheckpointRepair,
+  clearInvalidBranchRepair,
+  abandonWriteRepair,
+  rebuildRecords,
+  startAnew
+]

@@ -1,0 +1,58 @@
+import * as Schema from "effect/Schema"
+import { callerFields, optional, upTo, writtenFields } from "../../../services/domain/fields.ts"
+import { Evidence } from "../../../services/domain/journal/records.ts"
+import { shortKey, Work } from "../../../services/domain/sources/projection.ts"
+import { lines, next } from "../../../services/domain/text/layout.ts"
+import { clip } from "../../../services/domain/text/wording.ts"
+import { finishWork } from "../../core/completion/done.ts"
+import { unwrittenFields } from "../../core/ledger/change-status.ts"
+import { defineOperation } from "../../runtime/operation.ts"
+import { unwrittenNote } from "../../views/work-rows.ts"
+
+const Check = upTo(4096).pipe(
+  Schema.filter((check) => /^\d+\s*=\s*\S/.test(check) || 'must read N=DETAILS, as in 1="3 cases pass"')
+)
+
+const Input = Schema.Struct({
+  checks: optional(Schema.Array(Check), "N=DETAILS: what you saw that meets criterion N; one for each"),
+  confirm: optional(
+    upTo(4096),
+    "Close work that has nothing to run, on this confirmation; it never counts as verified"
+  ),
+  ...callerFields
+}).pipe(Schema.filter(({ checks, confirm }) => !(checks && confirm) || "Give checks or a confirmation, not both"))
+
+const Brief = Work.pick("external_key", "title")
+
+const done = defineOperation({
+  name: "done",
+  description: "Complete your work, on a passing verify and a check of each criterion",
+  cli: {
+    flags: { checks: "check" },
+    example: 'awr done --check 1="2 apples cost 214" --check 2="An empty basket costs 0"'
+  },
+  input: Input,
+  output: Schema.Struct({
+    ...writtenFields,
+    work: Brief,
+    completion: Schema.Literal("verified", "user_confirmation"),
+    evidence: Schema.NullOr(Evidence.pick("external_key", "locator", "command", "source_sha")),
+    title_is_criterion: Schema.Boolean,
+    ...unwrittenFields,
+    next_work: Schema.NullOr(Brief)
+  }),
+  handler: finishWork,
+  render: ({ work, evidence, title_is_criterion, ledger_edit, next_work }) =>
+    lines(
+      `${shortKey(work.external_key)} is completed, ${evidence ? `verified by: ${clip(evidence.command ?? "")}` : "on a confirmation; that does not count as verified."}`,
+      evidence && title_is_criterion && "It has no criteria, so its title served as the one.",
+      unwrittenNote(ledger_edit),
+      next(
+        next_work
+          ? `awr start takes ${shortKey(next_work.external_key)}, ${clip(next_work.title, 60)}`
+          : "awr status; no more work is free"
+      )
+    )
+})
+
+export const operations = [done]

@@ -1,0 +1,44 @@
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Journal } from "../../../services/Journal.ts"
+import { Supervisor } from "../../../services/Supervisor.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { Execution, filesOf, type Observation, outcomeWords } from "../../../services/domain/journal/executions.ts"
+import { section, table } from "../../../services/domain/text/layout.ts"
+import { findExecution } from "./lifecycle.ts"
+
+export const ExecutionView = Schema.Struct({
+  ...Execution.omit("nonce").fields,
+  stdout_path: Schema.String,
+  stderr_path: Schema.String,
+  receipt_path: Schema.String
+})
+
+export type ExecutionView = typeof ExecutionView.Type
+
+export const executionView = (execution: Execution) =>
+  Effect.map(Workspace, (workspace): ExecutionView => {
+    const { nonce, folder, ...view } = { ...execution, ...filesOf(execution, workspace) }
+    return view
+  })
+
+export const observedAs = (observation: Observation) =>
+  outcomeWords(observation) + (observation.reason ? `: ${observation.reason}` : "")
+
+export const observationTable = (observations: ReadonlyArray<Observation>) =>
+  table(observations.map((it) => [it.key, observedAs(it)]))
+
+/** These depend on the moment, so they stand apart from a context and its hash. */
+export const observationLines = (observations: ReadonlyArray<Observation>) =>
+  section("Observed just now (not part of the context above)", observationTable(observations))
+
+export const observeExecution = Effect.fnUntraced(function* (name: string) {
+  const execution = yield* findExecution(name)
+  const observation = yield* Effect.orDie(Effect.head((yield* Supervisor).inspect([execution])))
+  return {
+    ok: true,
+    project_revision: yield* (yield* Journal).revision,
+    execution: yield* executionView(execution),
+    observation
+  }
+})

@@ -1,0 +1,84 @@
+// Takes AWR out of a project. The manifest goes last, so an interrupted run can simply be repeated.
+import * as Effect from "effect/Effect"
+import { join } from "node:path"
+import { Files } from "../../../services/Files.ts"
+import { Git } from "../../../services/Git.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { InvalidTransition, NotInitialized } from "../../../services/domain/errors.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { Host } from "../../../services/domain/setup/hosts.ts"
+import { ignorePath, manifestPath } from "../../../services/domain/sources/manifest.ts"
+import { shellWord } from "../../../services/domain/text/wording.ts"
+import { liveRuns, refuseLiveRuns } from "../executions/live-runs.ts"
+import { backupFolder, copyJournal } from "../journal/backup.ts"
+import { backupsFolder, journalName } from "../journal/folder.ts"
+import { exists, isLocal } from "../project/files.ts"
+import { planUnhiding, planUninstall } from "./settings.ts"
+import { applyRemoval } from "./steps.ts"
+
+const database = (name: string) => [name, `${name}-wal`, `${name}-shm`]
+
+// Only what is named here goes. Artifacts are evidence that ledgers may cite, and other runtimes use .awr too.
+const runtimeNames = [...database("index.db"), "executions", "workflows", "clients", "clone"]
+
+/** Only what it takes to come back. Faulty rows keep nobody from leaving, since the copy is true to them. */
+const backUp = Effect.fnUntraced(function* (name: string, withJournal: boolean) {
+  const files = yield* Files
+  const folder = yield* backupFolder(name)
+  yield* files.create(join(folder, "project.toml"), yield* files.readText(manifestPath, limits.manifestBytes))
+  if (withJournal) yield* copyJournal(folder, ({ part }) => part === "storage")
+})
+
+const freeBackupName = Effect.gen(function* () {
+  for (let number = 1; ; number++) {
+    const name = `uninstall-${number}`
+    if (!(yield* exists(`${backupsFolder}/${name}`))) return name
+  }
+})
+
+export const uninstallProject = Effect.fnUntraced(function* (input: {
+  readonly accept?: boolean
+  readonly force?: boolean
+}) {
+  const files = yield* Files
+  const { root, journal, clone, checkout } = yield* Workspace
+  if (!(yield* exists(manifestPath))) return yield* new NotInitialized({ root })
+  yield* files.confine(".awr")
+  const [git, local] = [yield* (yield* Git).repository, yield* isLocal]
+  // A local manifest belongs to this worktree alone; a committed one is the main checkout's too.
+  if (git?.mainRoot !== undefined && !local && (yield* exists(join(git.mainRoot, manifestPath)))) {
+    return yield* new InvalidTransition({
+      message: "This is a linked worktree, and the journal belongs to the main checkout. Nothing was removed.",
+      hint: `Uninstall there first: awr --project ${shellWord(git.mainRoot)} uninstall`
+    })
+  }
+  const hasJournal = clone !== null || (yield* exists(journal))
+  const journalStays = journal !== join(root, ".awr", "journal.db") || (yield* (yield* Git).linkedProjects).length > 0
+  const live = hasJournal ? yield* liveRuns(journalStays ? checkout : undefined) : []
+  yield* refuseLiveRuns(live, input.force ? undefined : "awr uninstall --force")
+
+  const hosts = yield* Effect.forEach(Host.literals, (host) => planUninstall(host, [root]))
+  const steps = [...hosts.flatMap(({ steps }) => steps), ...(yield* planUnhiding(hosts.flatMap((it) => it.targets)))]
+  const own = [...runtimeNames, ...(journalStays ? [] : database("journal.db"))].map((name) => `.awr/${name}`)
+  const present = (yield* files.list(".awr")).map(({ name }) => `.awr/${name}`)
+  const kept = present.filter((path) => ![...own, manifestPath, ignorePath, backupsFolder].includes(path))
+  // The ignore file stays while there is something left that it hides.
+  const hides = kept.some((path) => local || path !== ".awr/intake")
+  const removed = [...own, ...(hides ? [] : [ignorePath]), manifestPath].filter((path) => present.includes(path))
+  const name = yield* freeBackupName
+  const backup = `${backupsFolder}/${name}`
+
+  if (input.accept) {
+    yield* backUp(name, hasJournal)
+    yield* Effect.forEach(steps, applyRemoval)
+    for (const path of removed) yield* files.removeFolder(path, { contents: true })
+  }
+  const isShown = (path: string) => !/\.db-(wal|shm)$/.test(path)
+  return {
+    files: steps.map(({ change }) => change),
+    removed: removed.filter(isShown),
+    kept: [...kept, ...(hides && present.includes(ignorePath) ? [ignorePath] : [])].filter(isShown),
+    backup: { manifest: `${backup}/project.toml`, journal: hasJournal ? `${backup}/${journalName}` : null },
+    shared_journal: hasJournal && journalStays ? journal : null
+  }
+})

@@ -1,0 +1,101 @@
+// Which settings files an install or an uninstall visits.
+import * as Effect from "effect/Effect"
+import { dirname, isAbsolute, join, posix } from "node:path"
+import { Git } from "../../../services/Git.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import type { Host } from "../../../services/domain/setup/hosts.ts"
+import { exclusionEdit, managedFiles } from "../../../services/domain/setup/managed-files.ts"
+import { exists, isLocal, pathFrom } from "../project/files.ts"
+import { findWork } from "../project/lookup.ts"
+import { takeSnapshot } from "../project/snapshot.ts"
+import { hostCommands } from "./commands.ts"
+import { applyAddition, applyRemoval, confineTarget, planAddition, planRemoval, type Target } from "./steps.ts"
+
+/** In a linked worktree Codex reads the main checkout's hooks. */
+const checkoutsFor = Effect.fnUntraced(function* (host: Host) {
+  const { root } = yield* Workspace
+  const main = host === "codex" ? (yield* (yield* Git).repository)?.mainRoot : undefined
+  return main !== undefined && (yield* exists(main)) ? [root, main] : [root]
+})
+
+const exclusions = Effect.fnUntraced(function* (targets: ReadonlyArray<Target>) {
+  const git = yield* (yield* Git).repository
+  if (!git || targets.length === 0) return []
+  const { root } = yield* Workspace
+  const edit = exclusionEdit(targets.map(({ path }) => posix.join(git.prefix, path)))
+  return [{ root, path: pathFrom(root, join(git.common, "info/exclude")), edit, spareTracked: false }]
+})
+
+interface Request {
+  readonly client: Host
+  readonly work?: string | undefined
+  readonly writable_root?: boolean | undefined
+  readonly accept?: boolean | undefined
+}
+
+export const install = Effect.fnUntraced(function* ({ client, accept, ...input }: Request) {
+  yield* (yield* SourceIndex).project
+  const { root, journalFile } = yield* Workspace
+  const local = yield* isLocal
+  const work = input.work && (yield* Effect.zipRight(takeSnapshot(), findWork(input.work))).external_key
+  const { awr, mcp, notes } = yield* hostCommands
+  const folder = dirname(journalFile)
+  const way = pathFrom(root, folder)
+  const written = input.writable_root === true || way.split("/")[0] === ".." || isAbsolute(way)
+
+  const files = managedFiles(client, { awr, mcp, work, writableRoot: written ? folder : undefined })
+  const targets = (yield* checkoutsFor(client)).flatMap((root) =>
+    files.map(({ path, privatePath = path, edit }) => ({
+      root,
+      path: local ? privatePath : path,
+      edit,
+      spareTracked: local
+    }))
+  )
+  yield* Effect.forEach(targets, confineTarget)
+  const settings = yield* Effect.forEach(targets, planAddition)
+  const hidden = yield* exclusions(settings.filter(({ change }) => local && change.action === "create"))
+  // Hidden first, so that Git never sees the files.
+  const steps = [...(yield* Effect.forEach(hidden, planAddition)), ...settings]
+  if (accept) yield* Effect.forEach(steps, applyAddition)
+  return {
+    files: steps.map(({ change }) => change),
+    commands: { awr, mcp },
+    writable_root: client === "codex" ? { path: folder, written } : null,
+    notes: [...notes, ...steps.flatMap(({ note }) => note ?? [])]
+  }
+})
+
+/** The steps that take AWR's entries out of these checkouts. They are known by their form, wherever AWR was installed. */
+export const planUninstall = Effect.fnUntraced(function* (host: Host, roots: ReadonlyArray<string>) {
+  const spareTracked = yield* isLocal
+  const targets = roots.flatMap((root) =>
+    managedFiles(host, { awr: [], mcp: [] }).flatMap(({ path, privatePath, edit }) =>
+      [path, ...(privatePath ? [privatePath] : [])].map((path) => ({ root, path, edit, spareTracked }))
+    )
+  )
+  const steps = (yield* Effect.forEach(targets, planRemoval)).filter(({ change }) => change.action !== "none")
+  yield* Effect.forEach(steps, confineTarget)
+  return { steps, targets }
+})
+
+/** All checkouts share one list of exclusions, so a line stays while another still has its file. */
+export const planUnhiding = Effect.fnUntraced(function* (targets: ReadonlyArray<Target>) {
+  const git = yield* (yield* Git).repository
+  const others = [...(yield* (yield* Git).linkedProjects), ...(git?.mainRoot ? [git.mainRoot] : [])].filter((other) =>
+    targets.every(({ root }) => root !== other)
+  )
+  const unused = yield* Effect.filter(targets, ({ path }) =>
+    Effect.negate(Effect.exists(others, (other) => exists(join(other, path))))
+  )
+  const steps = yield* Effect.forEach(yield* exclusions(unused), planRemoval)
+  return steps.filter(({ change }) => change.action !== "none")
+})
+
+export const uninstall = Effect.fnUntraced(function* ({ client, accept }: Request) {
+  const settings = yield* planUninstall(client, yield* checkoutsFor(client))
+  const steps = [...settings.steps, ...(yield* planUnhiding(settings.targets))]
+  if (accept) yield* Effect.forEach(steps, applyRemoval)
+  return { files: steps.map(({ change }) => change) }
+})

@@ -1,0 +1,114 @@
+// The first step of every operation: bring the index and the journal in line with the files.
+import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { Freshness } from "../../../services/Call.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { placeOf, SourceFault } from "../../../services/domain/errors.ts"
+import { limits } from "../../../services/domain/limits.ts"
+import { Diagnostic } from "../../../services/domain/sources/facts.ts"
+import { isAuthority } from "../../../services/domain/sources/projection.ts"
+import { plural } from "../../../services/domain/text/wording.ts"
+import { refuseLostJournal, rememberJournal } from "../journal/loss.ts"
+import { pendingProposals, settleByHash } from "../writes/proposals.ts"
+import { markSources, unmarkedSources } from "./source-marks.ts"
+
+export const journalOverlay = Effect.map(Journal, (journal) => ({
+  stamp: journal.stamp("outcome"),
+  outcomes: journal.list("outcome", { open: true }),
+  remembered: Effect.map(
+    Effect.all([
+      journal.list("outcome", { open: true }),
+      journal.list("claim", { open: true }),
+      journal.list("parking", { open: true })
+    ]),
+    ([outcomes, ...taken]) => [...outcomes.map(({ id }) => id), ...taken.flat().map(({ work }) => work)]
+  )
+}))
+
+export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boolean; force?: boolean } = {}) {
+  const index = yield* SourceIndex
+  const journal = yield* Journal
+  const project = yield* index.project
+  const overlay = yield* journalOverlay
+  const basis = options.cached ? ("cached" as const) : yield* Freshness
+
+  const stamp = basis === "source_refresh" ? yield* overlay.stamp : ""
+  const { reread } = options.cached ? { reread: [] } : yield* index.refresh(overlay, options)
+  const unmarked = yield* unmarkedSources
+  if (unmarked.length > 0) yield* refuseLostJournal
+  if (basis === "source_refresh" && (unmarked.length > 0 || (yield* pendingProposals).length > 0)) {
+    // Writers hold this lock from intent to outcome, so whatever is still pending under it has lost its writer.
+    yield* index.exclusively(
+      Effect.gen(function* () {
+        const settled = yield* Effect.forEach(yield* pendingProposals, settleByHash)
+        if (settled.length > 0) yield* index.refresh(overlay)
+        yield* markSources
+      })
+    )
+  }
+  if (basis === "source_refresh") yield* rememberJournal
+  return {
+    project,
+    basis,
+    reread,
+    /** The outcomes that it has taken into account, at the least. */
+    stamp,
+    sources: yield* index.sources,
+    overview: yield* index.overview,
+    revision: yield* journal.revision
+  }
+})
+
+export type Snapshot = Effect.Effect.Success<ReturnType<typeof takeSnapshot>>
+
+const SourceNote = Schema.Struct({ ...Diagnostic.fields, source_id: Schema.String, path: Schema.String })
+
+/** The fields that every query's output begins with. */
+export const queryFields = {
+  ok: Schema.Boolean,
+  project_revision: Schema.Number,
+  freshness_basis: Schema.Literal("source_refresh", "source_verified_readonly", "cached"),
+  source_refresh_performed: Schema.Boolean,
+  read_only: Schema.Boolean,
+  source_issues: Schema.Array(Schema.Struct({ ...SourceNote.fields, blocking: Schema.Boolean })),
+  source_warnings: Schema.Array(SourceNote),
+  source_warning_total: Schema.Number,
+  snapshot: Schema.Struct({ project_id: Schema.String, project_revision: Schema.Number })
+}
+export type QueryResult = Schema.Struct.Type<typeof queryFields>
+
+export const queryResult = ({ project, revision, basis, sources }: Snapshot): QueryResult => {
+  const source_issues = sources.flatMap((source) =>
+    source.fault ? [{ ...source.fault, source_id: source.id, path: source.path, blocking: isAuthority(source) }] : []
+  )
+  return {
+    ok: !source_issues.some(({ blocking }) => blocking),
+    project_revision: revision,
+    freshness_basis: basis,
+    source_refresh_performed: basis === "source_refresh",
+    read_only: basis !== "source_refresh",
+    source_issues,
+    source_warnings: sources
+      .flatMap(({ id, path, warnings }) => warnings.map((warning) => ({ ...warning, source_id: id, path })))
+      .slice(0, limits.sample),
+    source_warning_total: sources.reduce((total, { warning_total }) => total + warning_total, 0),
+    snapshot: { project_id: project.id, project_revision: revision }
+  }
+}
+
+/** A query still shows the last good facts of an unreadable authority, but it does not succeed. */
+export const unreadableSource = ({ source_issues }: Pick<QueryResult, "source_issues">) => {
+  const issue = source_issues.find(({ blocking }) => blocking)
+  return issue && new SourceFault({ path: issue.path, fault: issue })
+}
+
+export const sourceNotes = (result: QueryResult) => [
+  ...(result.ok ? [] : ["", "A source cannot be read, so this shows its last good state."]),
+  ...result.source_issues.flatMap((issue) =>
+    issue.blocking ? [] : ["", `${placeOf(issue.path, issue)}: ${issue.message}`]
+  ),
+  ...(result.source_warning_total > 0
+    ? ["", `${plural(result.source_warning_total, "warning")} about the sources: awr source list`]
+    : [])
+]

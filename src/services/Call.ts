@@ -1,0 +1,48 @@
+// What belongs to one call and not to a Layer, which may serve many callers. `invoke` sets these.
+import * as Context from "effect/Context"
+import type * as Scope from "effect/Scope"
+import type { Launch } from "./Workspace.ts"
+
+export interface Identity {
+  readonly user: string
+  readonly agent?: string
+  readonly conversation?: { readonly host: string; readonly id: string }
+  /** The registry client that a call over HTTP comes from. */
+  readonly remoteClient?: string
+}
+
+/** What an environment says about the caller. */
+export const identityIn = (env: Launch["env"]): Identity => ({
+  user: env["USER"] || env["USERNAME"] || "user",
+  agent: env["AWR_AGENT"] || undefined,
+  conversation: [
+    { host: "codex", id: env["CODEX_THREAD_ID"] ?? "" },
+    { host: "claude", id: env["CLAUDE_CODE_SESSION_ID"] ?? "" }
+  ].find(({ id }) => id !== "")
+})
+
+export class CallerIdentity extends Context.Reference<CallerIdentity>()("awr/call/CallerIdentity", {
+  defaultValue: (): Identity => identityIn({})
+}) {}
+
+export type FreshnessBasis = "source_refresh" | "source_verified_readonly"
+
+/** Whether reads bring the index up to date, or only check that it is. */
+export class Freshness extends Context.Reference<Freshness>()("awr/call/Freshness", {
+  defaultValue: (): FreshnessBasis => "source_refresh"
+}) {}
+
+/** Loading the vocabulary costs several times a whole command, so a program that shows no count turns this off. */
+export class ReportsTokenCounts extends Context.Reference<ReportsTokenCounts>()("awr/call/ReportsTokenCounts", {
+  defaultValue: (): boolean => true
+}) {}
+
+/** How many milliseconds to wait for another process's lock. A first index of a large ledger can hold one for long. */
+export class LockTimeout extends Context.Reference<LockTimeout>()("awr/call/LockTimeout", {
+  defaultValue: (): number => 60_000
+}) {}
+
+/** What a service opens for the call closes with this. Outside a call it closes with the Layer. */
+export class CallScope extends Context.Reference<CallScope>()("awr/call/CallScope", {
+  defaultValue: (): Scope.Scope | undefined => undefined
+}) {}

@@ -1,0 +1,34 @@
+import * as Context from "effect/Context"
+import type * as Effect from "effect/Effect"
+import type { Io } from "./domain/errors.ts"
+import type { Age, GitState } from "./domain/intake/inventory.ts"
+
+export interface Repository {
+  /** Git's folder that all of the repository's worktrees share. */
+  readonly common: string
+  /** The project's folder from the top of its checkout, with forward slashes. */
+  readonly prefix: string
+  /** The name of this linked worktree, and the project's folder in the main checkout if there is one. */
+  readonly worktree: string | undefined
+  readonly mainRoot: string | undefined
+}
+
+/** Asks Git about the project's checkout, and changes nothing. A missing, slow or failing Git is never an error. */
+export class Git extends Context.Tag("awr/Git")<
+  Git,
+  {
+    /** Nothing outside a repository. */
+    readonly repository: Effect.Effect<Repository | undefined, Io>
+    /** The project's folder in each linked worktree that has a manifest. */
+    readonly linkedProjects: Effect.Effect<ReadonlyArray<string>, Io>
+    readonly status: Effect.Effect<GitState>
+    /** The files that Git tracks, in submodules too, and those that it would offer to. None where Git cannot say. */
+    readonly files: Effect.Effect<ReadonlyArray<{ readonly path: string; readonly tracked: boolean }>>
+    /** The Markdown, YAML and JSON files that Git tracks. */
+    readonly trackedDocuments: Effect.Effect<ReadonlyArray<string>>
+    /** Whether Git tracks the file that a path leads to. */
+    readonly isTracked: (path: string) => Effect.Effect<boolean>
+    /** How lately each tracked file was changed, as far as the last commits say. */
+    readonly ages: Effect.Effect<(path: string) => Age | undefined>
+  }
+>() {}
