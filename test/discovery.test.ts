@@ -57,6 +57,16 @@ describe("the list that init takes", () => {
       },
       "issues"
     ],
+    [
+      "is Ralph's, not the requirements that it was made from",
+      {
+        "tasks/prd-beds.md": long,
+        "tasks/prd-barn.md": long,
+        "tools/ralph/prd.json": '{ "userStories": [{ "id": "US-1", "title": "Dig", "passes": false }] }'
+      },
+      "tools/ralph/prd.json"
+    ],
+    ["is a PRD if there is no other", { "tasks/prd-beds.md": long }, "tasks/prd-beds.md"],
     ["is JSON", { "prd.json": '[{ "id": "A", "passes": false }]', "config.json": '{ "status": "open" }' }, "prd.json"]
   ])("%s", async (_, files, path) => {
     expect(ledgersOf(await folderWith(files).json("init"))).toEqual([path])

@@ -47,6 +47,21 @@ describe("the work of a Markdown file", () => {
       ["Dig: completed", "Sow: planned"]
     ],
     [
+      "headings with a few sentences each",
+      "# To do\n## Mend the gate\nIt sags. Replace:\n- the hinge\n- the latch\n## Drain the pond\nIt floods.\n## Notes\nRain is due.",
+      ["Mend the gate: planned", "Drain the pond: planned"]
+    ],
+    [
+      "not the headings that introduce bullets",
+      "# To do\n## Beds\nThese come first.\n- Dig\n## Barn\nStill to do:\n- Sweep",
+      ["Dig: planned", "Sweep: planned"]
+    ],
+    [
+      "not the sections beside milestones",
+      "# L\n## How we work\nKindly.\n## M1 — Beds\n### M1-T1 — Dig\nDeep.\n## M2 — Barn\n### M2-T1 — Sweep\nAll of it.",
+      ["M1 Beds: planned", "M1-T1 Dig: planned", "M2 Barn: planned", "M2-T1 Sweep: planned"]
+    ],
+    [
       "plain bullets",
       "# To do\n* Dig\n  * deep\n* ~~Sow~~\n## Done\n* Plan\n## Notes\n* Rain is due",
       ["Dig: planned", "Sow: completed", "Plan: completed"]
@@ -175,6 +190,19 @@ describe("YAML and JSON lists", () => {
     expect(json(JSON.stringify(stories)).work).toMatchObject([
       { external_key: "US-1", acceptance: ["Grams"], status: "planned" }
     ])
+  })
+
+  it("does not take the feature that several entries share for their title", () => {
+    const entries = ["Weigh", "Print"].map((description) => ({ feature: "Crates", description, passes: false }))
+    expect(brief(json(JSON.stringify(entries)))).toEqual(["Weigh: planned", "Print: planned"])
+    expect(brief(json(JSON.stringify(entries.slice(1))))).toEqual(["Crates: planned"])
+  })
+
+  it("takes a status from a label", () => {
+    const { work } = yaml(
+      "features:\n  - { title: Dig, labels: [beds, status/done] }\n  - { title: Sow, labels: ['status: ready'], spec: In rows }"
+    )
+    expect([brief({ work }), work[1].summary]).toEqual([["Dig Dig: completed", "Sow Sow: ready"], "In rows"])
   })
 
   it("refuses JSON that only YAML would accept", () => {

@@ -45,6 +45,33 @@ const candidateOf = (part: Part, { options }: SourceText): ReadonlyArray<Candida
 const isOnlyBullets = ({ blocks }: Part) =>
   blocks.length > 0 && blocks.every((block) => block.depth > 0 || (block.type === "item" && !labelled(block.text)))
 
+/** It opens with a sentence of its own, and any bullets in it only continue a sentence that ends in a colon. */
+const isDescribed = ({ blocks }: Part) => {
+  const outer = blocks.filter(({ depth }) => depth === 0)
+  const [first] = outer
+  const continuesProse = (at: number) => {
+    const before = outer[at - 1]
+    return before?.type === "item" || (before?.type === "paragraph" && /[:：]$/.test(before.text))
+  }
+  return (
+    first?.type === "paragraph" &&
+    /[.!?](?:\s|$)|[。！？]/.test(first.text) &&
+    outer.every(({ type }, at) => type !== "row" && (type !== "item" || continuesProse(at)))
+  )
+}
+
+/** The headings of a to-do file that is written as a few sentences for each task, or none if it is not. */
+const describedTasks = (candidates: ReadonlyArray<Candidate>) => {
+  const leaves = candidates
+    .map(({ part }) => part)
+    .filter(
+      ({ children, headings }) =>
+        children.length === 0 && !groupTitle.test(headings.at(-1) ?? "") && !headings.slice(1).some(isAside)
+    )
+  const described = leaves.filter(isDescribed).length
+  return new Set(described > 1 && described * 3 >= leaves.length * 2 ? leaves : [])
+}
+
 export interface HeadingTasks {
   readonly entries: ReadonlyArray<Entry>
   /** The parts that belong to those tasks, and so hold no tasks of their own. */
@@ -91,18 +118,23 @@ export const headingTasks = (
   }
   const plainly = new Set(candidates.filter(isTask).map(({ part }) => part))
 
+  const holdsTasks = (part: Part) => part.children.flatMap(partsWithin).some((inner) => plainly.has(inner))
+
   /** Where only finished tasks are marked, the open ones are known by their company. */
   const isAmongTasks = ({ part, label }: Candidate) => {
     const siblings = part.parent?.children ?? []
-    const tasks = siblings.filter((sibling) => plainly.has(sibling)).length
-    const holdsTasks = partsWithin(part).some((inner) => plainly.has(inner))
-    const isAlike = label !== null ? tasks > 0 : tasks * 2 >= siblings.length
-    return listed.length === 0 && isPlanning && !holdsTasks && isAlike && !groupTitle.test(part.headings.at(-1) ?? "")
+    const tasks = siblings.filter((sibling) => plainly.has(sibling))
+    // Beside milestones that hold tasks, an unnumbered section is an introduction or an appendix.
+    const isAlike =
+      label !== null ? tasks.length > 0 : tasks.filter((task) => !holdsTasks(task)).length * 2 >= siblings.length
+    const isGroup = holdsTasks(part) || groupTitle.test(part.headings.at(-1) ?? "")
+    return listed.length === 0 && isPlanning && isAlike && !isGroup
   }
   const isBareList = listed.length === 0 && plainly.size === 0 && namesTasks(source.path) && !parts.some(isOnlyBullets)
+  const isNumbered = ({ label, part }: Candidate) => label !== null && part.children.length === 0
+  const described = describedTasks(isBareList && !candidates.some(isNumbered) ? candidates : [])
   const chosen = candidates.filter(
-    (it) =>
-      plainly.has(it.part) || isAmongTasks(it) || (isBareList && it.label !== null && it.part.children.length === 0)
+    (it) => plainly.has(it.part) || isAmongTasks(it) || (isBareList && isNumbered(it)) || described.has(it.part)
   )
 
   const entries = new Map<Part | undefined, Entry>()

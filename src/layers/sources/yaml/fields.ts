@@ -1,7 +1,7 @@
 // The names that a field goes by, and which of them a record uses.
 import { isDeepStrictEqual } from "node:util"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
-import { type Entry, entryNamed, faultAt, isNull, type Node } from "./tree.ts"
+import { entriesOf, type Entry, entryNamed, faultAt, isNull, type Node, take } from "./tree.ts"
 import { readWord, sentenceOf } from "./values.ts"
 
 const aliases = {
@@ -40,7 +40,7 @@ const lookalikes: Partial<Record<Field, ReadonlyArray<string>>> = {
   priority: ["优先级"],
   kind: ["type"],
   owner: ["assignee"],
-  summary: ["description", "body", "details", "notes", "描述"],
+  summary: ["description", "body", "details", "notes", "spec", "描述"],
   acceptance: [
     "acceptance_criteria",
     "acceptanceCriteria",
@@ -72,18 +72,47 @@ export const entriesNamed = (record: Node, names: ReadonlyArray<string>): Readon
   names.flatMap((name) => entryNamed(record, name) ?? [])
 
 /** To-do lists often have `done: true` in place of a status, and feature lists `passes: true`. */
-export const statusFromFlag = (record: Node) => {
+const statusFromFlag = (record: Node) => {
   const [flag] = entriesNamed(record, ["done", "completed", "passes", "passing", "passed", "implemented"])
   const word = flag?.value.kind === "scalar" ? (flag.value.text ?? "") : ""
   return /^(?:true|yes)$/i.test(word) ? "done" : /^(?:false|no)$/i.test(word) ? "not done" : null
 }
 
-export const titleFromProse = (record: Node) =>
-  entriesNamed(record, ["text", "content", "summary", "feature", "story", "description", "desc"])
-    .map(({ value }) => (value.kind === "scalar" ? readWord(value) : null))
-    .find((text) => text !== null)
+const wordIn = (node: Node | undefined) => (node?.kind === "scalar" ? readWord(node) : null)
+
+/** Lists that are made for an issue tracker carry the status as a label: `status:ready`. */
+const statusFromLabel = (record: Node) =>
+  entriesNamed(record, ["labels", "tags"])
+    .flatMap(({ value }) => (value.kind === "list" ? [...entriesOf(value)] : []))
+    .flatMap(({ value }) => /^(?:status|state) ?(?:::?|\/) ?(.+)/i.exec(wordIn(value) ?? "")?.[1] ?? [])[0] ?? null
+
+/** The status of a record that has no field for it. */
+export const impliedStatus = (record: Node) => statusFromFlag(record) ?? statusFromLabel(record)
+
+const proseNames = ["text", "content", "summary", "feature", "story", "description", "desc"]
+const groupNamesOf = new WeakMap<Node, ReadonlyArray<string>>()
+
+/** Where a list's records repeat a `feature` or a `story`, it names their group. */
+const groupNamesIn = (list: Node) => {
+  const known = groupNamesOf.get(list)
+  if (known) return known
+  const records = take(entriesOf(list), 20)
+  const names = ["feature", "story"].filter((name) => {
+    const words = records.flatMap(({ value }) => wordIn(entryNamed(value, name)?.value) ?? [])
+    return new Set(words).size < words.length
+  })
+  groupNamesOf.set(list, names)
+  return names
+}
+
+/** `list` is the collection that holds the record. */
+export const titleFromProse = (record: Node, list: Node) => {
+  const stated = entriesNamed(record, proseNames).filter(({ value }) => wordIn(value) !== null)
+  const own = stated.length > 1 ? stated.find(({ key }) => !groupNamesIn(list).includes(key)) : undefined
+  return wordIn((own ?? stated[0])?.value)
     ?.split("\n", 1)[0]
     ?.replace(/^#+ /, "")
+}
 
 const fitsField = (field: Field, value: Node) =>
   value.kind === "scalar" ||

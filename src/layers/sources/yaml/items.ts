@@ -76,7 +76,7 @@ const itemAt = (ledger: Ledger, list: List, entry: Entry, outer: Item | undefine
   const numbered = outer !== undefined && /^\d+$/.test(stated ?? "") && (!inEpic || list.epics === "numbered_within")
   const id = numbered
     ? `${outer.id}.${stated}`
-    : (stated ?? (lenient ? idFromTitle(ledger, value, inEpic ? section : (outer?.id ?? section)) : null))
+    : (stated ?? (lenient ? idFromTitle(ledger, value, owner, inEpic ? section : (outer?.id ?? section)) : null))
   if (id === null) throw missingId(value, ledger.namesOf("id")[0])
   const borrowed = outer?.borrowed === true || owner.aliased || value.aliased || entry.merged
   return { id, entry, form, owner, parent: outer?.id ?? null, numbered, borrowed, section, milestone, status }
@@ -104,11 +104,11 @@ function* itemsIn(ledger: Ledger, list: List, outer: Item | undefined, walk: Wal
   }
 }
 
-const idFromTitle = (ledger: Ledger, value: Node, group: string | null) => {
+const idFromTitle = (ledger: Ledger, value: Node, owner: Node, group: string | null) => {
   const title = value.kind === "scalar" ? readWord(value) : agreed(ledger.find(value, "title"), readWord)
   if (title !== null) return group === null ? title : `${group}/${title}`
   // A description is too long to type, so it gives a generated key, as a checkbox's title does.
-  const prose = titleFromProse(value)
+  const prose = titleFromProse(value, owner)
   return prose === undefined ? null : `md-${sha256(prose)}`
 }
 

@@ -3,7 +3,7 @@ import type { WorkStatus } from "../../../services/domain/facts.ts"
 import type { SourceOptions } from "../../../services/domain/manifest.ts"
 import { readStatus } from "../../../services/domain/vocabulary.ts"
 import type { Document } from "./document.ts"
-import { entriesNamed, type Field, makeNaming, type Naming, statusFromFlag, titleFromProse } from "./fields.ts"
+import { entriesNamed, type Field, impliedStatus, makeNaming, type Naming, titleFromProse } from "./fields.ts"
 import { entriesOf, type Entry, entryNamed, isNull, type Node, type PieceFilter, take } from "./tree.ts"
 
 /** What the groups around a list say about its items. */
@@ -63,14 +63,16 @@ export const openLedger = (document: Document, options: SourceOptions): Ledger =
 
   const has = (node: Node, field: Field) => entriesNamed(node, naming.namesOf(field)).length > 0
   const isRecord = (node: Node) => has(node, "id") || has(node, "title")
-  const hasStatus = (node: Node) => has(node, "status") || statusFromFlag(node) !== null
+  const hasStatus = (node: Node) => has(node, "status") || impliedStatus(node) !== null
   const statesStatus = ({ value }: Entry) =>
     value.kind === "scalar" ? value.text !== null && statusOf(value.text) !== "unknown" : hasStatus(value)
 
   const resemblesWork = (node: Node) => {
     const sample = sampleOf(node)
     if (node.kind === "list")
-      return sample.some(({ value }) => (isRecord(value) || titleFromProse(value) !== undefined) && hasStatus(value))
+      return sample.some(
+        ({ value }) => (isRecord(value) || titleFromProse(value, node) !== undefined) && hasStatus(value)
+      )
     if (sample.length === 0 || hasStatus(node)) return false
     const stating = sample.filter(statesStatus).length
     return stating * 2 >= sample.length && sample.every((entry) => entry.value.kind === "scalar" || statesStatus(entry))

@@ -1,6 +1,6 @@
 // One work item as a fact. Keys are as the file spells them, before any `key_prefix`.
 import { EvidenceLevel, unstatedWork, type WorkFact } from "../../../services/domain/facts.ts"
-import { agreed, entriesNamed, type Field, statusFromFlag, titleFromProse } from "./fields.ts"
+import { agreed, entriesNamed, type Field, impliedStatus, titleFromProse } from "./fields.ts"
 import type { Item } from "./items.ts"
 import type { Ledger } from "./lists.ts"
 import { entryNamed, type Node } from "./tree.ts"
@@ -83,12 +83,12 @@ export const readWork = (ledger: Ledger, item: Item): Omit<WorkFact, "place"> =>
   const read = <A>(field: Field, as: (node: Node) => A) => agreed(ledger.find(record, field), as)
   const { foreign } = ledger
   const raw_status =
-    agreed(statusEntries(ledger, item), readWord) ?? (foreign ? statusFromFlag(record) : null) ?? item.status
+    agreed(statusEntries(ledger, item), readWord) ?? (foreign ? impliedStatus(record) : null) ?? item.status
   return {
     external_key: item.id,
     title:
       (item.form === "title" ? readText(record) : read("title", readText)) ??
-      (foreign ? titleFromProse(record) : null) ??
+      (foreign ? titleFromProse(record, item.owner) : null) ??
       item.id,
     status: raw_status === null ? "unknown" : ledger.statusOf(raw_status),
     raw_status,

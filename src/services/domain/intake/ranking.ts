@@ -63,22 +63,32 @@ const tellingNames = ({ path }: List) => {
   return isGeneric ? names.slice(-3, -1) : [own]
 }
 
+/** Ralph works through the `prd.json` beside its script, however deep that lies. */
+const isRalphList = ({ path }: List) => /(?:^|\/)\.?ralph\/prd\.json$/i.test(path)
+
+/** A PRD in which nothing is ticked is usually what the real list was made from. */
+const areRequirements = ({ files }: List) =>
+  files.length > 0 && files.every(({ path }) => /(?:^|\/)prd(?:[-_ ][^/]*)?\.md$/i.test(path))
+
 const byName = (list: List): Reason => {
   const names = tellingNames(list)
-  const isPlain = names.some((name) =>
-    /^(?:to ?dos?|tasks|backlog|tickets|feature list|sprint status|待办|任务)$/.test(wordsOfName(name))
+  const isPlain = names.some(
+    (name) =>
+      /^prd\.json$/i.test(name) ||
+      /^(?:to ?dos?|tasks|backlog|tickets|feature list|sprint status|待办|任务)$/.test(wordsOfName(name))
   )
   const folder = posix.dirname(list.path)
   const inPlanning = folder !== "." && namesPlanning(folder) ? 0.5 : 0
-  const points = list.isTool
-    ? 6
-    : isPlain
-      ? 4.5
-      : names.some(namesTasks)
-        ? 4
-        : names.some(namesPlanning)
-          ? 2.5
-          : inPlanning
+  const points =
+    list.isTool || isRalphList(list)
+      ? 6
+      : isPlain
+        ? 4.5
+        : names.some(namesTasks)
+          ? 4
+          : names.some(namesPlanning)
+            ? 2.5
+            : inPlanning
   return { points, loss: "its name and place say less" }
 }
 
@@ -88,12 +98,13 @@ const placeAgainst = (path: string) => placesAgainst.find(([pattern]) => pattern
 /** Whether a path lies among templates, examples, fixtures or archives. */
 export const isSetAside = (path: string) => placeAgainst(path) !== undefined
 
-const against = (list: List): Reason => {
+const against = ({ list, counts }: Evidence): Reason => {
   const names = list.path.split("/")
   const place = placeAgainst(list.path)
   if (place) return { points: -9, loss: `it looks like ${place[1]}` }
   const kind = namesAgainst.find(([pattern]) => pattern.test(words(names.slice(-2))))
   if (kind) return { points: tellingNames(list).some(namesTasks) ? -2 : -6, loss: `it looks like ${kind[1]}` }
+  if (areRequirements(list) && counts.open === counts.items) return { points: -2, loss: "it looks like requirements" }
   const isFeatureNote = !list.isTool && /(?:^|\/)(?:specs|openspec)\/.+\//.test(list.path)
   const isGuide = /^(?:readme|agents|claude)\b[^/]*$/i.test(list.path)
   return { points: isFeatureNote ? -3 : isGuide ? -2 : 0, loss: "it is a document about something else" }
@@ -117,11 +128,13 @@ const reasonsFor = (evidence: Evidence): ReadonlyArray<Reason> => {
   const says = list.files.length === 1 ? list.files[0]?.says : undefined
   const depth = list.isTool
     ? list.path.replace(/^(?:\.kiro\/)?(?:specs|openspec|\.beads|\.taskmaster)\/.*/, "")
-    : list.path
+    : isRalphList(list)
+      ? ""
+      : list.path
   return [
     { points: ownLedgerPoints(list.path), loss: "another ledger was made for AWR" },
     byName(list),
-    against(list),
+    against(evidence),
     byPointers(evidence),
     byAge(evidence),
     { points: open > 0 ? 1.5 : -2, loss: "none of its work is open" },
