@@ -88,6 +88,8 @@ describe("the work of a Markdown file", () => {
     ],
     ["bullets typed without a space", "- Dig\n-Sow", ["Dig: planned", "Sow: planned"]],
     ["bullets beside ticks", "- [x] Dig\n- Sow", ["Dig: completed", "Sow: planned"]],
+    ["pasted bullets", "-\u00a0Dig\n\u00a0\u00a0-\u00a0deep\n- Sow", ["Dig: planned", "Sow: planned"]],
+    ["pasted headings", "##\u00a0B-1:\u00a0Dig\nStatus: done", ["B-1 Dig: completed"]],
     ["pasted checkboxes", "- [\u00a0] Dig\n- ［x］ Sow", ["Dig: planned", "Sow: completed"]],
     [
       "a mark before an ID",

@@ -82,6 +82,14 @@ const checksum = (line: string) => {
   return sum
 }
 
+/** Pasted text has no-break spaces around a bullet or after `##`, where Markdown accepts only plain ones. */
+const withPlainSpaces = (text: string) =>
+  text.includes("\u00a0")
+    ? text.replace(/^[ \t\u00a0]*(?:#{1,6}|[-*+]|\d+[.)])[ \u00a0]+(?:\[.\][ \u00a0])?/gm, (marker) =>
+        marker.replaceAll("\u00a0", " ")
+      )
+    : text
+
 const pieceSize = 4096
 
 export function* readBlocks(lines: ReadonlyArray<string>, size = pieceSize, parse = parsePiece): Generator<Block> {
@@ -91,7 +99,7 @@ export function* readBlocks(lines: ReadonlyArray<string>, size = pieceSize, pars
   let wanted = size
   while (start < lines.length) {
     const end = Math.max(windowEnd(lines, start, wanted), firstCut)
-    const { blocks, restart } = parse(lead + lines.slice(start, end).join("\n"))
+    const { blocks, restart } = parse(lead + withPlainSpaces(lines.slice(start, end).join("\n")))
     const leadLines = lead.split("\n").length - 1
     const cut = end === lines.length ? Infinity : (restart?.line ?? 0)
     if (cut <= leadLines + 1) {

@@ -42,7 +42,7 @@ const saidOf = (text: string) => {
 }
 
 const sniffMarkdown = (path: string, whole: string): Omit<Sniffed, "path" | "size"> => {
-  const text = whole.replace(/^ {0,3}```[^]*?^ {0,3}```/gm, "")
+  const text = whole.replace(/^ {0,3}```[^]*?^ {0,3}```/gm, "").replaceAll("\u00a0", " ")
   const adapter = "markdown-ledger-v1"
   const statuses = Array.from(text.matchAll(statusLine), ({ 1: inline, 2: below, index }) => ({
     word: inline ?? below ?? "",
