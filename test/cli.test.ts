@@ -5,6 +5,7 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { prepare } from "../src/programs/cli/argv.ts"
+import { decodeInput } from "../src/services/domain/decode.ts"
 import { readInput } from "../src/programs/cli/input.ts"
 import { wrapTables } from "../src/programs/cli/wrap.ts"
 import { commandWords, loadCatalog } from "../src/programs/runtime/catalog.ts"
@@ -116,7 +117,9 @@ describe("help", () => {
       // What a file would hold is no part of the example.
       if (cli.stdin || parameters.some(({ type, names }) => type === "file" && words.includes(`--${names[0]}`)))
         continue
-      const input = readInput(operation, parameters, words, Effect.succeed(""))
+      const input = Effect.flatMap(readInput(operation, parameters, words, Effect.succeed("")), ({ fields, refuse }) =>
+        Effect.mapError(decodeInput(operation.input, fields), refuse)
+      )
       const problem = Effect.match(input, { onSuccess: () => "", onFailure: ({ message }) => message })
       expect.soft(await Effect.runPromise(Effect.provideService(problem, Workspace, {})), cli.example).toBe("")
     }

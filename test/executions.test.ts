@@ -11,7 +11,7 @@ import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
 import { findExecution, superviseHere } from "../src/programs/core/executions/lifecycle.ts"
-import { record } from "../src/programs/core/sessions/management.ts"
+import { recordExecution } from "../src/programs/core/executions/lifecycle.ts"
 import { Journal } from "../src/services/Journal.ts"
 import { Supervisor } from "../src/services/Supervisor.ts"
 import { builtAwr, eventually, projectOf, scripted } from "./support/project.ts"
@@ -33,7 +33,7 @@ const settles = (project, key, expected) => eventually(() => observed(project, k
 
 const abandon = ["execution", "abandon", "job", "--reason", "No report was written"]
 const plant = (project, execution) =>
-  project.use(Effect.flatMap(Journal, ({ transact }) => transact(record(execution))))
+  project.use(Effect.flatMap(Journal, ({ transact }) => transact(recordExecution(execution))))
 
 const isAlive = (pid) => existsSync(`/proc/${pid}`) && !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"))
 

@@ -75,7 +75,7 @@ const owningSession = Effect.fnUntraced(function* (input: CallerInput, work: Wor
   })
 })
 
-export const record = Effect.fnUntraced(function* (input: Assessing, snapshot: Snapshot) {
+const recordAssessment = Effect.fnUntraced(function* (input: Assessing, snapshot: Snapshot) {
   const journal = yield* Journal
   const work = yield* findWork(input.work)
   const key = work.external_key
@@ -115,4 +115,4 @@ export const record = Effect.fnUntraced(function* (input: Assessing, snapshot: S
 })
 
 export const manageWork = (input: Assessing) =>
-  commit({ name: "work manage", input }, (snapshot) => record(input, snapshot))
+  commit({ name: "work manage", input }, (snapshot) => recordAssessment(input, snapshot))
