@@ -1,8 +1,8 @@
 import * as Either from "effect/Either"
 import { describe, expect, it, onTestFinished, vi } from "vitest"
-import { splitHeading } from "../src/layers/sources/markdown/sections.ts"
-import { readBacklog } from "../src/layers/sources/trackers/backlog.ts"
-import { readYamlLedger } from "../src/layers/sources/yaml/ledger.ts"
+import { splitHeading } from "../src/layers/formats/markdown/documents/sections.ts"
+import { readBacklog } from "../src/layers/formats/backlog/read.ts"
+import { readYamlLedger } from "../src/layers/formats/yaml/ledger.ts"
 import { table } from "../src/services/domain/text/layout.ts"
 import { describeFuzz } from "./support/fuzz.ts"
 

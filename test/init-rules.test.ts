@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
 import { decisionFolders } from "../src/services/domain/intake/discovery.ts"
-import { keyPrefixes } from "../src/services/domain/intake/key-prefixes.ts"
+import { keyPrefixes } from "../src/services/domain/intake/lists/key-prefixes.ts"
 import { readMappings } from "../src/services/domain/intake/mappings.ts"
 import { selectGoals, selectGuidance } from "../src/services/domain/intake/selection.ts"
 

@@ -6,7 +6,7 @@ import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { liveEdges } from "../src/layers/Live.ts"
 import { recordDrill } from "../src/programs/core/migration/gate.ts"
-import { findOperation } from "../src/programs/runtime/catalog.ts"
+import { importHistory } from "../src/programs/core/migration/import.ts"
 import { Storage } from "../src/services/domain/errors.ts"
 import { sha256 } from "../src/services/domain/hash.ts"
 import { classify } from "../src/services/domain/migration/classify.ts"
@@ -179,9 +179,7 @@ describe("an import", () => {
       ...journal,
       record: (draft) => (draft.event_type === "migration.applied" ? Effect.fail(full) : journal.record(draft))
     })
-    const apply = Effect.flatMap(findOperation(["migrate", "apply"]), ({ handler }) =>
-      handler({ file: "history.json" })
-    )
+    const apply = importHistory({ file: "history.json" })
     expect(await project.use(Effect.flip(Effect.updateService(apply, Journal, failing)))).toMatchObject({
       message: full.message
     })

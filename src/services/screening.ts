@@ -4,7 +4,7 @@ import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import { Files } from "./Files.ts"
 import { sha256 } from "./domain/hash.ts"
-import { assess, receiptPath, Review, reviewLimits, stillApproves } from "./domain/secrets/review.ts"
+import { assessSecrets, ContentReview, receiptPath, reviewLimits, stillApproves } from "./domain/secrets/review.ts"
 import { type Finding, findSecrets, secretFault } from "./domain/secrets/screen.ts"
 import { shellWord } from "./domain/text/wording.ts"
 
@@ -15,8 +15,8 @@ export const unapprovedIn = Effect.fnUntraced(function* (path: string, bytes: Ui
   const hash = sha256(bytes)
   const review = yield* (yield* Files)
     .readText(receiptPath(path, hash), reviewLimits.bytes)
-    .pipe(Effect.flatMap(Schema.decode(Schema.parseJson(Review))), Effect.option)
-  return Option.exists(review, (it) => stillApproves(it, assess(path, hash, findings))) ? [] : findings
+    .pipe(Effect.flatMap(Schema.decode(Schema.parseJson(ContentReview))), Effect.option)
+  return Option.exists(review, (it) => stillApproves(it, assessSecrets(path, hash, findings))) ? [] : findings
 })
 
 export const faultInFile = (path: string, finding: Finding) => ({

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { readDecision } from "../../src/layers/sources/markdown/decision.ts"
+import { readDecision } from "../../src/layers/formats/markdown/documents/decision.ts"
 
 const attempt = (text: string, name = "0003-drip.md") =>
   readDecision({ path: `adr/${name}`, text, domain: "decisions", options: {} })

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { conflictMarker } from "../../src/layers/sources/conflict-marker.ts"
-import { readMarkdownLedger } from "../../src/layers/sources/markdown/ledger.ts"
+import { conflictMarker } from "../../src/layers/formats/conflict-marker.ts"
+import { readMarkdownLedger } from "../../src/layers/formats/markdown/ledger.ts"
 
 const read = (text: string) =>
   Either.getOrThrow(readMarkdownLedger({ path: "tasks.md", text, domain: "ledger", options: {} })).work

@@ -1,7 +1,7 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { readHeadings } from "../../src/layers/sources/markdown/headings.ts"
-import { readRules } from "../../src/layers/sources/markdown/rules.ts"
+import { readHeadings } from "../../src/layers/formats/markdown/documents/headings.ts"
+import { readRules } from "../../src/layers/formats/markdown/documents/rules.ts"
 import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 
 const goals = (text: string, options: SourceOptions = {}) =>

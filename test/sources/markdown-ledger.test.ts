@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { readMarkdownLedger } from "../../src/layers/sources/markdown/ledger.ts"
+import { readMarkdownLedger } from "../../src/layers/formats/markdown/ledger.ts"
 import { sha256 } from "../../src/services/domain/hash.ts"
 import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 

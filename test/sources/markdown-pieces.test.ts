@@ -1,6 +1,6 @@
 import * as FastCheck from "effect/FastCheck"
 import { describe, expect, it } from "vitest"
-import { parsePiece, readBlocks } from "../../src/layers/sources/markdown/pieces.ts"
+import { parsePiece, readBlocks } from "../../src/layers/formats/markdown/syntax/pieces.ts"
 
 const piecesOf = (lines: ReadonlyArray<string>) => {
   const texts: Array<string> = []

@@ -1,8 +1,8 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { readJsonLedger } from "../../src/layers/sources/json-ledger.ts"
-import { readMarkdownLedger } from "../../src/layers/sources/markdown/ledger.ts"
-import { readYamlLedger } from "../../src/layers/sources/yaml/ledger.ts"
+import { readJsonLedger } from "../../src/layers/formats/json/read.ts"
+import { readMarkdownLedger } from "../../src/layers/formats/markdown/ledger.ts"
+import { readYamlLedger } from "../../src/layers/formats/yaml/ledger.ts"
 import { sha256 } from "../../src/services/domain/hash.ts"
 import { keysOf, projectWith } from "../support/project.ts"
 

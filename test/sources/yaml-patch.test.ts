@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { patchYamlLedger } from "../../src/layers/sources/yaml/patch.ts"
+import { patchYamlLedger } from "../../src/layers/formats/yaml/patch/patch.ts"
 import type { LedgerEdit, WorkChanges } from "../../src/services/domain/planning/ledger-edit.ts"
 import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 

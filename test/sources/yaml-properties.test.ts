@@ -2,8 +2,8 @@ import * as Either from "effect/Either"
 import * as fc from "effect/FastCheck"
 import { expect, it } from "vitest"
 import { parse, stringify } from "yaml"
-import { readInPieces } from "../../src/layers/sources/yaml/ledger.ts"
-import { patchInPieces } from "../../src/layers/sources/yaml/patch.ts"
+import { readInPieces } from "../../src/layers/formats/yaml/ledger.ts"
+import { patchInPieces } from "../../src/layers/formats/yaml/patch/patch.ts"
 
 const runs = { seed: 20_260_101, numRuns: 120 }
 const sourceOf = (text: string) => ({ path: "ledger.yaml", domain: "ledger", text, options: {} }) as const

@@ -1,6 +1,6 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { readYamlLedger } from "../../src/layers/sources/yaml/ledger.ts"
+import { readYamlLedger } from "../../src/layers/formats/yaml/ledger.ts"
 import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 
 const attempt = (text: string, options: SourceOptions = {}) =>

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { posix } from "node:path"
 import type { Detail } from "../../services/domain/context/dossier.ts"
 import { labelDefinedBy, labelKey } from "../../services/domain/context/labels.ts"
-import { idIn, isMarkdown, type References, referencesIn } from "../../services/domain/context/references.ts"
+import { citedIdIn, isMarkdown, type References, referencesIn } from "../../services/domain/context/references.ts"
 import type { Work } from "../../services/domain/sources/projection.ts"
 import { entriesOf, readDocument } from "./documents.ts"
 import { type Found, quotesOf } from "./excerpts.ts"
@@ -36,15 +36,15 @@ const follow = Effect.fnUntraced(function* (
 
   // An ID like the task's own or a dependency's names another task.
   const taskKinds = [work.external_key, ...work.depends_on.map(({ key }) => key)].map(
-    (key) => labelDefinedBy(idIn(key))?.kind
+    (key) => labelDefinedBy(citedIdIn(key))?.kind
   )
   const cited = [...new Map(labels.map((label) => [labelKey(label), label])).values()]
   if (cited.length === 0) return found
   const folder = posix.dirname(list)
-  const ownId = labelDefinedBy(idIn(work.external_key))
+  const ownId = labelDefinedBy(citedIdIn(work.external_key))
   // In a folder of one file per task, the neighbours define only their own "AC1".
   const isOwnFile =
-    ownId !== undefined && posix.basename(list).toLowerCase().includes(idIn(work.external_key).toLowerCase())
+    ownId !== undefined && posix.basename(list).toLowerCase().includes(citedIdIn(work.external_key).toLowerCase())
   const neighbours = (isOwnFile ? [] : yield* entriesOf(folder))
     .map(({ name }) => posix.join(folder, name))
     .filter((path) => isMarkdown(path) && path !== list)

@@ -1,13 +1,13 @@
 // The project's files as a context sees them: whatever is missing, unreadable, too large or outside is not there.
 import * as Effect from "effect/Effect"
+import { Files } from "../../services/Files.ts"
 import { isMarkdown } from "../../services/domain/context/references.ts"
 import { KiB } from "../../services/domain/limits.ts"
-import { Files } from "../../services/Files.ts"
 
 /** Every `start` pays for parsing what it quotes. */
 const largestDocument = 512 * KiB
 
-export interface Document {
+export interface CitedDocument {
   readonly path: string
   readonly lines: ReadonlyArray<string>
 }
@@ -30,5 +30,5 @@ export const readDocument = (path: string, accepts: (realPath: string) => boolea
     const files = yield* Files
     const real = yield* files.confine(path)
     if (!accepts(real)) return undefined
-    return { path, lines: (yield* files.readText(real, largestDocument)).split(/\r\n?|\n/) } satisfies Document
+    return { path, lines: (yield* files.readText(real, largestDocument)).split(/\r\n?|\n/) } satisfies CitedDocument
   }).pipe(Effect.orElseSucceed(() => undefined))

@@ -1,12 +1,12 @@
 // Turns the passages that were found into quotes: none twice, and none that may hold a secret.
 import type { Quote } from "../../services/domain/context/dossier.ts"
 import { findSecrets } from "../../services/domain/secrets/screen.ts"
-import type { Document } from "./documents.ts"
+import type { CitedDocument } from "./documents.ts"
 import type { Passage, Range } from "./passages.ts"
 
 export interface Found {
   readonly kind: Exclude<Quote["kind"], "withheld">
-  readonly document: Document
+  readonly document: CitedDocument
   readonly passage: Passage
   /** Lines to leave out. */
   readonly comments: ReadonlyArray<Range>

@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import { labelDefinedBy, labelKey } from "../../services/domain/context/labels.ts"
 import { MiB } from "../../services/domain/limits.ts"
-import { type Document, readDocument } from "./documents.ts"
+import { type CitedDocument, readDocument } from "./documents.ts"
 
 const most = { files: 100, parsedCharacters: MiB }
 
@@ -13,7 +13,7 @@ export const openLibrary = Effect.gen(function* () {
   const read = yield* Effect.cachedFunction((path: string) =>
     left.files-- > 0 ? readDocument(path) : Effect.succeed(undefined)
   )
-  const parse = yield* Effect.cachedFunction(({ lines }: Document) => {
+  const parse = yield* Effect.cachedFunction(({ lines }: CitedDocument) => {
     const size = lines.reduce((total, line) => total + line.length + 1, 0)
     if (size > left.parsedCharacters) return Effect.succeed(undefined)
     left.parsedCharacters -= size
@@ -26,7 +26,7 @@ export const openLibrary = Effect.gen(function* () {
     )
   })
   /** Without parsing, so it includes what only looks like a definition. */
-  const labelsIn = yield* Effect.cachedFunction(({ lines }: Document) =>
+  const labelsIn = yield* Effect.cachedFunction(({ lines }: CitedDocument) =>
     Effect.sync(() => new Set(lines.flatMap((line) => labelDefinedBy(line) ?? []).map(labelKey)))
   )
   return { read, parse, labelsIn }

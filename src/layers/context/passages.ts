@@ -1,8 +1,8 @@
 // Finds the lines of a Markdown document that an anchor or a label stands for. Loading this loads the parser.
 import { asCriterion, type Label, labelDefinedBy, labelKey } from "../../services/domain/context/labels.ts"
-import type { Block, Heading } from "../sources/markdown/blocks.ts"
-import { readBlocks } from "../sources/markdown/pieces.ts"
-import { splitHeading } from "../sources/markdown/sections.ts"
+import { splitHeading } from "../formats/markdown/documents/sections.ts"
+import type { Block, Heading } from "../formats/markdown/syntax/blocks.ts"
+import { readBlocks } from "../formats/markdown/syntax/pieces.ts"
 
 export interface Range {
   readonly line: number

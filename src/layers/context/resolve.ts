@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { posix } from "node:path"
 import { holdsRequirements, isHostFile } from "../../services/domain/context/companions.ts"
 import { asCriterion, type Label, labelKey, requirementSpellings } from "../../services/domain/context/labels.ts"
-import { headingCarries, idIn, type Link } from "../../services/domain/context/references.ts"
+import { citedIdIn, headingCarries, type Link } from "../../services/domain/context/references.ts"
 import type { Work } from "../../services/domain/sources/projection.ts"
 import type { Found } from "./excerpts.ts"
 import type { Library } from "./library.ts"
@@ -54,7 +54,7 @@ export const followLabel = Effect.fnUntraced(function* (
 export const sectionsAbout = Effect.fnUntraced(function* (library: Library, work: Work) {
   const { path, start_line, end_line } = work.source_ref
   const document = yield* library.read(path)
-  const carries = headingCarries(idIn(work.external_key), work.title)
+  const carries = headingCarries(citedIdIn(work.external_key), work.title)
   const isCandidate = (text: string, at: number) =>
     (at + 1 < start_line || at + 1 > end_line) && /^ {0,3}#/.test(text) && carries(text)
   const parsed = document?.lines.some(isCandidate) ? yield* library.parse(document) : undefined

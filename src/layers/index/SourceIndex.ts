@@ -13,7 +13,7 @@ import { manifestPath, type Project } from "../../services/domain/sources/manife
 import { capturedServices, perCall } from "../lifetimes.ts"
 import { IndexFile } from "./IndexFile.ts"
 import { decodeManifest, projectOf } from "./manifest.ts"
-import type { Readings } from "./preview.ts"
+import type { Readings } from "./reading/preview.ts"
 import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, updateSurvey } from "./refresh.ts"
 import { progressBy } from "./tables/progress.ts"
 import { indexQueries } from "./tables/queries.ts"
@@ -125,7 +125,7 @@ export const SourceIndexLive = Layer.scoped(
       overview: Effect.map(view, ({ overview }) => overview),
 
       preview: Effect.fnUntraced(function* (manifest, unwritten) {
-        const { previewProject } = yield* Effect.promise(() => import("./preview.ts"))
+        const { previewProject } = yield* Effect.promise(() => import("./reading/preview.ts"))
         return yield* provide(previewProject(yield* projectOf(root, manifest), unwritten, (yield* ofCall).previewed))
       }),
 

@@ -7,9 +7,9 @@ import { findCredentials, findSecrets } from "../../services/domain/secrets/scre
 import { noFacts, type Place } from "../../services/domain/sources/facts.ts"
 import type { Source } from "../../services/domain/sources/manifest.ts"
 import type { SourceState } from "../../services/domain/sources/projection.ts"
-import { rereadItem } from "../sources/yaml/one-item.ts"
+import { rereadItem } from "../formats/yaml/one-item.ts"
 import type { Database } from "../sql/database.ts"
-import type { Content } from "./source-files.ts"
+import type { Content } from "./reading/source-files.ts"
 import { keptText } from "./tables/texts.ts"
 import { storeFacts } from "./tables/writes.ts"
 

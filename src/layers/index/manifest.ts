@@ -9,7 +9,7 @@ import { derivedId } from "../../services/domain/hash.ts"
 import { findSecrets, gravest, secretFault } from "../../services/domain/secrets/screen.ts"
 import type { Diagnostic } from "../../services/domain/sources/facts.ts"
 import { Manifest, manifestPath, type Project, type SourceEntry } from "../../services/domain/sources/manifest.ts"
-import { conflictMarker } from "../sources/conflict-marker.ts"
+import { conflictMarker } from "../formats/conflict-marker.ts"
 
 /** The parser keeps no positions, so this finds the key's line after the header of its table. */
 const lineOf = (text: string, { path }: Mismatch) => {

@@ -11,7 +11,7 @@ import { lineDiff } from "../../services/domain/planning/diff.ts"
 import type { LedgerEdit } from "../../services/domain/planning/ledger-edit.ts"
 import { receiptPath } from "../../services/domain/secrets/review.ts"
 import { isWritable, manifestPath, type Source } from "../../services/domain/sources/manifest.ts"
-import { patchYamlLedger } from "../sources/yaml/patch.ts"
+import { patchYamlLedger } from "../formats/yaml/patch/patch.ts"
 import { decodeManifest } from "./manifest.ts"
 
 const isLocal = Effect.gen(function* () {

@@ -12,7 +12,7 @@ import type { Diagnostic } from "../../services/domain/sources/facts.ts"
 import type { Project, Source } from "../../services/domain/sources/manifest.ts"
 import { type SourceState, unreadState } from "../../services/domain/sources/projection.ts"
 import type { Database } from "../sql/database.ts"
-import { type Content, loadSource, signatureOf } from "./source-files.ts"
+import { type Content, loadSource, signatureOf } from "./reading/source-files.ts"
 
 /** File times tick coarsely: until a file has rested this long, another edit could leave its signature the same. */
 const restMs = 2000

@@ -7,15 +7,15 @@ import { type AwrError, InvalidInput } from "../../services/domain/errors.ts"
 import { callerFields, optional, required, text, Words, writeFields } from "../../services/domain/fields.ts"
 import { type CallerInput, latestSession } from "../core/sessions/caller.ts"
 import { reindexAt } from "../core/writes/receipts.ts"
-import type { Reply, RunOptions } from "../runtime/operation.ts"
+import type { HandlingOptions, Reply } from "../runtime/operation.ts"
 
 export type Arguments = Readonly<Record<string, unknown>>
 
 type Outcome = Effect.Effect<Reply, AwrError, Services>
 
-type RunOperation = (input: Arguments, around?: RunOptions["around"]) => Outcome
+type RunOperation = (input: Arguments, around?: HandlingOptions["around"]) => Outcome
 
-export interface Adapter {
+export interface ToolAdapter {
   /** The arguments that the operation lacks, or knows in another form. */
   readonly own: Schema.Struct.Fields
   readonly run: (args: Arguments, operation: RunOperation) => Outcome
@@ -26,7 +26,7 @@ const isCallerInput = Schema.is(Schema.Struct(callerFields))
 export const defineAdapter = <Own extends Arguments>(
   own: Schema.Schema<Own> & { readonly fields: Schema.Struct.Fields },
   run: (args: Own & CallerInput, operation: RunOperation) => Outcome
-): Adapter => ({
+): ToolAdapter => ({
   own: own.fields,
   run: Effect.fnUntraced(function* (args, operation) {
     if (!Schema.is(own)(args) || !isCallerInput(args))

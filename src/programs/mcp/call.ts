@@ -12,7 +12,7 @@ import { byteSize } from "../../services/domain/text/wording.ts"
 import { CallKey } from "../core/writes/commit.ts"
 import { keepingResult } from "../core/writes/receipts.ts"
 import { type Call, explaining, invoke } from "../runtime/invoke.ts"
-import type { Operation, RunOptions } from "../runtime/operation.ts"
+import type { HandlingOptions, Operation } from "../runtime/operation.ts"
 import type { Arguments } from "./adapters.ts"
 import { fieldsOf } from "./arguments.ts"
 import { withRemoteAdvice, withToolNames } from "./hints.ts"
@@ -76,7 +76,7 @@ const mistakeIn =
     })
 
 const runOperation = (tool: Tool, operation: Operation | undefined) =>
-  Effect.fnUntraced(function* (input: Arguments, around?: RunOptions["around"]) {
+  Effect.fnUntraced(function* (input: Arguments, around?: HandlingOptions["around"]) {
     if (!operation) return yield* Effect.dieMessage(`${tool.listing.name} has no operation`)
     const stray = Object.keys(input).find((key) => !fieldsOf(operation.input).some(({ name }) => name === key))
     if (stray)

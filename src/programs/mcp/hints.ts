@@ -1,10 +1,10 @@
 // Hints are written for the shell. They stay as they are, since they may quote the user's text, and gain a key.
 import type { Failure } from "../../services/domain/errors.ts"
-import { table } from "./table.ts"
+import { toolTable } from "./table.ts"
 import type { ToolSet } from "./tools.ts"
 
 const offeredIn = (set: ToolSet) =>
-  Object.entries(table).flatMap(([name, { operation = {}, fields = "", core }]) => {
+  Object.entries(toolTable).flatMap(([name, { operation = {}, fields = "", core }]) => {
     const taken = set === "core" ? core : fields
     const commands = typeof operation === "string" ? [["", operation]] : Object.entries(operation)
     return taken === undefined

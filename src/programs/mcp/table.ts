@@ -1,8 +1,14 @@
 // Every tool, and the operation behind it. Types, limits and descriptions come from that operation's Schema.
-import { type Adapter, claimOfSession, eventInConversation, reindexAtRevision, resumeWithClaim } from "./adapters.ts"
+import {
+  claimOfSession,
+  eventInConversation,
+  reindexAtRevision,
+  resumeWithClaim,
+  type ToolAdapter
+} from "./adapters.ts"
 import { getOperation, recoverOperation } from "./requests.ts"
 
-export interface Entry {
+export interface ToolEntry {
   /** An operation's name, or one for each value of the argument `action`. */
   readonly operation?: string | Readonly<Record<string, string>>
   /** By default, the operation's. */
@@ -17,7 +23,7 @@ export interface Entry {
   readonly remoteCore?: true
   /** Its result holds a context, which the host must not shorten. */
   readonly long?: true
-  readonly adapter?: Adapter
+  readonly adapter?: ToolAdapter
 }
 
 const caller = "session conversation agent"
@@ -26,7 +32,7 @@ const checkpoint = "context_hash digest next_action open_loops close_loops chang
 const item = "title summary priority next_action goal acceptance depends_on kind milestone"
 const accepting = `accept expected_preview reason ${inSession}`
 
-export const table: Readonly<Record<string, Entry>> = {
+export const toolTable: Readonly<Record<string, ToolEntry>> = {
   start: {
     operation: "start",
     fields: `work new take_over redo carry_over budget ${caller}`,

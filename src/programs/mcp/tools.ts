@@ -8,11 +8,11 @@ import type { Operation } from "../runtime/operation.ts"
 import type { Arguments } from "./adapters.ts"
 import { argumentsOf, jsonSchemaOf } from "./arguments.ts"
 import { mandatoryRequestId, requestId } from "./requests.ts"
-import { type Entry, table } from "./table.ts"
+import { type ToolEntry, toolTable } from "./table.ts"
 
 export type ToolSet = "core" | "all"
 
-export interface Tool extends Pick<Entry, "write" | "adapter"> {
+export interface Tool extends Pick<ToolEntry, "write" | "adapter"> {
   readonly listing: Listing
   readonly arguments: Schema.Schema<Arguments>
   readonly operationFor: (action: unknown) => Operation | undefined
@@ -23,7 +23,7 @@ const longResult = { "anthropic/maxResultSizeChars": 500_000 }
 
 /** Codex runs a write unattended only if it is neither. */
 const contained = { destructiveHint: false, openWorldHint: false }
-export const reading = { readOnlyHint: true, idempotentHint: true, openWorldHint: false }
+export const readOnlyHints = { readOnlyHint: true, idempotentHint: true, openWorldHint: false }
 
 const toSummary = 'Pass response_view "summary" for a result under 2,000 tokens'
 
@@ -34,11 +34,11 @@ const operationNamed = (name: string) =>
 
 /** What every tool takes beside its own arguments. A remote caller has no folder here, and may lose any answer. */
 const commonFields = {
-  stdio: ({ write }: Entry) => ({
+  stdio: ({ write }: ToolEntry) => ({
     ...(write === "keyed" && { request_id: requestId }),
     cwd: text("Your folder, if in a linked Git worktree")
   }),
-  http: ({ write }: Entry) => ({
+  http: ({ write }: ToolEntry) => ({
     ...((write === "keyed" || write === "everyday") && { request_id: mandatoryRequestId }),
     project: required(Words, "A key from awr_projects_list")
   })
@@ -51,7 +51,7 @@ const remoteAgent = (field: { readonly description?: string }) => ({
   description: field.description?.replace("AWR_AGENT", "your client")
 })
 
-const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: string, transport: Transport) {
+const toolOf = Effect.fnUntraced(function* (name: string, entry: ToolEntry, fields: string, transport: Transport) {
   const { operation = {}, write, adapter } = entry
   const actions = typeof operation === "string" ? [] : Object.keys(operation)
   const names = typeof operation === "string" ? [operation] : Object.values(operation)
@@ -75,7 +75,7 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
       name: `awr_${name}`,
       description: hasSummary ? `${description}. ${toSummary}` : description,
       inputSchema,
-      annotations: write ? { readOnlyHint: false, ...contained } : reading,
+      annotations: write ? { readOnlyHint: false, ...contained } : readOnlyHints,
       ...(entry.long && { _meta: longResult })
     }
   }
@@ -84,7 +84,7 @@ const toolOf = Effect.fnUntraced(function* (name: string, entry: Entry, fields: 
 
 export const loadTools = (set: ToolSet, transport: Transport = "stdio") =>
   Effect.all(
-    Object.entries(table).flatMap(([name, entry]) => {
+    Object.entries(toolTable).flatMap(([name, entry]) => {
       const fields = set === "all" || (transport === "http" && entry.remoteCore) ? (entry.fields ?? "") : entry.core
       return fields === undefined ? [] : [toolOf(name, entry, fields, transport)]
     })

@@ -2,7 +2,7 @@ import * as AST from "effect/SchemaAST"
 import { groupsOf, synopsisOf, usageOf } from "../cli/help.ts"
 import type { Operation } from "../runtime/operation.ts"
 import { globalParameters, type Parameter, parametersOf } from "../runtime/parameters.ts"
-import { code, grid, link, page, prose } from "./markdown.ts"
+import { anchorLink, code, grid, page, prose } from "./markdown.ts"
 
 const parameterGrid = (parameters: ReadonlyArray<Parameter>) =>
   grid(
@@ -39,7 +39,7 @@ export const cliPage = (catalog: ReadonlyArray<Operation>) => {
     grid(
       ["Commands", "For"],
       groups.map(({ description, operations }) => [
-        operations.map(({ name }) => link(`awr ${name}`)).join(", "),
+        operations.map(({ name }) => anchorLink(`awr ${name}`)).join(", "),
         prose(description)
       ])
     ),

@@ -10,7 +10,7 @@ const row = (cells: ReadonlyArray<string>) => `| ${cells.map((cell) => cell.repl
 export const grid = (head: ReadonlyArray<string>, rows: ReadonlyArray<ReadonlyArray<string>>) =>
   rows.length === 0 ? [] : [lines(row(head), `|${"---|".repeat(head.length)}`, rows.map(row))]
 
-export const link = (name: string) => `[${code(name)}](#${name.replaceAll(" ", "-")})`
+export const anchorLink = (name: string) => `[${code(name)}](#${name.replaceAll(" ", "-")})`
 
 export const page = (title: string, ...blocks: ReadonlyArray<string | ReadonlyArray<string>>) =>
   `${[`# ${title}`, "<!-- Written by `npm run docs` from src/programs/reference/. Do not edit. -->", ...blocks.flat()].join("\n\n")}\n`

@@ -1,9 +1,9 @@
 import * as Effect from "effect/Effect"
 import { projectsList } from "../mcp/http/grants.ts"
 import { usage } from "../mcp/options.ts"
-import { table } from "../mcp/table.ts"
+import { toolTable } from "../mcp/table.ts"
 import { loadTools, type Tool } from "../mcp/tools.ts"
-import { code, grid, link, page, prose } from "./markdown.ts"
+import { anchorLink, code, grid, page, prose } from "./markdown.ts"
 
 interface Property {
   readonly type?: string
@@ -24,7 +24,7 @@ const typeOf = ({ type = "any", enum: choices, items, anyOf, properties }: Prope
 const propertiesOf = (tool?: Tool): Readonly<Record<string, Property>> => tool?.listing.inputSchema.properties ?? {}
 
 const commandsOf = ({ listing }: Tool) => {
-  const { operation = {} } = table[listing.name.replace("awr_", "")] ?? {}
+  const { operation = {} } = toolTable[listing.name.replace("awr_", "")] ?? {}
   const names = typeof operation === "string" ? [operation] : Object.values(operation)
   return names.map((name) => `[${code(name)}](cli.md#awr-${name.replaceAll(" ", "-")})`).join(", ")
 }
@@ -57,7 +57,7 @@ export const mcpPage = Effect.gen(function* () {
     grid(
       ["Tool", "Command", "Writes", "Core set"],
       all.map((tool) => [
-        link(tool.listing.name),
+        anchorLink(tool.listing.name),
         commandsOf(tool),
         tool.write ? "yes" : "",
         core.has(tool.listing.name) ? "yes" : ""

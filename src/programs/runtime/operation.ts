@@ -58,7 +58,7 @@ export interface Reply<Output = object> {
   readonly failure?: AwrError | undefined
 }
 
-export interface RunOptions {
+export interface HandlingOptions {
   /** Words a mistake in the input as the caller gave it: by a flag's name, or by an argument's. */
   readonly refuse: (mismatch: Mismatch) => InvalidInput
   /** Wraps the handler, as to keep its result under a request's key. */
@@ -77,7 +77,7 @@ export interface Operation<Output = object> {
   readonly refusal?: Shape
   readonly summary?: { readonly output: Shape }
   /** Decodes the input, screens it for secrets and handles it. Programs run this through `invoke`. */
-  readonly run: (given: unknown, options: RunOptions) => Effect.Effect<Reply<Output>, AwrError, Services>
+  readonly run: (given: unknown, options: HandlingOptions) => Effect.Effect<Reply<Output>, AwrError, Services>
 }
 
 type Shape = { readonly ast: AST }

@@ -20,14 +20,17 @@ export const executionLines = (execution: ExecutionView, observation?: Observati
   })
 ]
 
-export const Observed = Schema.Struct({ ...writtenFields, execution: ExecutionView, observation: Observation })
+export const ObservedExecution = Schema.Struct({ ...writtenFields, execution: ExecutionView, observation: Observation })
 
-const nextStep = ({ execution: { key, executor, abandoned }, observation: { status } }: typeof Observed.Type) => {
+const nextStep = ({
+  execution: { key, executor, abandoned },
+  observation: { status }
+}: typeof ObservedExecution.Type) => {
   if (status === "running") return `awr execution inspect ${shellWord(key)}`
   return status === "unknown" && executor === "managed_local" && !abandoned
     ? `check what it did; if no result can come any more, awr execution abandon ${shellWord(key)} --reason "…"`
     : "awr start"
 }
 
-export const renderObserved = (output: typeof Observed.Type) =>
+export const renderObserved = (output: typeof ObservedExecution.Type) =>
   lines(executionLines(output.execution, output.observation), next(nextStep(output)))

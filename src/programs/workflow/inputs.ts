@@ -14,7 +14,7 @@ import {
   Words,
   workKey
 } from "../../services/domain/fields.ts"
-import { Observation } from "../../services/domain/management/observation.ts"
+import { WorkObservation } from "../../services/domain/management/observation.ts"
 
 /** It becomes a file name. */
 const Name = Schema.String.pipe(
@@ -36,7 +36,7 @@ const response_view = optional(Schema.Literal("full", "summary"), "How much to r
 export const Compile = Schema.Struct({ goals: scopeFields.goals })
 
 export const Prepare = Schema.Struct({
-  observation: optional(Observation, "What you checked about the work; leave out what you do not know"),
+  observation: optional(WorkObservation, "What you checked about the work; leave out what you do not know"),
   ...Compile.fields,
   response_view
 })

@@ -48,7 +48,7 @@ export const Cursor = Schema.String.pipe(
 )
 
 export const branch = text("The runtime branch, by name or ID (default: this checkout's)")
-export const sourceSha = optional(Sha, "Judge evidence against this source SHA")
+export const sourceShaField = optional(Sha, "Judge evidence against this source SHA")
 export const reason = required(upTo(4096), "Why this is done")
 export const ttlMs = optional(between(1), "Let the claim expire after this many milliseconds")
 
@@ -84,7 +84,7 @@ export const scopeFields = {
   goals: texts("Show this goal instead of the linked ones"),
   paths: texts("A file that the work touches, for choosing rules"),
   tags: texts("A tag of the work, for choosing rules"),
-  source_sha: sourceSha
+  source_sha: sourceShaField
 }
 export const scopeFlags = { goals: "goal", paths: "path", tags: "tag" }
 

@@ -3,9 +3,9 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Database } from "../../sql/database.ts"
 
-export type Row = Record<string, string | number | Uint8Array | null>
+export type TableRow = Record<string, string | number | Uint8Array | null>
 
-export const insert = (database: Database, table: string, rows: ReadonlyArray<Row>) =>
+export const insert = (database: Database, table: string, rows: ReadonlyArray<TableRow>) =>
   Effect.forEach(Arr.chunksOf(rows, 500), (batch) =>
     database.query((sql) => sql`INSERT OR REPLACE INTO ${sql(table)} ${sql.insert(batch)}`)
   )

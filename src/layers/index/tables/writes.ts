@@ -5,8 +5,8 @@ import { outlineGoal, outlineWork } from "../../../services/domain/readiness/out
 import { type Facts, noFacts, type WorkFact } from "../../../services/domain/sources/facts.ts"
 import { FactKind } from "../../../services/domain/sources/projection.ts"
 import type { Database } from "../../sql/database.ts"
-import { bodyOf, byKind } from "../reading.ts"
-import { insert, remove, type Row } from "./rows.ts"
+import { bodyOf, byKind } from "../reading/reading.ts"
+import { insert, remove, type TableRow } from "./rows.ts"
 import { spaced } from "./search-words.ts"
 
 type Fact = ReturnType<typeof byKind>[FactKind][number]
@@ -56,7 +56,7 @@ export const storeFacts = Effect.fnUntraced(function* (
   const moved: Array<readonly [id: number, position: number, place: string]> = []
   const rewritten: Array<number> = []
   const changes: Array<string> = []
-  const added: Array<{ fact: Fact; row: Row & { id: number } }> = []
+  const added: Array<{ fact: Fact; row: TableRow & { id: number } }> = []
   for (const kind of FactKind.literals) {
     byKind(facts)[kind].forEach((fact: Fact, at) => {
       const position = (from ?? 0) + at

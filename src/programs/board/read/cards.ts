@@ -23,7 +23,7 @@ const remarkOn = ({ obstacles, blocker, pending, queue, status, archived }: Work
   return reasons.length > 0 ? someOf(reasons, 2) : undefined
 }
 
-export const nameOf = ({ external_key: key, title }: Pick<Work, "external_key" | "title">) => ({
+export const cardNameOf = ({ external_key: key, title }: Pick<Work, "external_key" | "title">) => ({
   key,
   label: shortKey(key),
   title
@@ -67,7 +67,7 @@ export const liveCards = Effect.fnUntraced(function* ({ branch, holdings, questi
       const card: Card = work
         ? { ...cardOf(work), lane: laneOf(work, queueOnceTaken(work, asking.has(key))) }
         : {
-            ...nameOf({ external_key: key, title: holding?.session.anchor?.title ?? shortKey(key) }),
+            ...cardNameOf({ external_key: key, title: holding?.session.anchor?.title ?? shortKey(key) }),
             lane: asking.has(key) ? "waiting" : "current",
             goals: [],
             needs: [],

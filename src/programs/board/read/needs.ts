@@ -10,7 +10,7 @@ import { organizationReport } from "../../../services/domain/organization/report
 import { clip, plural, shellWord } from "../../../services/domain/text/wording.ts"
 import { keyWord } from "../../core/project/lookup.ts"
 import type { Card, Need } from "../model.ts"
-import { nameOf } from "./cards.ts"
+import { cardNameOf } from "./cards.ts"
 import type { BoardState } from "./state.ts"
 
 const runsSearched = 1000
@@ -19,7 +19,7 @@ const gapsShownElsewhere = ["active_blocker", "source_unreadable", "authority_am
 
 const named = (cards: ReadonlyArray<Card>, key: string | null) => {
   const card = cards.find((it) => it.key === key)
-  return card && nameOf({ external_key: WorkKey.make(card.key), title: card.title })
+  return card && cardNameOf({ external_key: WorkKey.make(card.key), title: card.title })
 }
 
 const questions = (state: BoardState, cards: ReadonlyArray<Card>) =>
@@ -37,7 +37,7 @@ const blockers = Effect.gen(function* () {
     .filter(({ blocker, status }) => blocker !== null || status === "blocked")
     .map((work): Need => ({
       kind: "blocker",
-      work: nameOf(work),
+      work: cardNameOf(work),
       text: work.blocker ?? "The ledger gives no reason.",
       command: `awr start ${keyWord(work.external_key)} --redo`
     }))
@@ -53,7 +53,7 @@ const failedRuns = Effect.fnUntraced(function* ({ branch }: BoardState, cards: R
   const items = yield* (yield* SourceIndex).work({ keys: failed.flatMap(({ work }) => work ?? []) })
   return failed.flatMap((run): Need | [] => {
     const item = items.find(({ external_key }) => external_key === run.work)
-    const work = item ? nameOf(item) : named(cards, run.work)
+    const work = item ? cardNameOf(item) : named(cards, run.work)
     if (item?.queue === "closed" || item?.pending === "unmerged" || (run.work !== null && !work)) return []
     return {
       kind: "failed_run",
@@ -97,7 +97,7 @@ const gaps = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
     const others = count > 1 ? ` (and ${(count - 1).toLocaleString("en")} more like it)` : ""
     return {
       kind: "gap",
-      work: item && nameOf(item),
+      work: item && cardNameOf(item),
       text: `${subject} ${clip(example.detail, 200)}${others}`,
       command
     }

@@ -70,7 +70,7 @@ const offered = Effect.fnUntraced(function* (before: ReadonlyArray<string>, curr
 })
 
 /** The last word is the one being typed. For `--flag=val`, the candidates are the flag's values. */
-export const candidatesFor = Effect.fnUntraced(function* (words: ReadonlyArray<string>) {
+export const completionsOf = Effect.fnUntraced(function* (words: ReadonlyArray<string>) {
   const [, flag, current = ""] = /^(?:(--[^=]+)=)?(.*)$/s.exec(words.at(-1) ?? "") ?? []
   const before = [...words.slice(words[0] === "help" && words.length > 1 ? 1 : 0, -1), ...(flag ? [flag] : [])]
   const all: ReadonlyArray<Candidate> = yield* offered(before, current)

@@ -4,7 +4,7 @@ import { optional, required } from "../../../services/domain/fields.ts"
 import { lines } from "../../../services/domain/text/layout.ts"
 import { clip, shellWord } from "../../../services/domain/text/wording.ts"
 import { defineOperation } from "../../runtime/operation.ts"
-import { type Candidate, candidatesFor } from "./candidates.ts"
+import { type Candidate, completionsOf } from "./candidates.ts"
 
 // Each script hands the words so far to `awr completions SHELL -- WORDS`, and offers the lines that come back.
 // With no line, the shell offers file names.
@@ -65,7 +65,7 @@ const completions = defineOperation({
   handler: Effect.fnUntraced(function* ({ shell, words: given }) {
     if (!given) return { ok: true, text: scripts[shell] }
     const words = shell === "bash" ? rejoined(given) : given
-    const candidates = yield* candidatesFor(words)
+    const candidates = yield* completionsOf(words)
     return { ok: true, text: lines(candidates.map((candidate) => lineFor(shell, words.at(-1) ?? "", candidate))) }
   }),
   render: ({ text }) => text

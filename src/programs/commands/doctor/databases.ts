@@ -6,7 +6,7 @@ import { plural, someOf } from "../../../services/domain/text/wording.ts"
 import { beforeRestore } from "../../core/journal/folder.ts"
 import { journalLoss, startAnew } from "../../core/journal/loss.ts"
 import { bestWholeBackup } from "./backups.ts"
-import { type Finding, orFinding } from "./findings.ts"
+import { type Diagnosis, orFinding } from "./findings.ts"
 
 const restoreOrElse = "awr runtime restore BACKUP, if you have one. Otherwise"
 
@@ -20,13 +20,13 @@ const lostHistory = Effect.gen(function* () {
     const repair = backup ? backup.restore : `${restoreOrElse}: ${startAnew}`
     return [
       { area: "journal", severity: "damage", code: "journal_lost", message: loss.message, repair }
-    ] satisfies Array<Finding>
+    ] satisfies Array<Diagnosis>
   }
   if (!backup || backup.reason === beforeRestore || backup.project_revision <= (yield* journal.revision)) return []
   const message = `The journal has had no session, but ${backup.path} holds ${plural(backup.project_revision, "event")}.`
   return [
     { area: "journal", severity: "warning", code: "journal_behind_backup", message, repair: backup.restore }
-  ] satisfies Array<Finding>
+  ] satisfies Array<Diagnosis>
 })
 
 export const checkJournal = orFinding(
@@ -37,7 +37,7 @@ export const checkJournal = orFinding(
       faults.map(({ detail }) => detail),
       3
     )}.`
-    const finding = (code: string, repair: string): Array<Finding> => [
+    const finding = (code: string, repair: string): Array<Diagnosis> => [
       { area: "journal", severity: "damage", code, message, repair }
     ]
     if (faults.every(({ part }) => part === "records"))

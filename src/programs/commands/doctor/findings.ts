@@ -6,7 +6,7 @@ import { type AwrError, explain } from "../../../services/domain/errors.ts"
 export const Area = Schema.Literal("journal", "index", "sources", "claims", "writes", "hosts")
 export type Area = typeof Area.Type
 
-export const Finding = Schema.Struct({
+export const Diagnosis = Schema.Struct({
   area: Area,
   /** Damage is what keeps commands from working. A warning needs a look, and a note does not. */
   severity: Schema.Literal("damage", "warning", "note"),
@@ -15,14 +15,14 @@ export const Finding = Schema.Struct({
   /** A command, where one can do it. */
   repair: Schema.String
 })
-export type Finding = typeof Finding.Type
+export type Diagnosis = typeof Diagnosis.Type
 
 /** A check that cannot even run has found something too. */
 export const orFinding = (
-  check: Effect.Effect<ReadonlyArray<Finding>, AwrError, Services>,
-  as: Pick<Finding, "area" | "severity" | "code">
+  check: Effect.Effect<ReadonlyArray<Diagnosis>, AwrError, Services>,
+  as: Pick<Diagnosis, "area" | "severity" | "code">
 ) =>
   Effect.catchAll(check, (error) => {
     const { message, hint } = explain(error)
-    return Effect.succeed<ReadonlyArray<Finding>>([{ ...as, message, repair: hint }])
+    return Effect.succeed<ReadonlyArray<Diagnosis>>([{ ...as, message, repair: hint }])
   })

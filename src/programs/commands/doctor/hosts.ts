@@ -6,16 +6,19 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { Host, hostNames, trustAdvice } from "../../../services/domain/setup/hosts.ts"
 import { shellWord, someOf } from "../../../services/domain/text/wording.ts"
 import { install, planUninstall } from "../../core/hosts/settings.ts"
-import { type Finding, orFinding } from "./findings.ts"
+import { type Diagnosis, orFinding } from "./findings.ts"
 
 /** The work that an earlier install tied conversations to, which a new one has to repeat. */
 const tiedWork = (settings: string) => /client hook --client \w+ --work '?([^\s"']+)/.exec(settings)?.[1]
 
 const checkHost = Effect.fnUntraced(function* (client: Host) {
   const { root, checkout } = yield* Workspace
-  const finding = (severity: Finding["severity"], code: string, message: string, repair: string): Array<Finding> => [
-    { area: "hosts", severity, code, message, repair }
-  ]
+  const finding = (
+    severity: Diagnosis["severity"],
+    code: string,
+    message: string,
+    repair: string
+  ): Array<Diagnosis> => [{ area: "hosts", severity, code, message, repair }]
   const { steps } = yield* planUninstall(client, [root])
   const settings = steps.map(({ before }) => before).join("\n")
   const work = tiedWork(settings)
@@ -38,7 +41,7 @@ export const checkHosts = Effect.map(
     orFinding(checkHost(host), { area: "hosts", severity: "warning", code: "host_settings_unreadable" })
   ),
   (hosts) => {
-    const isAbsent = ({ code }: Finding) => code === "host_not_set_up"
+    const isAbsent = ({ code }: Diagnosis) => code === "host_not_set_up"
     // Most people use one host, and need not hear about the other.
     return hosts.every((findings) => findings.some(isAbsent))
       ? hosts.flat()

@@ -8,11 +8,11 @@ import { lines, next, section, table } from "../../../services/domain/text/layou
 import { plural } from "../../../services/domain/text/wording.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { checkIndex, checkJournal } from "./databases.ts"
-import { Area, Finding, orFinding } from "./findings.ts"
+import { Area, Diagnosis, orFinding } from "./findings.ts"
 import { repairs } from "./repairs.ts"
 import { checkClaims, checkSources, checkWrites } from "./work.ts"
 
-const isDamage = ({ severity }: Finding) => severity === "damage"
+const isDamage = ({ severity }: Diagnosis) => severity === "damage"
 const shownPerSeverity = 10
 
 const examine = Effect.fnUntraced(function* (databaseOnly: boolean) {
@@ -33,7 +33,7 @@ const examine = Effect.fnUntraced(function* (databaseOnly: boolean) {
   return { checked: Area.literals, findings }
 })
 
-const findingLines = (title: string, findings: ReadonlyArray<Finding>) =>
+const findingLines = (title: string, findings: ReadonlyArray<Diagnosis>) =>
   section(title, [
     ...findings.slice(0, shownPerSeverity).flatMap(({ message, repair }) => table([[message], [`→ ${repair}`]])),
     ...(findings.length > shownPerSeverity
@@ -49,7 +49,7 @@ const doctor = defineOperation({
   output: Schema.Struct({
     ok: Schema.Boolean,
     checked: Schema.Array(Area),
-    findings: Schema.Array(Finding),
+    findings: Schema.Array(Diagnosis),
     finding_total: Schema.Number
   }),
   handler: Effect.fnUntraced(function* ({ database_only = false }) {
@@ -70,7 +70,7 @@ const doctor = defineOperation({
     )
   },
   render: ({ ok, checked, findings }) => {
-    const of = (severity: Finding["severity"]) => findings.filter((finding) => finding.severity === severity)
+    const of = (severity: Diagnosis["severity"]) => findings.filter((finding) => finding.severity === severity)
     const verdict = (area: Area) =>
       !checked.includes(area)
         ? "not checked"

@@ -10,19 +10,19 @@ import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { plural, shellWord } from "../../../services/domain/text/wording.ts"
 import { queryResult, takeSnapshot } from "../../core/project/snapshot.ts"
 import { holdingsOn } from "../../core/sessions/holdings.ts"
-import type { Finding } from "./findings.ts"
+import type { Diagnosis } from "./findings.ts"
 
 const repair = (action: string, id: string, reason: string) =>
   `awr doctor repair ${action} ${shellWord(id)} --reason ${shellWord(reason)}`
 
-const warning = (area: Finding["area"], code: string, message: string, repair: string): Finding => ({
+const warning = (area: Diagnosis["area"], code: string, message: string, repair: string): Diagnosis => ({
   ...{ area, severity: "warning" },
   ...{ code, message, repair }
 })
 
 export const checkSources = Effect.gen(function* () {
   const { source_issues, source_warning_total: total } = queryResult(yield* takeSnapshot())
-  const findings = source_issues.map((issue): Finding => ({
+  const findings = source_issues.map((issue): Diagnosis => ({
     ...warning("sources", "source_unreadable", `${placeOf(issue.path, issue)}: ${issue.message}`, issue.repair),
     ...(issue.blocking && { severity: "damage" })
   }))

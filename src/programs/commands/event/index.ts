@@ -16,9 +16,9 @@ import {
 } from "../../../services/domain/fields.ts"
 import { CallerEventType, CallerPayload, Importance, JournalEvent } from "../../../services/domain/journal/events.ts"
 import { details, lines, next, section } from "../../../services/domain/text/layout.ts"
+import { appendEvent } from "../../core/journal/events.ts"
 import { requireWithin } from "../../core/project/files.ts"
 import { queryFields, queryResult, takeSnapshot } from "../../core/project/snapshot.ts"
-import { appendEvent } from "../../core/sessions/events.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { eventHistory, eventLine, EventLine } from "../../views/history.ts"
 

@@ -10,7 +10,7 @@ import {
   maxBytes,
   optional,
   required,
-  sourceSha,
+  sourceShaField,
   text,
   upTo,
   Words,
@@ -83,7 +83,7 @@ const show = defineOperation({
   cli: { positionals: ["id"], example: "awr evidence show cart-2-run --content" },
   input: Schema.Struct({
     id: required(Words, "Its key or ID"),
-    source_sha: sourceSha,
+    source_sha: sourceShaField,
     content: flag("Include the report"),
     max_bytes: maxBytes
   }),

@@ -13,7 +13,7 @@ import { executionView, ExecutionView, observeExecution } from "../../core/execu
 import { findWorkKey } from "../../core/project/lookup.ts"
 import { takeSnapshot } from "../../core/project/snapshot.ts"
 import { defineOperation } from "../../runtime/operation.ts"
-import { executionLines, Observed, renderObserved } from "../../views/executions.ts"
+import { executionLines, ObservedExecution, renderObserved } from "../../views/executions.ts"
 import { executionAbandon, executionRegister, executionRun } from "./run.ts"
 
 const usualLimit = 20
@@ -66,7 +66,7 @@ const inspect = defineOperation({
   description: "Find out whether an execution is running, succeeded, failed or unknown",
   cli: { positionals: ["id"], example: "awr execution inspect build-1" },
   input: Named,
-  output: Observed,
+  output: ObservedExecution,
   handler: ({ id }) => Effect.zipRight(inProject, observeExecution(id)),
   render: renderObserved
 })

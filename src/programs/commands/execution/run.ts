@@ -5,7 +5,7 @@ import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { lines } from "../../../services/domain/text/layout.ts"
 import { abandonExecution, noteExternalExecution, runExecution } from "../../core/executions/dispatch.ts"
 import { defineOperation } from "../../runtime/operation.ts"
-import { Observed, renderObserved } from "../../views/executions.ts"
+import { ObservedExecution, renderObserved } from "../../views/executions.ts"
 
 const common = {
   key: required(upTo(256), "Names this run in the whole project; a repeat returns it and runs nothing"),
@@ -13,7 +13,7 @@ const common = {
   ...callerFields
 }
 
-const Dispatched = Schema.Struct({ ...Observed.fields, repeated: Schema.Boolean })
+const Dispatched = Schema.Struct({ ...ObservedExecution.fields, repeated: Schema.Boolean })
 
 const render = (output: typeof Dispatched.Type) =>
   lines(output.repeated && "That key is known, so nothing was started.", renderObserved(output))
@@ -60,7 +60,7 @@ export const executionAbandon = defineOperation({
     reason: required(upTo(4096), "Why no result will come, and what you found of its effects"),
     ...callerFields
   }),
-  output: Observed,
+  output: ObservedExecution,
   handler: abandonExecution,
   render: (output) =>
     lines("Nothing waits for its result now. No process was stopped, and its key stays spent.", renderObserved(output))

@@ -18,7 +18,7 @@ import {
   readSections,
   sectionNamed
 } from "../../../services/domain/handoff/packet.ts"
-import { Problem, validatePacket } from "../../../services/domain/handoff/validate.ts"
+import { PacketProblem, validatePacket } from "../../../services/domain/handoff/validate.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { plural } from "../../../services/domain/text/wording.ts"
 import { takeSnapshot } from "../../core/project/snapshot.ts"
@@ -93,7 +93,11 @@ export const buildPacket = Effect.fnUntraced(function* (
   return render(approvalLines(plannedActionIn(readSections(render([]))), input.planned_action))
 })
 
-export const verdictFields = { ok: Schema.Boolean, errors: Schema.Array(Problem), warnings: Schema.Array(Problem) }
+export const verdictFields = {
+  ok: Schema.Boolean,
+  errors: Schema.Array(PacketProblem),
+  warnings: Schema.Array(PacketProblem)
+}
 type Verdict = Pick<Schema.Struct.Type<typeof verdictFields>, "errors" | "warnings">
 
 export const verdictOn = (packet: string) => {

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { branch, sourceSha } from "../../../services/domain/fields.ts"
+import { branch, sourceShaField } from "../../../services/domain/fields.ts"
 import { Organization, uninitializedReport } from "../../../services/domain/organization/report.ts"
 import { lines, next, numbered, section, table } from "../../../services/domain/text/layout.ts"
 import { reportOn } from "../../core/project/organization.ts"
@@ -15,7 +15,7 @@ const inspect = defineOperation({
   name: "intake inspect",
   description: "Check whether the sources say enough to work from, and what to repair first",
   cli: { example: "awr intake inspect" },
-  input: Schema.Struct({ branch, source_sha: sourceSha }),
+  input: Schema.Struct({ branch, source_sha: sourceShaField }),
   output: Schema.Union(
     Schema.Struct({ ...queryFields, organization: Organization }),
     Schema.Struct({ ok: Schema.Literal(false), organization: Organization })

@@ -9,7 +9,13 @@ import { decodeInput, decodeText, describeMismatch } from "../../../services/dom
 import { InvalidInput, RuleViolation } from "../../../services/domain/errors.ts"
 import { text } from "../../../services/domain/fields.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
-import { assess, flawIn, receiptPath, Review, reviewLimits } from "../../../services/domain/secrets/review.ts"
+import {
+  assessSecrets,
+  ContentReview,
+  flawIn,
+  receiptPath,
+  reviewLimits
+} from "../../../services/domain/secrets/review.ts"
 import { findSecrets, policyVersion } from "../../../services/domain/secrets/screen.ts"
 import { lines, next, table } from "../../../services/domain/text/layout.ts"
 import { plural, shellWord } from "../../../services/domain/text/wording.ts"
@@ -27,14 +33,15 @@ const assessSource = Effect.fnUntraced(function* (given: string) {
   yield* files.confine(path, roots)
   const bytes = yield* files.read(path, reviewLimits.bytes)
   const findings = findSecrets(yield* decodeText(path, bytes))
-  if (findings.length <= reviewLimits.findings) return { path, assessment: assess(path, sha256(bytes), findings) }
+  if (findings.length <= reviewLimits.findings)
+    return { path, assessment: assessSecrets(path, sha256(bytes), findings) }
   return yield* new InvalidInput({
     message: `${path} has ${findings.length} findings, over the review limit of ${reviewLimits.findings}.`,
     hint: "Replace the values with placeholders, or split the file."
   })
 })
 
-const asJson = (review: Review) => `${JSON.stringify(review, null, 2)}\n`
+const asJson = (review: ContentReview) => `${JSON.stringify(review, null, 2)}\n`
 
 const writeDraft = Effect.fnUntraced(function* (source: string, draft: string) {
   const { root, cwd } = yield* Workspace
@@ -58,7 +65,7 @@ const accept = Effect.fnUntraced(function* (given: string) {
       hint: `Correct ${given}, or write a new draft: awr intake review --source PATH --write-draft FILE`,
       details: { policy_version: policyVersion }
     })
-  const review = yield* Either.mapLeft(decodeInput(Review, yield* readJson(resolve(cwd, given))), (it) =>
+  const review = yield* Either.mapLeft(decodeInput(ContentReview, yield* readJson(resolve(cwd, given))), (it) =>
     refuse(`This is not a review: ${describeMismatch(it)}.`)
   )
   yield* refuseSecrets({ reviewer: review.reviewer, reviewed_at: review.reviewed_at, decisions: review.decisions })
@@ -90,7 +97,7 @@ export const intakeReview = defineOperation({
     ok: Schema.Boolean,
     status: Schema.Literal("drafted", "accepted"),
     path: Schema.String,
-    assessment: Review.fields.assessment
+    assessment: ContentReview.fields.assessment
   }),
   handler: Effect.fnUntraced(function* ({ source = "", write_draft = "", from_review }) {
     return from_review ? yield* accept(from_review) : yield* writeDraft(source, write_draft)

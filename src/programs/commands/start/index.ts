@@ -7,7 +7,7 @@ import { Texts } from "../../../services/domain/sources/facts.ts"
 import { shortKey, Work } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { observationLines } from "../../core/executions/observe.ts"
-import { startWork } from "../../core/start/start.ts"
+import { startWork } from "../../core/sessions/start/start.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 
 const Input = Schema.Struct({

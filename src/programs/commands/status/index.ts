@@ -10,13 +10,13 @@ import { type OpenQueue, openQueues } from "../../core/project/queues.ts"
 import { queryResult, takeSnapshot, unreadableSource } from "../../core/project/snapshot.ts"
 import { findBranch } from "../../core/sessions/branches.ts"
 import { openQuestions } from "../../core/sessions/questions.ts"
-import { newSources } from "../../core/setup/new-sources.ts"
-import { firstFree } from "../../core/start/choice.ts"
+import { firstFree } from "../../core/sessions/start/choice.ts"
+import { newSources } from "../../core/setup/lists/new-sources.ts"
 import { pendingProposals } from "../../core/writes/proposals.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { organizationSummary } from "../../views/organization.ts"
 import { orUnread, Unread, whyUnread } from "../../views/queues.ts"
-import { renderStatus, Status, StatusInput, StatusSummary, summarizeStatus } from "./view.ts"
+import { renderStatus, StatusInput, StatusReport, StatusSummary, summarizeStatus } from "./view.ts"
 
 const pageSizes = { action: 5, full: 100, summary: 0 }
 
@@ -96,7 +96,7 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
     pending_operations: (yield* pendingProposals).map(({ id, action, work, path }) => ({ id, action, work, path })),
     new_sources: yield* newSources([...sources.map(({ path }) => path), ...passedOver]),
     omissions: { current: current.omitted, ready: ready.omitted, waiting: waiting.omitted, blocked: blocked.omitted }
-  } satisfies typeof Status.Type
+  } satisfies typeof StatusReport.Type
 })
 
 const status = defineOperation({
@@ -104,7 +104,7 @@ const status = defineOperation({
   description: "Show what is under way, ready, waiting and blocked",
   cli: { example: "awr status --goal checkout" },
   input: StatusInput,
-  output: Schema.Union(Status, Unread),
+  output: Schema.Union(StatusReport, Unread),
   summary: { output: StatusSummary, of: (output, { offset }) => summarizeStatus(output, offset) },
   handler: (input) => orUnread(report(input)),
   render: (output, input) =>

@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { between, branch, cached, optional, sourceSha, text, texts } from "../../../services/domain/fields.ts"
+import { between, branch, cached, optional, sourceShaField, text, texts } from "../../../services/domain/fields.ts"
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proposal } from "../../../services/domain/journal/records.ts"
 import { Organization } from "../../../services/domain/organization/report.ts"
@@ -30,12 +30,12 @@ export const StatusInput = Schema.Struct({
   offset: optional(between(0), "Skip this many entries of a queue"),
   page_size: optional(between(1, 1000), "Entries to show of each queue (5, or 20 with --queue)"),
   branch,
-  source_sha: sourceSha,
+  source_sha: sourceShaField,
   cached,
   response_view: listView
 })
 
-export const Status = Schema.Struct({
+export const StatusReport = Schema.Struct({
   ...queryFields,
   project: Schema.String,
   view: Schema.String,
@@ -59,7 +59,7 @@ export const Status = Schema.Struct({
   new_sources: Texts
 })
 
-export const renderStatus = (output: typeof Status.Type, { offset = 0 }: typeof StatusInput.Type) => {
+export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: typeof StatusInput.Type) => {
   const queue = (name: OpenQueue, title: string, total: number) => {
     const shown = offset + output[name].length
     const more = `  … ${total - shown} more: awr status --queue ${name} --offset ${shown}`
@@ -88,8 +88,8 @@ export const renderStatus = (output: typeof Status.Type, { offset = 0 }: typeof 
 export const StatusSummary = Schema.Union(
   Schema.Struct({
     ...summaryFields,
-    ...Status.pick("project", "current_total", "ready_count", "waiting_count", "blocked_count").fields,
-    ...Status.pick("counts", "suggested_work", "next_action", "omissions").fields,
+    ...StatusReport.pick("project", "current_total", "ready_count", "waiting_count", "blocked_count").fields,
+    ...StatusReport.pick("counts", "suggested_work", "next_action", "omissions").fields,
     current: BriefRows,
     ready: BriefRows,
     waiting: BriefRows,
@@ -103,7 +103,7 @@ export const StatusSummary = Schema.Union(
 )
 
 export const summarizeStatus = (
-  full: typeof Status.Type | typeof Unread.Type,
+  full: typeof StatusReport.Type | typeof Unread.Type,
   offset = 0
 ): typeof StatusSummary.Type => {
   if (!("view" in full)) return unreadSummary(full)

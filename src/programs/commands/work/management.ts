@@ -14,23 +14,23 @@ import {
 } from "../../../services/domain/fields.ts"
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { assess, Management } from "../../../services/domain/management/decision.ts"
-import { Finding, findingsOf, Observation } from "../../../services/domain/management/observation.ts"
+import { findingsOf, PropertyFinding, WorkObservation } from "../../../services/domain/management/observation.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { details, lines, next, section, table } from "../../../services/domain/text/layout.ts"
 import { findWork, keyWord } from "../../core/project/lookup.ts"
+import { gatherFacts, manageWork } from "../../core/project/management.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../../core/project/snapshot.ts"
 import { findBranch } from "../../core/sessions/branches.ts"
-import { gatherFacts, manageWork } from "../../core/sessions/management.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 
 export const explainFlag = flag("Also show how each observed property was judged")
 
-export const explanationField = { explanation: Schema.optional(Schema.Array(Finding)) }
+export const explanationField = { explanation: Schema.optional(Schema.Array(PropertyFinding)) }
 
 export const explained = (input: { readonly explain?: boolean }, { observation }: Management) =>
   input.explain ? { explanation: findingsOf(observation) } : {}
 
-export const explanationText = (findings: ReadonlyArray<Finding> = []) =>
+export const explanationText = (findings: ReadonlyArray<PropertyFinding> = []) =>
   section("Observed", table(findings.map(({ property, value, verdict }) => [property, String(value ?? "-"), verdict])))
 
 export const managementText = ({ decision, ...management }: Management) =>
@@ -73,7 +73,7 @@ const Input = Schema.Struct({
   ...writeFields,
   request_key: required(upTo(256), "Names this record, so that a repeat returns the first result"),
   contract_fingerprint: required(Words, "The contract that was observed, from work prepare or work assess"),
-  observation: required(Observation, "What you checked about the work; leave out what you do not know")
+  observation: required(WorkObservation, "What you checked about the work; leave out what you do not know")
 })
 
 export const workManage = defineOperation({

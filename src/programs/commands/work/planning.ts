@@ -7,7 +7,7 @@ import { clip, plural, someOf } from "../../../services/domain/text/wording.ts"
 import { createExample, createWork } from "../../core/ledger/create.ts"
 import { editExample, editWork } from "../../core/ledger/edit.ts"
 import { acceptFields, itemFields } from "../../core/ledger/fields.ts"
-import { Id, NewItem } from "../../core/ledger/new-items.ts"
+import { NewId, NewItem } from "../../core/ledger/new-items.ts"
 import { previewFields } from "../../core/ledger/preview.ts"
 import { keyWord } from "../../core/project/lookup.ts"
 import { defineOperation } from "../../runtime/operation.ts"
@@ -20,7 +20,7 @@ const printedItems = 20
 
 const Input = Schema.Struct({
   ...itemFields,
-  id: optional(Id, "Its ID (default: the next in the ledger's pattern)"),
+  id: optional(NewId, "Its ID (default: the next in the ledger's pattern)"),
   items: optional(
     Schema.Array(NewItem).pipe(Schema.maxItems(mostItems)),
     "A whole plan. The other fields are defaults for its items"

@@ -4,7 +4,15 @@ import * as Struct from "effect/Struct"
 import { ContextCompiler } from "../../../services/ContextCompiler.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { CompiledContext, usualBudgets, WorkContext } from "../../../services/domain/context/packets.ts"
-import { branch, budget, callerFields, optional, sourceSha, texts, workKey } from "../../../services/domain/fields.ts"
+import {
+  branch,
+  budget,
+  callerFields,
+  optional,
+  sourceShaField,
+  texts,
+  workKey
+} from "../../../services/domain/fields.ts"
 import { Wait } from "../../../services/domain/journal/records.ts"
 import { blockersOf } from "../../../services/domain/management/contract.ts"
 import { assess, Management, unansweredSignals } from "../../../services/domain/management/decision.ts"
@@ -14,21 +22,21 @@ import { Obstacle } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { gapFailure, selectContext } from "../../core/context/selection.ts"
 import { findWork } from "../../core/project/lookup.ts"
+import { gatherFacts } from "../../core/project/management.ts"
 import { workRow, WorkRow } from "../../core/project/queues.ts"
 import { queryFields, queryResult, takeSnapshot } from "../../core/project/snapshot.ts"
 import { ClaimView, holdingsOn } from "../../core/sessions/holdings.ts"
-import { gatherFacts } from "../../core/sessions/management.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { explained, explainFlag, explanationField, explanationText, managementText } from "./management.ts"
 
-export const View = Schema.Literal("full", "summary", "action")
-type View = typeof View.Type
+export const PrepareView = Schema.Literal("full", "summary", "action")
+type PrepareView = typeof PrepareView.Type
 
 const Item = WorkRow.omit("ready", "diagnostics", "claim")
 const { selected_chunks, selected_entities } = WorkContext.fields
 
 /** The optional fields are those that some view leaves out or adds. */
-export const Prepared = Schema.Struct({
+export const PreparedWork = Schema.Struct({
   ...queryFields,
   snapshot: Schema.optional(queryFields.snapshot),
   stage: Schema.Literal("prepared"),
@@ -52,18 +60,18 @@ export const Prepared = Schema.Struct({
   continuity: Schema.Struct({ state: Schema.Literal("available", "waiting_user"), waits: Schema.Array(Wait) }),
   next_action: Schema.optional(Schema.String),
   guidance: Schema.optional(Guidance),
-  response_view: Schema.Struct({ view: View, requested: View, omitted_fields: Texts })
+  response_view: Schema.Struct({ view: PrepareView, requested: PrepareView, omitted_fields: Texts })
 })
-export type Prepared = typeof Prepared.Type
+export type PreparedWork = typeof PreparedWork.Type
 
 const indexes = ["selected_chunks", "selected_entities"] as const
 const indexPaths = indexes.map((name) => `context.work_context.${name}`)
 
 export const inView = (
-  requested: View,
-  full: Omit<Prepared, "next_action" | "guidance" | "response_view">,
+  requested: PrepareView,
+  full: Omit<PreparedWork, "next_action" | "guidance" | "response_view">,
   guidance: Guidance
-): Prepared => {
+): PreparedWork => {
   const { next_action } = guidance
   const { work_context, completeness } = full.context
   // Whoever has to repair a context needs all of it.
@@ -97,12 +105,12 @@ export const workPrepare = defineOperation({
     ...callerFields,
     branch,
     goals: texts("Show this goal instead of the linked ones"),
-    source_sha: sourceSha,
+    source_sha: sourceShaField,
     budget,
-    response_view: optional(View, "How much to return (full)"),
+    response_view: optional(PrepareView, "How much to return (full)"),
     explain: explainFlag
   }),
-  output: Prepared,
+  output: PreparedWork,
   handler: Effect.fnUntraced(function* (input) {
     const snapshot = yield* takeSnapshot()
     const work = yield* findWork(input.work)

@@ -4,7 +4,7 @@ import * as Struct from "effect/Struct"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Currency, currencyOf } from "../../../services/domain/completion/documents.ts"
-import { branch, cached, sourceSha, workKey } from "../../../services/domain/fields.ts"
+import { branch, cached, sourceShaField, workKey } from "../../../services/domain/fields.ts"
 import { Checkpoint, Evidence } from "../../../services/domain/journal/records.ts"
 import { Text } from "../../../services/domain/sources/facts.ts"
 import { lineOf, Obstacle, shortKey, Work } from "../../../services/domain/sources/projection.ts"
@@ -27,7 +27,7 @@ const workShow = defineOperation({
   name: "work show",
   description: "Show one work item with its dependencies, holder and last checkpoint",
   cli: { positionals: ["work"], example: "awr work show CART-2" },
-  input: Schema.Struct({ work: workKey, source_sha: sourceSha, branch, cached }),
+  input: Schema.Struct({ work: workKey, source_sha: sourceShaField, branch, cached }),
   output: Schema.Struct({
     ...queryFields,
     work: Schema.Struct({ ...Work.fields, revision: Schema.Number }),

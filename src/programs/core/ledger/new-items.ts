@@ -15,10 +15,10 @@ import { existingKey, keyByName, requireNoCycle } from "./dependencies.ts"
 import { itemFields, listOf, oneOrMore, plainChanges } from "./fields.ts"
 import { modelOf, nextKeys, requireUnused, sampleOf } from "./keys.ts"
 
-export const Id = upTo(256).pipe(Schema.filter((id) => !/\p{Cc}/u.test(id) || "must be one line of text"))
+export const NewId = upTo(256).pipe(Schema.filter((id) => !/\p{Cc}/u.test(id) || "must be one line of text"))
 
 export const NewItem = Schema.Struct({
-  id: optional(Schema.Union(Id, Schema.Number), "Its ID (default: the next in the ledger's pattern)"),
+  id: optional(Schema.Union(NewId, Schema.Number), "Its ID (default: the next in the ledger's pattern)"),
   ...itemFields,
   depends_on: optional(
     oneOrMore(Schema.Union(Words, Schema.Number)),
@@ -27,7 +27,7 @@ export const NewItem = Schema.Struct({
 })
 export type NewItem = typeof NewItem.Type
 
-export interface Entry {
+export interface NewEntry {
   readonly key: string
   readonly title: string
   readonly fields: WorkChanges
@@ -61,7 +61,7 @@ const entriesOf = Effect.fnUntraced(function* (snapshot: Snapshot, ledger: Sourc
     return (yield* listedKey(list, reference, existing !== undefined)) ?? existing ?? (yield* keyByName(name))
   })
 
-  const entries: Array<Entry> = []
+  const entries: Array<NewEntry> = []
   for (const { item, key, title } of list) {
     const plain = plainChanges(item)
     yield* repeatedCriterion(`"${title}"`, plain.acceptance) ?? Effect.void
@@ -77,7 +77,7 @@ const entriesOf = Effect.fnUntraced(function* (snapshot: Snapshot, ledger: Sourc
   return entries
 })
 
-const append = Effect.fnUntraced(function* (ledger: Source, entries: ReadonlyArray<Entry>) {
+const append = Effect.fnUntraced(function* (ledger: Source, entries: ReadonlyArray<NewEntry>) {
   const edit = { _tag: "Append", items: entries.map(({ key, fields }) => ({ key, fields })) } as const
   return { entries, edit, patch: yield* (yield* SourceIndex).patch(ledger, edit) }
 })
@@ -92,7 +92,7 @@ const appendNames = Effect.fnUntraced(function* (
     const hint = "Give only --id or only --title, or add the item to the file yourself as a map with its fields."
     return yield* new MutationUnsupported({ message: refusal.message, hint, details: refusal.details })
   }
-  const entries = items.map((item): Entry => {
+  const entries = items.map((item): NewEntry => {
     const title = idOf(item) ?? idFromTitle(item.title ?? "")
     return { key: keyIn(ledger, title), title, fields: { status: "planned" } }
   })

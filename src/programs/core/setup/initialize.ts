@@ -15,9 +15,9 @@ import { exists, manifestOnDisk, pathFrom } from "../project/files.ts"
 import { takeSnapshot } from "../project/snapshot.ts"
 import { acceptSetup, acceptUpdate } from "./accept.ts"
 import { type InitInput, refuseClashingFlags } from "./input.ts"
+import { locateDecisions, locateLedgers } from "./lists/paths.ts"
 import { withLocality } from "./local.ts"
 import { type InitOutput, previewOf } from "./output.ts"
-import { locateDecisions, locateLedgers } from "./paths.ts"
 import { propose, type SetupProposal } from "./propose.ts"
 import {
   asksForUpdate,

@@ -12,8 +12,9 @@ import { limits } from "../../../services/domain/limits.ts"
 import { Organization } from "../../../services/domain/organization/report.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
 import { SourceState } from "../../../services/domain/sources/projection.ts"
+import { PassedOver } from "./lists/passed-over.ts"
+import type { Reading } from "./lists/sources.ts"
 import type { SetupProposal } from "./propose.ts"
-import type { Reading } from "./sources.ts"
 
 const Understood = Schema.Struct({
   ...SourceState.fields,
@@ -22,17 +23,6 @@ const Understood = Schema.Struct({
   first_titles: Texts
 })
 export type Understood = typeof Understood.Type
-
-export const PassedOver = Schema.Struct({
-  path: Schema.String,
-  items: Schema.Number,
-  open: Schema.Number,
-  /** False where the counts are estimates. */
-  exact: Schema.Boolean,
-  reason: Schema.String,
-  flag: Schema.String
-})
-export type PassedOver = typeof PassedOver.Type
 
 const InventorySample = Schema.Struct({
   fingerprint: Schema.String,

@@ -5,11 +5,11 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { placeOf } from "../../../services/domain/errors.ts"
 import { candidatesFor, intakePaths } from "../../../services/domain/intake/discovery.ts"
 import type { Setup } from "../../../services/domain/intake/draft.ts"
-import { type Entry, headingEntry, ledgerEntry, manifestOf } from "../../../services/domain/intake/entries.ts"
+import { headingEntry, ledgerEntry, manifestOf, type ProposedSource } from "../../../services/domain/intake/entries.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
-import type { List } from "../../../services/domain/intake/lists.ts"
+import type { List } from "../../../services/domain/intake/lists/lists.ts"
+import { chooseLists } from "../../../services/domain/intake/lists/ranking.ts"
 import type { Mappings } from "../../../services/domain/intake/mappings.ts"
-import { choose } from "../../../services/domain/intake/ranking.ts"
 import { selectGoals, selectGuidance } from "../../../services/domain/intake/selection.ts"
 import {
   goalsMarkdown,
@@ -19,10 +19,9 @@ import {
 } from "../../../services/domain/intake/starters.ts"
 import { covers } from "../../../services/domain/sources/source-paths.ts"
 import { someOf } from "../../../services/domain/text/wording.ts"
-import { findLists, type Found } from "./find-lists.ts"
-import type { PassedOver } from "./output.ts"
-import { notesOnLists, passedOverLists, withPassedOver } from "./passed-over.ts"
-import { ledgerEntries, readAlone, type Reading, readSetup, refuseIdleMappings } from "./sources.ts"
+import { findLists, type FoundLists } from "./lists/find-lists.ts"
+import { notesOnLists, type PassedOver, passedOverLists, withPassedOver } from "./lists/passed-over.ts"
+import { ledgerEntries, readAlone, type Reading, readSetup, refuseIdleMappings } from "./lists/sources.ts"
 
 type ReadSources = Reading["sources"]
 
@@ -71,7 +70,7 @@ const starterLedgerFor = Effect.fnUntraced(function* (prose: ReadSources, goalIs
 /** The goals, plans, rules and decisions that go with these ledgers. One that was only found never stops the setup. */
 export const proseFor = Effect.fnUntraced(function* (
   inventory: Inventory,
-  found: Found,
+  found: FoundLists,
   ledgers: ReadonlyArray<string>,
   { decisions, goalIsStated }: { readonly decisions: ReadonlyArray<string>; readonly goalIsStated: boolean }
 ) {
@@ -81,10 +80,10 @@ export const proseFor = Effect.fnUntraced(function* (
   const selected = [...goals.entries, ...guidance.entries].filter(
     ({ path }) => !ledgers.some((ledger) => covers(ledger, path))
   )
-  const isBinding = ({ domain, path }: Entry) =>
+  const isBinding = ({ domain, path }: ProposedSource) =>
     domain === "rules" || decisions.includes(path) || (domain === "goal" && !candidatesFor("goal", [path]).guessed)
 
-  const entries: Array<Entry> = []
+  const entries: Array<ProposedSource> = []
   const notes = [...goals.notes, ...guidance.notes]
   for (const entry of selected) {
     const fault = isBinding(entry) ? undefined : (yield* readAlone([entry]))[0]?.fault
@@ -99,7 +98,7 @@ export const proseFor = Effect.fnUntraced(function* (
 export const propose = Effect.fnUntraced(function* (inventory: Inventory, wishes: Wishes) {
   const { goal, decisions, mappings } = wishes
   const found = yield* findLists(inventory, mappings)
-  const { taken, areRivals } = wishes.ledgers.length > 0 ? { taken: [], areRivals: false } : choose(found.ranked)
+  const { taken, areRivals } = wishes.ledgers.length > 0 ? { taken: [], areRivals: false } : chooseLists(found.ranked)
   const lists = [...wishes.ledgers, ...taken.map(({ list }) => list)]
   // Only ledgers that are read together can collide: of rivals, one will remain.
   const ledgers = yield* ledgerEntries(lists, mappings, areRivals ? undefined : [])

@@ -10,8 +10,8 @@ import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { type Mappings, mapsAnything, withMappings } from "../../../services/domain/intake/mappings.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { refuseSecrets } from "../project/files.ts"
+import { readSetup } from "./lists/sources.ts"
 import type { SetupProposal } from "./propose.ts"
-import { readSetup } from "./sources.ts"
 
 const readGiven = Effect.fnUntraced(function* (path: string, maxBytes: number) {
   return yield* (yield* Files).readText(resolve((yield* Workspace).cwd, path), maxBytes)

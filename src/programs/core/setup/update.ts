@@ -4,19 +4,19 @@ import { Files } from "../../../services/Files.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { intakePaths } from "../../../services/domain/intake/discovery.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
+import { chooseLists, convincing, type Ranked } from "../../../services/domain/intake/lists/ranking.ts"
 import { withMappings } from "../../../services/domain/intake/mappings.ts"
-import { choose, convincing, type Ranked } from "../../../services/domain/intake/ranking.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { covers } from "../../../services/domain/sources/source-paths.ts"
-import { findLists, type Found } from "./find-lists.ts"
-import { isOutside, notesOnLists, passedOverLists, withPassedOver } from "./passed-over.ts"
+import { findLists, type FoundLists } from "./lists/find-lists.ts"
+import { isOutside, notesOnLists, passedOverLists, withPassedOver } from "./lists/passed-over.ts"
+import { ledgerEntries, readSetup, refuseIdleMappings } from "./lists/sources.ts"
 import { proseFor, type SetupProposal, type Wishes } from "./propose.ts"
-import { ledgerEntries, readSetup, refuseIdleMappings } from "./sources.ts"
 
 /** The lists that convince, or would win today. Of two that share a file, the better. */
-const newLists = ({ ranked }: Found, known: ReadonlyArray<string>) => {
-  const { taken } = choose(ranked.filter(({ list }) => list.path !== intakePaths.ledger))
+const newLists = ({ ranked }: FoundLists, known: ReadonlyArray<string>) => {
+  const { taken } = chooseLists(ranked.filter(({ list }) => list.path !== intakePaths.ledger))
   const lists: Array<Ranked["list"]> = []
   for (const found of ranked.filter((it) => it.score >= convincing || taken.includes(it)).filter(isOutside(known))) {
     if (!lists.some(({ files }) => files.some((file) => found.list.files.includes(file)))) lists.push(found.list)

@@ -87,7 +87,7 @@ export const firstAnswer = <Output>(keys: ReadonlyArray<RequestKey>) =>
     return undefined
   })
 
-export interface Plan<Result> {
+export interface WritePlan<Result> {
   readonly result: Result
   readonly write?: { readonly patch: Patch; readonly intent: WriteIntent }
 }
@@ -103,7 +103,7 @@ type Written<Result> = Result & Schema.Struct.Type<typeof writtenFields>
 
 const run = Effect.fnUntraced(function* <Result extends object, E, R>(
   request: WriteRequest,
-  decide: (snapshot: Snapshot) => Effect.Effect<Plan<Result>, E, R>
+  decide: (snapshot: Snapshot) => Effect.Effect<WritePlan<Result>, E, R>
 ) {
   const journal = yield* Journal
   const keys = yield* keysOf(request)
@@ -151,7 +151,7 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
 /** A write that may patch a ledger. `decide` runs in one journal transaction, under the index's lock. */
 export const commitToLedger = <Result extends object, E, R>(
   request: WriteRequest,
-  decide: (snapshot: Snapshot) => Effect.Effect<Plan<Result>, E, R>
+  decide: (snapshot: Snapshot) => Effect.Effect<WritePlan<Result>, E, R>
 ) => {
   const unwritten: Omit<Schema.Struct.Type<typeof rewrittenFields>, keyof typeof writtenFields> = {
     proposal: null,

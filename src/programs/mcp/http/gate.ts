@@ -1,7 +1,7 @@
 // What a request must pass before its body is read.
 import * as Either from "effect/Either"
 import type { IncomingMessage } from "node:http"
-import { bearerOf, type Client, type Registry } from "./registry.ts"
+import { bearerOf, type RegisteredClient, type Registry } from "./registry.ts"
 
 export const endpoint = "/mcp"
 
@@ -38,7 +38,7 @@ export const makeGate = (registry: Registry, now: () => number) => {
   const spend = limiter(registry.requestsPerMinute, "requests", now)
   const failed = limiter(failuresPerMinute, "failed authentications", now)
 
-  const admit = ({ headers, method, url = "", socket }: IncomingMessage): Either.Either<Client, Refusal> => {
+  const admit = ({ headers, method, url = "", socket }: IncomingMessage): Either.Either<RegisteredClient, Refusal> => {
     const host = headers.host?.toLowerCase() ?? ""
     if (!hosts.includes(host) && !hosts.includes(host.replace(/:\d+$/, "")))
       return Either.left({ status: 403, message: "That Host is not in the registry's allowed_hosts." })

@@ -4,9 +4,9 @@ import * as Effect from "effect/Effect"
 import { type AwrError, explain, InvalidInput, NotFound, RuleViolation } from "../../../services/domain/errors.ts"
 import { resultOf } from "../results.ts"
 import { type CallParams, toolNamed } from "../server.ts"
-import { reading, type Tool } from "../tools.ts"
+import { readOnlyHints, type Tool } from "../tools.ts"
 import type { RemoteCall } from "./project.ts"
-import type { Client, ServedProject } from "./registry.ts"
+import type { RegisteredClient, ServedProject } from "./registry.ts"
 
 export interface Route extends ServedProject {
   readonly run: (call: RemoteCall) => Effect.Effect<CallToolResult>
@@ -16,19 +16,19 @@ export const projectsList: Tool["listing"] = {
   name: "awr_projects_list",
   description: "List the projects that you may use, with the key that every other tool takes",
   inputSchema: { type: "object", properties: {}, additionalProperties: false },
-  annotations: reading
+  annotations: readOnlyHints
 }
 
 const hint = `See yours: ${projectsList.name}`
 const refuse = (error: AwrError) => Effect.succeed(resultOf({}, explain(error)))
 
-export const listingsFor = ({ grants }: Client, tools: ReadonlyArray<Tool>) => {
+export const listingsFor = ({ grants }: RegisteredClient, tools: ReadonlyArray<Tool>) => {
   const writes = [...grants.values()].includes("write")
   return [projectsList, ...tools.filter(({ write }) => writes || !write).map(({ listing }) => listing)]
 }
 
 export const dispatch = (
-  client: Client,
+  client: RegisteredClient,
   tools: ReadonlyArray<Tool>,
   routes: ReadonlyArray<Route>,
   params: CallParams

@@ -14,7 +14,7 @@ import { instructionsFor, serverOf, type ServerOptions } from "../server.ts"
 import { loadTools } from "../tools.ts"
 import { endpoint, makeGate, type Refusal } from "./gate.ts"
 import { dispatch, listingsFor, type Route } from "./grants.ts"
-import type { Client, Registry } from "./registry.ts"
+import type { RegisteredClient, Registry } from "./registry.ts"
 
 export interface Address {
   /** An IPv6 address is in brackets. */
@@ -68,7 +68,7 @@ export const listen = Effect.fnUntraced(function* (
   const instructions = instructionsFor(settings, addressing)
   const gate = makeGate(registry, now)
 
-  const answer = async (client: Client, request: IncomingMessage, response: ServerResponse) => {
+  const answer = async (client: RegisteredClient, request: IncomingMessage, response: ServerResponse) => {
     let calls = 0
     const mcp = serverOf(instructions, listingsFor(client, tools), (params) => {
       // The request paid for one call. A batch pays for each further one.

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { parse, TomlError } from "smol-toml"
 import { decodeInput, describeMismatch, type Mismatch } from "../../../services/domain/decode.ts"
-import { InvalidInput } from "../../../services/domain/errors.ts"
+import type { InvalidInput } from "../../../services/domain/errors.ts"
 
 const shaped = (fits: (text: string) => boolean, problem: string) =>
   Schema.String.pipe(Schema.filter((text) => fits(text) || problem))
@@ -57,14 +57,14 @@ const adviceOn = ({ path }: Mismatch) => {
   return "Correct that entry of the registry. Entries are counted from 0."
 }
 
-export type Fault = (problem: string, hint: string) => InvalidInput
+export type RegistryFault = (problem: string, hint: string) => InvalidInput
 
 export const refuseRepeats = (values: ReadonlyArray<string>, problem: (at: number, first: number) => InvalidInput) => {
   const at = values.findIndex((value, at) => values.indexOf(value) !== at)
   return at === -1 ? Effect.void : problem(at, values.indexOf(values[at] ?? ""))
 }
 
-export const parseRegistry = Effect.fnUntraced(function* (text: string, fault: Fault) {
+export const parseRegistry = Effect.fnUntraced(function* (text: string, fault: RegistryFault) {
   const toml = yield* Effect.try({
     try: () => parse(text),
     // The rest of the parser's message quotes the file.

@@ -8,7 +8,7 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import type { Launch } from "../../../services/Workspace.ts"
 import { InvalidInput } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
-import { type Fault, parseRegistry, refuseRepeats, type RegistryFile } from "./registry-file.ts"
+import { parseRegistry, refuseRepeats, type RegistryFault, type RegistryFile } from "./registry-file.ts"
 
 export interface ServedProject {
   readonly key: string
@@ -17,7 +17,7 @@ export interface ServedProject {
   readonly name: string
 }
 
-export interface Client {
+export interface RegisteredClient {
   readonly id: string
   readonly tokenDigest: Buffer
   readonly grants: ReadonlyMap<string, "read" | "write">
@@ -28,7 +28,11 @@ export type Registry = Effect.Effect.Success<ReturnType<typeof loadRegistry>>
 const tokenLength = 32
 const newToken = `Make one with: node -p "crypto.randomBytes(32).toString('hex')"`
 
-const clientsOf = Effect.fnUntraced(function* ({ clients, projects }: RegistryFile, env: Launch["env"], fault: Fault) {
+const clientsOf = Effect.fnUntraced(function* (
+  { clients, projects }: RegistryFile,
+  env: Launch["env"],
+  fault: RegistryFault
+) {
   for (const [at, client] of clients.entries()) {
     for (const grant of ["read", "write"] as const) {
       const stray = client[grant].find((key) => !projects.some((project) => project.key === key))
@@ -56,7 +60,7 @@ const clientsOf = Effect.fnUntraced(function* ({ clients, projects }: RegistryFi
   yield* refuseRepeats(tokens, (at, first) =>
     fault(`clients.${at}.token_env gives the same token as clients.${first}.`, newToken)
   )
-  return clients.map(({ id, read, write }, at): Client => ({
+  return clients.map(({ id, read, write }, at): RegisteredClient => ({
     id,
     tokenDigest: digestOf(tokens[at] ?? ""),
     grants: new Map([...read.map((key) => [key, "read"] as const), ...write.map((key) => [key, "write"] as const)])
@@ -65,7 +69,7 @@ const clientsOf = Effect.fnUntraced(function* ({ clients, projects }: RegistryFi
 
 /** Every fault names the file and the key, and none shows a token. */
 export const loadRegistry = Effect.fnUntraced(function* (file: string, launch: Launch, servicesFor: ServicesFor) {
-  const fault: Fault = (problem, hint) => new InvalidInput({ message: `${file}: ${problem}`, hint })
+  const fault: RegistryFault = (problem, hint) => new InvalidInput({ message: `${file}: ${problem}`, hint })
   const path = resolve(launch.cwd, file)
   const text = yield* Effect.provide(
     Effect.flatMap(Files, (files) => files.readText(path, limits.inputBytes)),
@@ -118,8 +122,8 @@ export const loadRegistry = Effect.fnUntraced(function* (file: string, launch: L
 export const digestOf = (token: string) => createHash("sha256").update(token).digest()
 
 /** Compares with every client's token, so that the time taken does not depend on which one matches. */
-export const bearerOf = <Client extends { readonly tokenDigest: Buffer }>(
-  clients: ReadonlyArray<Client>,
+export const bearerOf = <RegisteredClient extends { readonly tokenDigest: Buffer }>(
+  clients: ReadonlyArray<RegisteredClient>,
   authorization = ""
 ) => {
   const presented = digestOf(/^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? "")

@@ -13,7 +13,7 @@ export const inSection =
   (key: string, text: string | false | null | undefined, more?: Pick<Chunk, "optional" | "entity">): Array<Chunk> =>
     text ? [{ section, key, text, ...more }] : []
 
-export const optional = (priority: number, noun: string) => ({ optional: { priority, noun } })
+export const optionalChunk = (priority: number, noun: string) => ({ optional: { priority, noun } })
 
 /** What any bare checklist leaves unsaid, by the code of its gap. */
 const unsaid = new Map([
@@ -49,7 +49,7 @@ export const ruleChunks = (dossier: Dossier): ReadonlyArray<Chunk> =>
       const { external_key, severity } = inForce.rule
       return inSection("Rules")(external_key, ruleLine(inForce), {
         entity: `rule:${external_key}`,
-        ...(!inForce.binding && optional(severity === "soft" ? 50 : 70, `${severity} rule`))
+        ...(!inForce.binding && optionalChunk(severity === "soft" ? 50 : 70, `${severity} rule`))
       })
     })
 
@@ -80,7 +80,7 @@ export const questionChunks = ({ waits, checkpoint }: Dossier) =>
     return inSection("Questions for the user")(
       `${waits.length - at}`,
       `${bullet(question)}\n${outcome}`,
-      takenIn ? optional(24, "answer") : {}
+      takenIn ? optionalChunk(24, "answer") : {}
     )
   })
 

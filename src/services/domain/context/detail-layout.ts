@@ -1,7 +1,7 @@
 // The task's own detail in L1: what it cites, quoted, and the files around it, named.
 import { someOf } from "../text/wording.ts"
 import { bullet, labelled } from "./chunks.ts"
-import { inSection, optional } from "./common-sections.ts"
+import { inSection, optionalChunk } from "./common-sections.ts"
 import { isHostFile } from "./companions.ts"
 import type { Quote, WorkDossier } from "./dossier.ts"
 
@@ -17,7 +17,7 @@ export const quoteChunks = ({ detail }: WorkDossier) =>
     inSection("Cited by the work")(
       quote.kind === "no_section" ? quote.path : `${quote.path}:${quote.line}`,
       bullet(quoteText(quote)),
-      optional(quote.kind === "opening" ? 52 : 28, "quote")
+      optionalChunk(quote.kind === "opening" ? 52 : 28, "quote")
     )
   )
 
@@ -25,7 +25,7 @@ export const documentChunks = ({ detail }: WorkDossier) =>
   inSection("Current work")(
     "documents",
     detail.documents.length > 0 && labelled("Documents: ", someOf(detail.documents, 12)),
-    optional(15, "document list")
+    optionalChunk(15, "document list")
   )
 
 export const ruleFileChunks = ({ sources, detail }: WorkDossier) => {
@@ -42,7 +42,7 @@ export const ruleFileChunks = ({ sources, detail }: WorkDossier) => {
     ...chunk(
       "rule_files",
       others.length > 0 && bullet(`More rules, not repeated here: ${someOf(others, 24)}`),
-      optional(15, "rule file list")
+      optionalChunk(15, "rule file list")
     )
   ]
 }

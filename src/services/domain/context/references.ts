@@ -81,7 +81,7 @@ export const referencesIn = (texts: ReadonlyArray<string>, file = ""): Reference
 }
 
 /** The ID in a key, without the prefix of its source or its section. */
-export const idIn = (key: string) => key.split(/[/:#]/).at(-1) ?? key
+export const citedIdIn = (key: string) => key.split(/[/:#]/).at(-1) ?? key
 
 /** Whether a heading is about this task. A bare number needs the word "task" or the title beside it. */
 export const headingCarries = (id: string, title: string) => {

@@ -13,7 +13,7 @@ import {
   gapChunks,
   inSection,
   nextActionLine,
-  optional,
+  optionalChunk,
   questionChunks,
   ruleChunks
 } from "./common-sections.ts"
@@ -52,7 +52,7 @@ const goals = ({ goals, goalsLinked }: WorkDossier) =>
       ...chunk(
         `${key}/summary`,
         summary !== title && summary && labelled("  About: ", summary),
-        optional(10, "goal text")
+        optionalChunk(10, "goal text")
       )
     ]
   })
@@ -62,7 +62,7 @@ const sharedCriteria = (dossier: WorkDossier) =>
     inSection("What this work contributes to")(
       external_key,
       [bullet(title), ...acceptance.map((criterion) => labelled("  Success: ", criterion))].join("\n"),
-      optional(21, "list of shared criteria")
+      optionalChunk(21, "list of shared criteria")
     )
   )
 
@@ -83,14 +83,14 @@ const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: Wo
           ...(parent.summary ? [labelled("  About it: ", parent.summary)] : []),
           ...parent.acceptance.map((it) => labelled("  Its criterion: ", it))
         ].join("\n"),
-      optional(29, "parent's description")
+      optionalChunk(29, "parent's description")
     ),
     ...chunk("paths", work.paths.length > 0 && labelled("Paths: ", work.paths.join(", "))),
     ...chunk("intent", request.intent && labelled("Intent: ", request.intent)),
     ...chunk("blocker", work.blocker && labelled("Blocker: ", work.blocker)),
     ...chunk("next_action", nextActionLine(work.next_action, checkpoint)),
-    ...chunk("summary", work.summary && labelled("About: ", work.summary), optional(20, "work description")),
-    ...parts.flatMap((part) => chunk(part.external_key, labelled("Part: ", workLine(part)), optional(22, "part")))
+    ...chunk("summary", work.summary && labelled("About: ", work.summary), optionalChunk(20, "work description")),
+    ...parts.flatMap((part) => chunk(part.external_key, labelled("Part: ", workLine(part)), optionalChunk(22, "part")))
   ]
 }
 
@@ -108,7 +108,7 @@ const dependencies = ({ work, dependencies }: WorkDossier) => {
     ...dependencies.flatMap((other) =>
       chunk(other.external_key, bullet(workLine(other) + (required.has(other.external_key) ? "" : ", optional")), {
         entity: `work:${other.external_key}`,
-        ...((other.status === "completed" || !required.has(other.external_key)) && optional(40, "dependency line"))
+        ...((other.status === "completed" || !required.has(other.external_key)) && optionalChunk(40, "dependency line"))
       })
     )
   ]
@@ -131,7 +131,10 @@ const decisions = (dossier: WorkDossier) => {
       .slice(-mostOfAKind)
       .reverse()
       .flatMap(({ external_key: key, title, source_ref }) =>
-        chunk(key, bullet(`${title} (${source_ref.path})`), { entity: `decision:${key}`, ...optional(45, "decision") })
+        chunk(key, bullet(`${title} (${source_ref.path})`), {
+          entity: `decision:${key}`,
+          ...optionalChunk(45, "decision")
+        })
       )
   ]
 }
@@ -141,7 +144,7 @@ const steps = ({ steps }: WorkDossier) =>
     inSection("Finished steps, newest first")(
       `${steps.total - at}`,
       digest && bullet(digest),
-      optional(25, "finished step")
+      optionalChunk(25, "finished step")
     )
   )
 
@@ -158,14 +161,14 @@ const recentDelta = ({ delta, checkpoint }: WorkDossier) => {
     ...chunk("sources", delta.sources.length > 0 && labelled("Changed sources: ", delta.sources.join(", "))),
     ...delta.critical.flatMap((event) => chunk(`event/${event.project_revision}`, eventLine(event))),
     ...delta.important.flatMap((event) =>
-      chunk(`event/${event.project_revision}`, eventLine(event), optional(30, "event"))
+      chunk(`event/${event.project_revision}`, eventLine(event), optionalChunk(30, "event"))
     ),
     ...chunk(
       "entities",
       entities.length > 0 && labelled("Changed: ", entities.join(", ")),
-      optional(35, "change list")
+      optionalChunk(35, "change list")
     ),
-    ...chunk("tally", tally.length > 0 && `Events: ${tally.join(", ")}`, optional(60, "event count"))
+    ...chunk("tally", tally.length > 0 && `Events: ${tally.join(", ")}`, optionalChunk(60, "event count"))
   ]
 }
 
@@ -183,7 +186,7 @@ const evidence = ({ work, evidence, request }: WorkDossier) => {
       ({ locator, summary }) => [locator, `${locator}${summary ? `: ${summary}` : ""} (listed in the ledger)`] as const
     )
   return [...recorded, ...listed].flatMap(([key, text]) =>
-    inSection("Evidence")(key, bullet(text), optional(55, "evidence record"))
+    inSection("Evidence")(key, bullet(text), optionalChunk(55, "evidence record"))
   )
 }
 

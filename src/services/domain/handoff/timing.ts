@@ -4,7 +4,7 @@ import * as Schema from "effect/Schema"
 export const Override = Schema.Literal("lost_constraints", "contradiction", "risky_phase", "user_request")
 
 /** What was known when the user last said no. */
-export const Refusal = Schema.Struct({
+export const Declined = Schema.Struct({
   compactions: Schema.NullOr(Schema.Number),
   context_percent: Schema.NullOr(Schema.Number)
 })
@@ -17,7 +17,7 @@ export interface Signals {
   readonly long_phase?: boolean
   readonly overrides?: ReadonlyArray<typeof Override.Type>
   readonly at_boundary?: boolean
-  readonly refusal: typeof Refusal.Type | null
+  readonly refusal: typeof Declined.Type | null
 }
 
 export const Timing = Schema.Struct({ ask: Schema.Literal("no", "at_boundary", "now"), reason: Schema.String })

@@ -21,8 +21,8 @@ import {
   tableIn
 } from "./packet.ts"
 
-export const Problem = Schema.Struct({ rule: Schema.String, line: Schema.Number, message: Schema.String })
-export type Problem = typeof Problem.Type
+export const PacketProblem = Schema.Struct({ rule: Schema.String, line: Schema.Number, message: Schema.String })
+export type PacketProblem = typeof PacketProblem.Type
 
 const confidences = ["CONFIRMED", "REPORTED", "INFERRED", "UNKNOWN"]
 
@@ -30,8 +30,8 @@ const confidences = ["CONFIRMED", "REPORTED", "INFERRED", "UNKNOWN"]
 const wordOf = (value = "") => /^\[?([A-Z][A-Z-]*[A-Z])(?![a-z])/.exec(value)?.[1] ?? ""
 
 class Findings {
-  readonly errors: Array<Problem> = []
-  readonly warnings: Array<Problem> = []
+  readonly errors: Array<PacketProblem> = []
+  readonly warnings: Array<PacketProblem> = []
   constructor(readonly sections: ReadonlyArray<Section>) {}
 
   error(rule: string, line: number, message: string) {
@@ -188,6 +188,6 @@ export const validatePacket = (text: string) => {
     languageOf(text) === "zh" ? [hanIn(text), "Chinese characters", 800, 2500] : [wordsIn(text), "words", 500, 1500]
   if (size < least || size > most)
     found.warn("length", 1, `It has ${size} ${unit}; ${least} to ${most} usually serve best.`)
-  const byLine = (a: Problem, b: Problem) => a.line - b.line
+  const byLine = (a: PacketProblem, b: PacketProblem) => a.line - b.line
   return { errors: found.errors.sort(byLine), warnings: found.warnings.sort(byLine) }
 }

@@ -1,6 +1,6 @@
 // What the hooks remember of a host's conversation.
 import * as Schema from "effect/Schema"
-import { Refusal } from "../handoff/timing.ts"
+import { Declined } from "../handoff/timing.ts"
 import { MaybeSession } from "../ids.ts"
 
 export const Client = Schema.Literal("codex", "claude", "kimi", "generic")
@@ -17,7 +17,7 @@ export const Conversation = Schema.Struct({
   /** `early` is given for a compaction whose own event is still to come. */
   context: Schema.Literal("missing", "given", "early"),
   compactions: Schema.Number,
-  refusal: Schema.NullOr(Refusal)
+  refusal: Schema.NullOr(Declined)
 })
 export type Conversation = typeof Conversation.Type
 

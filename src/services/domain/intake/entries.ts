@@ -1,8 +1,8 @@
 // The manifest entries that `init` proposes.
 import type { Domain, Manifest, OrdinaryPolicy, SourceEntry } from "../sources/manifest.ts"
-import type { List } from "./lists.ts"
+import type { List } from "./lists/lists.ts"
 
-export type Entry = SourceEntry & { readonly path: string }
+export type ProposedSource = SourceEntry & { readonly path: string }
 
 /** A proposal holds no clock, so that it reads the same each time. Acceptance puts the time here. */
 const notYet = 0
@@ -16,7 +16,7 @@ const intakePolicy: OrdinaryPolicy = {
   kinds: ["intake"]
 }
 
-export const ledgerEntry = ({ path, adapter }: Pick<List, "path" | "adapter">, keyPrefix?: string): Entry => ({
+export const ledgerEntry = ({ path, adapter }: Pick<List, "path" | "adapter">, keyPrefix?: string): ProposedSource => ({
   domain: "ledger",
   role: "primary",
   path,
@@ -24,7 +24,7 @@ export const ledgerEntry = ({ path, adapter }: Pick<List, "path" | "adapter">, k
   options: { ...(keyPrefix !== undefined && { key_prefix: keyPrefix }), ordinary_work_policy: intakePolicy }
 })
 
-export const headingEntry = (domain: Domain, role: Entry["role"], path: string): Entry => ({
+export const headingEntry = (domain: Domain, role: ProposedSource["role"], path: string): ProposedSource => ({
   domain,
   role,
   path,
@@ -32,7 +32,7 @@ export const headingEntry = (domain: Domain, role: Entry["role"], path: string):
 })
 
 /** Without these defaults a rule that has no attributes would leave every context incomplete. */
-export const rulesEntry = (path: string): Entry => ({
+export const rulesEntry = (path: string): ProposedSource => ({
   domain: "rules",
   role: "primary",
   path,
@@ -41,7 +41,7 @@ export const rulesEntry = (path: string): Entry => ({
 })
 
 /** Supporting, so that one malformed record later leaves a gap instead of stopping all work. */
-export const decisionsEntry = (path: string): Entry => ({
+export const decisionsEntry = (path: string): ProposedSource => ({
   domain: "decisions",
   role: "supporting",
   path,

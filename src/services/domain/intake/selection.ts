@@ -10,13 +10,13 @@ import {
   guides,
   possibleDecisionFolders
 } from "./discovery.ts"
-import { decisionsEntry, type Entry, headingEntry, rulesEntry } from "./entries.ts"
+import { decisionsEntry, headingEntry, type ProposedSource, rulesEntry } from "./entries.ts"
 import type { Inventory } from "./inventory.ts"
-import type { decisionFoldersAmong } from "./lists.ts"
-import { isSetAside } from "./ranking.ts"
+import type { decisionFoldersAmong } from "./lists/lists.ts"
+import { isSetAside } from "./lists/ranking.ts"
 
 export interface Selection {
-  readonly entries: ReadonlyArray<Entry>
+  readonly entries: ReadonlyArray<ProposedSource>
   readonly choices: ReadonlyArray<Choice>
   readonly notes: ReadonlyArray<string>
 }

@@ -3,7 +3,7 @@ import * as Schema from "effect/Schema"
 import type { Execution } from "../journal/executions.ts"
 import { Assessment } from "../journal/records.ts"
 import { Text, Texts } from "../sources/facts.ts"
-import { findingsOf, Observation, observedReasons, Signal, signalsOf } from "./observation.ts"
+import { findingsOf, observedReasons, Signal, signalsOf, WorkObservation } from "./observation.ts"
 
 const Reason = Schema.Struct({
   code: Schema.Literal(
@@ -21,24 +21,24 @@ const Reason = Schema.Struct({
 })
 type Reason = typeof Reason.Type
 
-export const Decision = Schema.Struct({
+export const ManagementDecision = Schema.Struct({
   mode: Assessment.fields.mode,
   reasons: Schema.Array(Reason),
   unknown_observations: Texts,
   reevaluation_signals: Schema.Array(Signal),
   required_actions: Texts
 })
-export type Decision = typeof Decision.Type
+export type ManagementDecision = typeof ManagementDecision.Type
 
 export const Management = Schema.Struct({
   contract_fingerprint: Schema.String,
   /** The recorded observation, as long as it is about the present contract. */
-  observation: Schema.NullOr(Observation),
+  observation: Schema.NullOr(WorkObservation),
   observation_basis: Schema.NullOr(Schema.Literal("host_assertion")),
   observed_by: Text,
   record_required: Schema.Boolean,
   admission_gaps: Texts,
-  decision: Decision
+  decision: ManagementDecision
 })
 export type Management = typeof Management.Type
 
@@ -61,7 +61,7 @@ export interface ManagementFacts {
   readonly handoffCandidate: boolean
 }
 
-const isObservation = Schema.is(Observation)
+const isObservation = Schema.is(WorkObservation)
 
 /** An external run never gets a result in AWR, so only the host can say that it has asked for one. */
 export const isVouchedFor = ({ executor, created_at }: Execution, record: Assessment | undefined) =>
@@ -109,7 +109,7 @@ const upkeep = {
   ]
 }
 
-export const decide = (observation: Observation | null, facts: ManagementFacts): Decision => {
+export const decide = (observation: WorkObservation | null, facts: ManagementFacts): ManagementDecision => {
   const findings = findingsOf(observation)
   const reasons = [
     ...findings

@@ -14,7 +14,7 @@ export type Guidance = typeof Guidance.Type
 
 const guidanceBytes = 1024
 
-export interface Situation {
+export interface GuidanceFacts {
   readonly work: string
   /** The session that the caller named, which printed commands must name too. */
   readonly namedSession: string | undefined
@@ -37,7 +37,7 @@ const sizeOf = (value: unknown) => Buffer.byteLength(JSON.stringify(value))
 /** A name that was cut could mean something else, so an overlong one gives way to a placeholder. */
 const word = (name: string, placeholder: string) => (sizeOf(shellWord(name)) <= 256 ? shellWord(name) : placeholder)
 
-const choose = (situation: Situation): Guidance => {
+const choose = (situation: GuidanceFacts): Guidance => {
   const { management, unsettledExecutions, managedExecution, rival } = situation
   const { mode, reasons, unknown_observations } = management.decision
   const key = word(shortKey(situation.work), "KEY")
@@ -120,7 +120,7 @@ const choose = (situation: Situation): Guidance => {
 }
 
 /** Only `basis` holds text of unbounded length, and the whole of that is elsewhere in the response. */
-export const guide = (situation: Situation): Guidance => {
+export const guide = (situation: GuidanceFacts): Guidance => {
   const guidance = choose(situation)
   if (sizeOf(guidance) <= guidanceBytes) return guidance
   let room = guidanceBytes - sizeOf({ ...guidance, basis: "…" })

@@ -7,7 +7,7 @@ const count = (least: number) => Schema.Int.pipe(Schema.greaterThanOrEqualTo(lea
 const maybe = <A>(schema: Schema.Schema<A>, description: string) =>
   Schema.optional(Schema.NullOr(schema)).annotations({ description })
 
-export const Observation = Schema.Struct({
+export const WorkObservation = Schema.Struct({
   observed_at: count(0).annotations({ description: "When this was observed, in milliseconds since 1970" }),
   note: upTo(4096).annotations({ description: "What the scope is and why these values hold" }),
   single_outcome: maybe(Schema.Boolean, "The work has one result that makes sense alone"),
@@ -20,7 +20,7 @@ export const Observation = Schema.Struct({
   active_elapsed_ms: maybe(count(0), "Time spent working on it, without waits"),
   completed_rework_cycles: maybe(count(0), "How often it was verified, reworked and verified again")
 })
-export type Observation = typeof Observation.Type
+export type WorkObservation = typeof WorkObservation.Type
 
 /** Each property, and the reason for continuous management when it does not hold. */
 const triggers = [
@@ -35,16 +35,16 @@ const triggers = [
 
 export const observedReasons = triggers.map(([, code]) => code)
 
-export const Finding = Schema.Struct({
+export const PropertyFinding = Schema.Struct({
   property: Schema.String,
   value: Schema.NullOr(Schema.Union(Schema.Boolean, Schema.Number)),
   verdict: Schema.Literal("unknown", "lightweight", "continuous"),
   trigger: Schema.Literal(...observedReasons)
 })
-export type Finding = typeof Finding.Type
+export type PropertyFinding = typeof PropertyFinding.Type
 
-export const findingsOf = (observation: Observation | null) =>
-  triggers.map(([property, trigger]): Finding => {
+export const findingsOf = (observation: WorkObservation | null) =>
+  triggers.map(([property, trigger]): PropertyFinding => {
     const value = observation?.[property] ?? null
     const verdict = value === null ? "unknown" : value === true || value === 1 ? "lightweight" : "continuous"
     return { property, value, verdict, trigger }
@@ -58,5 +58,5 @@ const thresholds = [
 export const Signal = Schema.Literal(...thresholds.map(([, , signal]) => signal))
 
 /** Only the host's own counters count: the age of a session includes its waits. */
-export const signalsOf = (observation: Observation | null) =>
+export const signalsOf = (observation: WorkObservation | null) =>
   thresholds.filter(([counter, least]) => (observation?.[counter] ?? 0) >= least).map(([, , signal]) => signal)

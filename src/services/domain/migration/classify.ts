@@ -2,7 +2,7 @@
 import { sameHash } from "../completion/documents.ts"
 import { escapeRegExp } from "../text/wording.ts"
 import type { Delegation } from "./history.ts"
-import type { Actor, ImportMark, Role } from "./records.ts"
+import type { Actor, ActorRole, ImportMark } from "./records.ts"
 
 /** What was found where a delegation says that its proof is. */
 export type ProofFile = { readonly sha256: string; readonly text: string } | { readonly unreadable: string }
@@ -10,7 +10,7 @@ export type ProofFile = { readonly sha256: string; readonly text: string } | { r
 export interface Claimed {
   readonly id: string
   readonly kind: Actor["kind"]
-  readonly roles: ReadonlyArray<Role>
+  readonly roles: ReadonlyArray<ActorRole>
   readonly sessions: ReadonlyArray<Pick<ImportMark, "id" | "started_at" | "ended_at">>
   /** The delegations to it. */
   readonly delegations: ReadonlyArray<Delegation>
@@ -22,7 +22,7 @@ export interface Witnesses {
   readonly proofs: ReadonlyMap<string, ProofFile>
 }
 
-const reservedForPeople: ReadonlyArray<Role> = ["owner", "independent_approver"]
+const reservedForPeople: ReadonlyArray<ActorRole> = ["owner", "independent_approver"]
 
 /** Scripts without letter case, such as Chinese, often put no space around a name. */
 const partOfWord = "[\\p{Cased_Letter}\\d_]"

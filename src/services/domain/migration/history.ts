@@ -2,7 +2,7 @@
 import * as Schema from "effect/Schema"
 import { Digest, upTo } from "../fields.ts"
 import { EvidenceLevel, Sha } from "../sources/facts.ts"
-import { Role } from "./records.ts"
+import { ActorRole } from "./records.ts"
 
 const orNull = <A, I>(schema: Schema.Schema<A, I>) =>
   Schema.optionalWith(Schema.NullOr(schema), { default: () => null })
@@ -83,7 +83,7 @@ export const historyVersion = 1
 
 export const History = Schema.Struct({
   version: Schema.Literal(historyVersion),
-  actors: listOf(Schema.Struct({ id: Name, kind: Name, roles: listOf(Role) })),
+  actors: listOf(Schema.Struct({ id: Name, kind: Name, roles: listOf(ActorRole) })),
   delegations: listOf(Delegation),
   sessions: listOf(PastSession),
   evidence: listOf(PastEvidence)

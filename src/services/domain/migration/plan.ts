@@ -4,7 +4,7 @@ import { hashOf } from "../hash.ts"
 import { classify } from "./classify.ts"
 import type { History, PastSession } from "./history.ts"
 import { evidenceContent, holdsNow, kindOf, type Present, workKeyOf } from "./present.ts"
-import { type Actor, Role } from "./records.ts"
+import { type Actor, ActorRole } from "./records.ts"
 
 const groupedBy = <A>(entries: Iterable<A>, keyOf: (entry: A) => string) => {
   const groups = new Map<string, Array<A>>()
@@ -30,7 +30,7 @@ const classifyAll = (history: History, added: ReadonlyArray<PastSession>, presen
   return [...named].map((id) => {
     const earlier = present.actors.get(id)
     const given = [earlier?.roles, earlier?.withheld_roles, listed.get(id)?.roles].flat()
-    const roles = Role.literals.filter((role) => given.includes(role))
+    const roles = ActorRole.literals.filter((role) => given.includes(role))
     // What was proved stays proved when its proof file is edited later.
     const settled = earlier?.classification === "preserved" && earlier.roles.length === roles.length
     if (settled && !withNewSessions.has(id)) return earlier

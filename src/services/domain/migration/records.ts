@@ -2,8 +2,8 @@
 import * as Schema from "effect/Schema"
 import { Text } from "../sources/facts.ts"
 
-export const Role = Schema.Literal("contributor", "reviewer", "owner", "independent_approver")
-export type Role = typeof Role.Type
+export const ActorRole = Schema.Literal("contributor", "reviewer", "owner", "independent_approver")
+export type ActorRole = typeof ActorRole.Type
 
 /** Someone from the project's earlier history. Its ID is the name that the history gave it. */
 export const Actor = Schema.Struct({
@@ -12,9 +12,9 @@ export const Actor = Schema.Struct({
   classification: Schema.Literal("person_retained", "preserved", "pending_confirmation"),
   /** The person whose delegation was proved. Only a preserved agent has one. */
   bound_to: Text,
-  roles: Schema.Array(Role),
+  roles: Schema.Array(ActorRole),
   /** Roles that the history gave it and the import did not. */
-  withheld_roles: Schema.Array(Role),
+  withheld_roles: Schema.Array(ActorRole),
   reason: Schema.String
 })
 export type Actor = typeof Actor.Type

@@ -4,11 +4,11 @@ import { isClosed, type Obstacle, shortKey } from "../sources/projection.ts"
 import { absentRank, isDeferral, lateRank } from "../sources/vocabulary.ts"
 import { someOf } from "../text/wording.ts"
 import type { WorkOutline } from "./outline.ts"
-import type { State } from "./standing.ts"
+import type { WorkState } from "./standing.ts"
 
 export interface Member {
   readonly work: WorkOutline
-  readonly state: State
+  readonly state: WorkState
 }
 
 const none: ReadonlyArray<Member> = []

@@ -4,11 +4,11 @@ import type { WorkStatus } from "../sources/facts.ts"
 import { isClosed, type Obstacle, type Queue, type Standing } from "../sources/projection.ts"
 import type { WorkOutline } from "./outline.ts"
 
-export type State = Pick<Standing, "status" | "blocker" | "pending" | "completion">
+export type WorkState = Pick<Standing, "status" | "blocker" | "pending" | "completion">
 
-export const stateOf = (work: WorkOutline, outcome: Outcome | undefined, checkout: string): State => {
+export const workStateOf = (work: WorkOutline, outcome: Outcome | undefined, checkout: string): WorkState => {
   const basis = outcome?.state === "completed" && outcome.criteria === work.criteria ? outcome.basis : null
-  const state = (status: WorkStatus, pending: State["pending"], blocker = work.blocker): State => ({
+  const state = (status: WorkStatus, pending: WorkState["pending"], blocker = work.blocker): WorkState => ({
     status,
     blocker,
     pending,
@@ -28,7 +28,7 @@ export const isUnderWay = (status: WorkStatus) => status === "claimed" || status
 /** The obstacles of an open item, apart from its dependencies. */
 export const ownObstacles = (
   work: Pick<WorkOutline, "raw_status">,
-  state: State,
+  state: WorkState,
   fresh: boolean
 ): ReadonlyArray<Obstacle> => {
   const found: Array<Obstacle> = []

@@ -9,7 +9,7 @@ import { isAboutDependency, isClosed, type SourceState, type Standing } from "..
 import { dependencyObstacles } from "./dependencies.ts"
 import { familiesOf, isOpen } from "./family.ts"
 import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
-import { deferral, isSelectable, ownObstacles, queueOf, type State, stateOf } from "./standing.ts"
+import { deferral, isSelectable, ownObstacles, queueOf, type WorkState, workStateOf } from "./standing.ts"
 import { surveyGoals } from "./survey-goals.ts"
 import { turnObstacles } from "./turns.ts"
 
@@ -48,8 +48,8 @@ interface Setting {
   readonly now: number
 }
 
-export const withClashes = <State extends SourceState>(sources: ReadonlyArray<State>, { clashes }: Overview) =>
-  sources.map((source): State => {
+export const withClashes = <WorkState extends SourceState>(sources: ReadonlyArray<WorkState>, { clashes }: Overview) =>
+  sources.map((source): WorkState => {
     const fault = clashes[source.id]
     return fault && source.freshness === "fresh" ? { ...source, freshness: "stale", fault } : source
   })
@@ -78,7 +78,7 @@ const distinctWork = <Work extends WorkOutline>(all: ReadonlyArray<Work>, source
 
 /** Spelled out, because V8 is slow to add fields to a spread object and this runs for every item. */
 const standingOf = (
-  { status, blocker, pending, completion }: State,
+  { status, blocker, pending, completion }: WorkState,
   queue: Standing["queue"],
   executable: boolean,
   obstacles: Standing["obstacles"],
@@ -97,7 +97,7 @@ export const survey = <Work extends WorkOutline>(
   const { goals, open: openGoals, gaps: gapsOfGoals, resolve } = surveyGoals(outlines.goals, sources)
   const resolvePlan = linkResolver(outlines.planKeys)
 
-  const states = items.map((work) => ({ work, state: stateOf(work, outcomeOf.get(work.key), checkout) }))
+  const states = items.map((work) => ({ work, state: workStateOf(work, outcomeOf.get(work.key), checkout) }))
   const families = familiesOf(states, now)
   const obstaclesOf = dependencyObstacles(
     states.map((member) => ({

@@ -7,7 +7,7 @@ import { type Finding, policyVersion } from "./screen.ts"
 
 export const reviewLimits = { bytes: 4 * MiB, findings: 512 }
 
-const Assessment = Schema.Struct({
+const SecretAssessment = Schema.Struct({
   version: Schema.Literal(1),
   policy_version: Schema.Number,
   locator: Schema.String,
@@ -25,19 +25,23 @@ const Assessment = Schema.Struct({
     })
   )
 })
-export type Assessment = typeof Assessment.Type
+export type SecretAssessment = typeof SecretAssessment.Type
 
-export const Review = Schema.Struct({
+export const ContentReview = Schema.Struct({
   version: Schema.Literal(1),
   project_root: Schema.String,
   reviewer: Schema.String,
   reviewed_at: Schema.NullOr(Schema.Union(Schema.Number, Schema.String)),
   decisions: Schema.Array(Schema.Struct({ finding_id: Schema.String, reason: Schema.String })),
-  assessment: Assessment
+  assessment: SecretAssessment
 })
-export type Review = typeof Review.Type
+export type ContentReview = typeof ContentReview.Type
 
-export const assess = (path: string, source_sha256: string, findings: ReadonlyArray<Finding>): Assessment => ({
+export const assessSecrets = (
+  path: string,
+  source_sha256: string,
+  findings: ReadonlyArray<Finding>
+): SecretAssessment => ({
   version: 1,
   policy_version: policyVersion,
   locator: `project://${path}`,
@@ -60,7 +64,7 @@ export const receiptPath = (path: string, source_sha256: string) =>
 const isFilled = (text: string, bytes: number) => text.trim() !== "" && Buffer.byteLength(text) <= bytes
 
 /** Why the review cannot be accepted for the file as it is now, if it cannot. */
-export const flawIn = (review: Review, fresh: Assessment) => {
+export const flawIn = (review: ContentReview, fresh: SecretAssessment) => {
   if (hashOf(review.assessment) !== hashOf(fresh))
     return "The file, the detectors or the draft's assessment changed since it was written."
   if (fresh.findings.some(({ reviewable }) => !reviewable))
@@ -77,7 +81,7 @@ export const flawIn = (review: Review, fresh: Assessment) => {
  * Whether a stored review approves the file. The detectors may since have learnt to pass some of what it lists, and
  * another detector may then speak for a line. So it is enough that the reviewer looked at every line that is still found.
  */
-export const stillApproves = (review: Review, fresh: Assessment) => {
+export const stillApproves = (review: ContentReview, fresh: SecretAssessment) => {
   const { findings, ...subject } = review.assessment
   const reviewed = new Set(findings.map(({ line }) => line))
   return (

@@ -1,7 +1,6 @@
 // Which files a ledger's path stands for: one file, a folder, or a pattern in which `*` is any part of one name.
 import { dirname } from "node:path"
 import { escapeRegExp } from "../text/wording.ts"
-import type { Source } from "./manifest.ts"
 
 export const isPattern = (path: string) => path.includes("*")
 
@@ -40,7 +39,7 @@ export const covers = (sourcePath: string, file: string) =>
   )
 
 /** Each list of a pattern numbers its own work, so its keys start with the names that the wildcards matched. */
-export const keyPrefixOf = ({ path, options }: Pick<Source, "path" | "options">, file: string) => {
+export const keyPrefixOf = ({ path, options }: { path: string; options: { key_prefix?: string } }, file: string) => {
   const names = (namesMatched(path, file) ?? namesMatched(path, beforeArchiving(file)) ?? []).map((name) =>
     name.replace(/\.(?:md|markdown|ya?ml|jsonl?)$/i, "")
   )

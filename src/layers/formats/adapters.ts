@@ -1,0 +1,16 @@
+import type { AdapterName } from "../../services/domain/sources/manifest.ts"
+import type { Adapter } from "./adapter.ts"
+
+/** A parser is loaded only when one of its files has changed. */
+export const loadAdapter: Record<AdapterName, () => Promise<Adapter>> = {
+  "yaml-ledger-v1": async () => (await import("./yaml/ledger.ts")).readYamlLedger,
+  "markdown-ledger-v1": async () => (await import("./markdown/ledger.ts")).readMarkdownLedger,
+  "markdown-tasks-v1": async () => (await import("./markdown/shapes/task-file.ts")).readTaskFile,
+  "json-ledger-v1": async () => (await import("./json/read.ts")).readJsonLedger,
+  "backlog-md-v1": async () => (await import("./backlog/read.ts")).readBacklog,
+  "beads-jsonl-v1": async () => (await import("./beads/read.ts")).readBeads,
+  "taskmaster-json-v1": async () => (await import("./task-master/read.ts")).readTaskMaster,
+  "markdown-heading-v1": async () => (await import("./markdown/documents/headings.ts")).readHeadings,
+  "markdown-rules-v1": async () => (await import("./markdown/documents/rules.ts")).readRules,
+  "markdown-directory-v1": async () => (await import("./markdown/documents/decision.ts")).readDecision
+}
