@@ -24,6 +24,3 @@ export interface SourceText {
 
 /** Text in, facts and warnings out. A fault is a left value, and then nothing of the file is believed. */
 export type Adapter = (source: SourceText) => Either.Either<Facts, Diagnostic>
-
-/** Why an edit cannot be made. */
-export type PatchFault = Diagnostic & { readonly takesOnlyStatus?: boolean }

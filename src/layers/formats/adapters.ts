@@ -1,5 +1,6 @@
 import type { AdapterName } from "../../services/domain/sources/manifest.ts"
 import type { Adapter } from "./adapter.ts"
+import type { Patcher } from "./patcher.ts"
 
 /** A parser is loaded only when one of its files has changed. */
 export const loadAdapter: Record<AdapterName, () => Promise<Adapter>> = {
@@ -13,4 +14,9 @@ export const loadAdapter: Record<AdapterName, () => Promise<Adapter>> = {
   "markdown-heading-v1": async () => (await import("./markdown/documents/headings.ts")).readHeadings,
   "markdown-rules-v1": async () => (await import("./markdown/documents/rules.ts")).readRules,
   "markdown-directory-v1": async () => (await import("./markdown/documents/decision.ts")).readDecision
+}
+
+/** The formats that AWR can write. */
+export const loadPatcher: Partial<Record<AdapterName, () => Promise<Patcher>>> = {
+  "yaml-ledger-v1": async () => (await import("./yaml/patch/patch.ts")).yamlPatcher
 }

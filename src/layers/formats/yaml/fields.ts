@@ -1,5 +1,6 @@
 // The names that a field goes by, and which of them a record uses.
 import { isDeepStrictEqual } from "node:util"
+import { memoized } from "../../../services/domain/memo.ts"
 import type { SourceOptions } from "../../../services/domain/sources/manifest.ts"
 import { entriesOf, type Entry, entryNamed, faultAt, isNull, type Node, take } from "./syntax/tree.ts"
 import { readWord, sentenceOf } from "./syntax/values.ts"
@@ -90,20 +91,14 @@ const statusFromLabel = (record: Node) =>
 export const impliedStatus = (record: Node) => statusFromFlag(record) ?? statusFromLabel(record)
 
 const proseNames = ["text", "content", "summary", "feature", "story", "description", "desc"]
-const groupNamesOf = new WeakMap<Node, ReadonlyArray<string>>()
-
 /** Where a list's records repeat a `feature` or a `story`, it names their group. */
-const groupNamesIn = (list: Node) => {
-  const known = groupNamesOf.get(list)
-  if (known) return known
+const groupNamesIn = memoized((list: Node) => {
   const records = take(entriesOf(list), 20)
-  const names = ["feature", "story"].filter((name) => {
+  return ["feature", "story"].filter((name) => {
     const words = records.flatMap(({ value }) => wordIn(entryNamed(value, name)?.value) ?? [])
     return new Set(words).size < words.length
   })
-  groupNamesOf.set(list, names)
-  return names
-}
+})
 
 /** `list` is the collection that holds the record. */
 export const titleFromProse = (record: Node, list: Node) => {

@@ -14,12 +14,23 @@ export interface WorkChanges {
   readonly acceptance?: ReadonlyArray<string>
   readonly goals?: ReadonlyArray<string>
   readonly depends_on?: ReadonlyArray<string>
+  readonly tags?: ReadonlyArray<string>
+  /** Only for a new item: the work that it is a part of, which may be an earlier item of the same edit. */
+  readonly parent?: string
   /** Locators to append to the item's evidence. */
   readonly add_evidence?: ReadonlyArray<string>
   readonly evidence_level?: EvidenceLevel
   readonly ordinary_completion?: WorkFact["ordinary_completion"]
 }
 
+export interface NewWork {
+  /** The next free key in the ledger's pattern. Other new items name this one by it, but the format may give another. */
+  readonly key: string
+  /** The caller asked for this very key. */
+  readonly isChosen?: boolean
+  readonly fields: WorkChanges
+}
+
 export type LedgerEdit =
   | { readonly _tag: "Update"; readonly key: string; readonly changes: WorkChanges }
-  | { readonly _tag: "Append"; readonly items: ReadonlyArray<{ readonly key: string; readonly fields: WorkChanges }> }
+  | { readonly _tag: "Append"; readonly items: ReadonlyArray<NewWork> }

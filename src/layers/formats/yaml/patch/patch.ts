@@ -3,7 +3,8 @@ import * as Either from "effect/Either"
 import { idIn } from "../../../../services/domain/planning/keys.ts"
 import type { LedgerEdit, WorkChanges } from "../../../../services/domain/planning/ledger-edit.ts"
 import type { Diagnostic, WorkFact } from "../../../../services/domain/sources/facts.ts"
-import type { PatchFault, SourceText } from "../../adapter.ts"
+import type { SourceText } from "../../adapter.ts"
+import { type Patcher, type PatchFault, unverified } from "../../patcher.ts"
 import { itemsOf, itemsWithId } from "../items.ts"
 import { type Ledger, openLedger } from "../lists.ts"
 import { withDocument } from "../syntax/document.ts"
@@ -21,7 +22,7 @@ interface Expectation {
   readonly made: ReadonlyArray<Change>
 }
 
-interface Draft {
+interface YamlDraft {
   readonly text: string
   readonly expectations: ReadonlyArray<Expectation>
   /** The refusal for when an item that borrows from the changed one changed with it. */
@@ -40,7 +41,7 @@ const localChanges = (ledger: Ledger, changes: WorkChanges, added: ReadonlySet<s
 const duplicate = (node: Node, id: string) =>
   faultAt(node, "duplicate_id", `The ID "${id}" is already used in this ledger.`, "Give each item an ID of its own.")
 
-const draftUpdate = (ledger: Ledger, key: string, requested: WorkChanges): Draft => {
+const draftUpdate = (ledger: Ledger, key: string, requested: WorkChanges): YamlDraft => {
   const { text, root, locate } = ledger.document
   const [item, twin] = itemsWithId(ledger, idIn(ledger, key))
   if (item === undefined) {
@@ -61,7 +62,7 @@ const draftUpdate = (ledger: Ledger, key: string, requested: WorkChanges): Draft
   return { text: editor.result(), expectations: [{ before, changes, made }], leak }
 }
 
-const draftAppend = (ledger: Ledger, requested: Extract<LedgerEdit, { _tag: "Append" }>["items"]): Draft => {
+const draftAppend = (ledger: Ledger, requested: Extract<LedgerEdit, { _tag: "Append" }>["items"]): YamlDraft => {
   const { text, root } = ledger.document
   const ids = new Set<string>()
   for (const { key } of requested) {
@@ -94,12 +95,6 @@ const shortfall = (ledger: Ledger, { before, changes, made }: Expectation) => {
   const field = outstanding(after, changes)[0] ?? (made.length > 0 ? strayChange(before, after, made) : undefined)
   return field && `${field} of ${id} would read differently`
 }
-
-const unverified = (reason: string): Diagnostic => ({
-  rule: "write_unverified",
-  message: `The change was not made, because ${reason}.`,
-  repair: "Make this change in the file by hand."
-})
 
 /** The parser and the editor see LF or CRLF and a final line break. `restore` takes back what that changed. */
 const normalize = (saved: string) => {
@@ -144,3 +139,10 @@ export const patchInPieces = (source: SourceText, edit: LedgerEdit, pieceSize?: 
 
 export const patchYamlLedger = (source: SourceText, edit: LedgerEdit): Either.Either<string, PatchFault> =>
   patchInPieces(source, edit)
+
+export const yamlPatcher: Patcher = ({ files: [file] }, edit) =>
+  Either.gen(function* () {
+    const source = yield* Either.fromNullable(file, () => unverified("the ledger has no file"))
+    const files = [{ path: source.path, text: yield* patchYamlLedger(source, edit) }]
+    return { files, keys: edit._tag === "Append" ? edit.items.map(({ key }) => key) : [] }
+  })
