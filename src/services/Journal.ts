@@ -4,6 +4,7 @@ import type * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import type { Scope } from "effect/Scope"
 import type { Storage } from "./domain/errors.ts"
+import type { TaskNames } from "./domain/identity/placements.ts"
 import type { OnBranch, SessionId, WorkKey } from "./domain/ids.ts"
 import type { EventDraft, Importance, JournalEvent } from "./domain/journal/events.ts"
 import type { Facets, RecordKind, Records } from "./domain/journal/records.ts"
@@ -119,6 +120,13 @@ export class Journal extends Context.Tag("awr/Journal")<
     readonly stamp: (kind: RecordKind) => Effect.Effect<string, Storage>
     /** Newest first. */
     readonly events: (filter: EventFilter) => Effect.Effect<ReadonlyArray<JournalEvent>, Storage>
+    /** Every task that an event is about, by the key that it is filed under. */
+    readonly tasks: Effect.Effect<ReadonlyArray<string>, Storage>
+    /**
+     * Reads how this checkout's keys map to those that tasks are filed under. Every other method takes and gives
+     * this checkout's keys, as of the last such reading in the call.
+     */
+    readonly taskNames: Effect.Effect<TaskNames, Storage>
     /** How many events there are of each type. */
     readonly tally: (filter: EventFilter) => Effect.Effect<Readonly<Record<string, number>>, Storage>
 

@@ -10,6 +10,7 @@ import type {
   SourceStale,
   Storage
 } from "./domain/errors.ts"
+import type { Doubt, Lists } from "./domain/identity/placements.ts"
 import type { Outcome } from "./domain/journal/records.ts"
 import type { LedgerEdit } from "./domain/planning/ledger-edit.ts"
 import type { Overview } from "./domain/readiness/survey.ts"
@@ -57,8 +58,15 @@ export interface Page {
 export interface Overlay<E> {
   readonly stamp: Effect.Effect<string, E>
   readonly outcomes: Effect.Effect<ReadonlyArray<Outcome>, E>
+  readonly doubts: Effect.Effect<ReadonlyArray<Doubt>, E>
   /** The keys of the work that someone holds, has parked or has ended. */
   readonly remembered: Effect.Effect<ReadonlyArray<string>, E>
+}
+
+/** When tasks were last followed through this checkout's lists: a hash of the sources then, and the journal's revision. */
+export interface Followed {
+  readonly sources: string
+  readonly revision: number
 }
 
 /** A ledger's next text, pinned to the text that it was made from. */
@@ -110,6 +118,12 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
     readonly noteJournal: (place: string) => Effect.Effect<void, IndexError>
     readonly hasUsedJournal: (place: string) => Effect.Effect<boolean, IndexError>
 
+    readonly followed: Effect.Effect<Followed | undefined, IndexError>
+    /** The items of the ledgers whose keys can change, then and now, and a step that keeps them as the ones last followed. */
+    readonly lists: Effect.Effect<
+      Lists & { readonly keep: (followed: Followed) => Effect.Effect<void, IndexError> },
+      IndexError
+    >
     readonly sources: Effect.Effect<ReadonlyArray<SourceState>, IndexError>
     readonly overview: Effect.Effect<Overview, IndexError>
     /** By priority, then score, then position; `inFileOrder` goes by position alone. */

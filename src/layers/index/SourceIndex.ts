@@ -4,7 +4,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import { Freshness } from "../../services/Call.ts"
 import { Files } from "../../services/Files.ts"
-import { type Overlay, SourceIndex } from "../../services/SourceIndex.ts"
+import { type Followed, type Overlay, SourceIndex } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { NotInitialized, SourceStale } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
@@ -178,6 +178,14 @@ export const SourceIndexLive = Layer.scoped(
           Effect.ensuring(forgetView)
         ),
 
+      followed: Effect.flatMap(open, ({ database }) =>
+        database.query((sql) => sql<Followed>`SELECT sources, revision FROM followed`)
+      ).pipe(Effect.map(([row]) => row)),
+      lists: Effect.gen(function* () {
+        const { readLists } = yield* Effect.promise(() => import("./tables/followed.ts"))
+        const { project, database } = yield* open
+        return yield* parsing(readLists(database, project))
+      }),
       progressBy: (grouping) => Effect.flatMap(open, ({ database }) => progressBy(database, grouping)),
 
       patch: Effect.fnUntraced(function* (source, edit) {

@@ -168,6 +168,7 @@ export const updateSurvey = Effect.fnUntraced(function* <E>(database: Database, 
     sources: statesOf(project, yield* sourceRows(database)),
     profile: project.profile,
     outcomes: yield* overlay.outcomes,
+    doubts: yield* overlay.doubts,
     checkout: (yield* Workspace).checkout,
     now: yield* Clock.currentTimeMillis
   })

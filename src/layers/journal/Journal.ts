@@ -13,6 +13,7 @@ import type { JournalDatabase } from "./engines/engine.ts"
 import { type Server, serverIn } from "./engines/setting.ts"
 import { openJournalFile } from "./engines/sqlite-file.ts"
 import { makeJournal } from "./store.ts"
+import { withTaskNames } from "./task-names.ts"
 import { upkeepOf } from "./upkeep.ts"
 
 const journalOn = (opening: Effect.Effect<JournalDatabase, Storage, SourceIndex | Workspace | Scope.Scope>) =>
@@ -21,11 +22,13 @@ const journalOn = (opening: Effect.Effect<JournalDatabase, Storage, SourceIndex 
     // Left to itself it would load Web Crypto.
     const ulid = monotonicFactory(() => randomInt(32) / 32)
     const open = yield* perCall(Effect.provide(opening, services))
-    return makeJournal(open, {
-      now: Effect.flatMap(open, ({ now }) => now),
-      newId: Effect.map(Clock.currentTimeMillis, ulid),
-      upkeep: upkeepOf(open, (yield* Workspace).journalFile)
-    })
+    return yield* withTaskNames(
+      makeJournal(open, {
+        now: Effect.flatMap(open, ({ now }) => now),
+        newId: Effect.map(Clock.currentTimeMillis, ulid),
+        upkeep: upkeepOf(open, (yield* Workspace).journalFile)
+      })
+    )
   })
 
 const inFile = Effect.gen(function* () {

@@ -7,6 +7,7 @@ import * as Schema from "effect/Schema"
 import { type EventFilter, type Heartbeat, Journal, type RecordFilter, Transaction } from "../../services/Journal.ts"
 import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
 import { Storage } from "../../services/domain/errors.ts"
+import { taskNamesOf } from "../../services/domain/identity/placements.ts"
 import type { OnBranch } from "../../services/domain/ids.ts"
 import { type EventDraft, eventVersion, JournalEvent } from "../../services/domain/journal/events.ts"
 import { type Put, type RecordKind, recordKinds } from "../../services/domain/journal/records.ts"
@@ -243,6 +244,10 @@ export const makeJournal = <E extends Storage>(
         )
       ),
 
+    taskNames: Effect.succeed(taskNamesOf([])),
+    tasks: query(
+      (sql) => sql<{ work: string }>`SELECT DISTINCT work FROM ${sql("events")} WHERE work IS NOT NULL`
+    ).pipe(Effect.map((rows) => rows.map(({ work }) => work))),
     tally: (filter) =>
       query(
         (sql) => sql<{ type: string; total: number }>`

@@ -3,7 +3,9 @@ import * as Schema from "effect/Schema"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { abridge, type Organization } from "../../../services/domain/organization/report.ts"
+import { identifyCommands } from "../../../services/domain/planning/transitions.ts"
 import { WorkStatus } from "../../../services/domain/sources/facts.ts"
+import { openDoubts } from "../../core/project/identity.ts"
 import { findGoalKey, findWork, keyWord } from "../../core/project/lookup.ts"
 import { reportOn } from "../../core/project/organization.ts"
 import { type OpenQueue, openQueues } from "../../core/project/queues.ts"
@@ -31,10 +33,12 @@ const countByStatus = Effect.fnUntraced(function* (scope: WorkFilter) {
 const advice = (
   { state }: Organization,
   asking: string | null | undefined,
+  unclear: string | undefined,
   startable: boolean
 ): readonly [string, string] => {
   if (state === "source_unreadable") return ["A source cannot be read", "awr source list"]
   if (asking) return ["A question waits for the user", `awr answer ${keyWord(asking)} TEXT`]
+  if (unclear) return ["An edited item may be a known task", identifyCommands(unclear)]
   return startable
     ? ["Work is under way or free to start", "awr start"]
     : ["No work can be started", "awr intake inspect"]
@@ -67,7 +71,12 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
   const suggested = yield* firstFree(branchId, scope)
   const organization = yield* reportOn(snapshot, input)
   const [question] = yield* openQuestions(branchId)
-  const [when, next_action] = advice(organization, question?.work, suggested !== undefined || current.total > 0)
+  const [when, next_action] = advice(
+    organization,
+    question?.work,
+    (yield* openDoubts)[0]?.key,
+    suggested !== undefined || current.total > 0
+  )
   const events = yield* (yield* Journal).events({ limit: view === "full" ? 20 : pageSizes[view] })
   return {
     ...queryResult(snapshot),

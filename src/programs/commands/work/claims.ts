@@ -1,10 +1,20 @@
 import * as Schema from "effect/Schema"
-import { callerFields, text, ttlMs, workKey, writeFields, writtenFields } from "../../../services/domain/fields.ts"
+import {
+  callerFields,
+  lenientWriteFields,
+  required,
+  text,
+  ttlMs,
+  workKey,
+  writeFields,
+  writtenFields
+} from "../../../services/domain/fields.ts"
 import { Checkpoint, Claim } from "../../../services/domain/journal/records.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { keyWord } from "../../core/project/lookup.ts"
 import { acquireClaim, handOffWork, releaseClaim } from "../../core/sessions/claims.ts"
+import { identifyWork } from "../../core/sessions/identify.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 
 const common = { work: workKey, ...callerFields, ...writeFields }
@@ -63,3 +73,21 @@ const handoff = defineOperation({
 })
 
 export const claimOperations = [claim, release, handoff]
+
+export const workIdentify = defineOperation({
+  name: "work identify",
+  description: "Say whether an edited item is the task that AWR knew, or a new one",
+  cli: { positionals: ["work", "as"], example: "awr work identify CART-2 same" },
+  input: Schema.Struct({
+    work: workKey,
+    as: required(Schema.Literal("same", "new"), "same keeps the earlier task's holder and history"),
+    ...lenientWriteFields
+  }),
+  output: Schema.Struct({ ...writtenFields, work: Schema.String, as: Schema.String, earlier_title: Schema.String }),
+  handler: identifyWork,
+  render: ({ work, as, earlier_title }) =>
+    lines(
+      `${shortKey(work)} is ${as === "same" ? "" : "not "}the task that was called "${earlier_title}".`,
+      next(`awr work show ${keyWord(work)}`)
+    )
+})

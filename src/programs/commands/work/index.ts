@@ -1,5 +1,5 @@
 import { workHistory } from "../../views/history.ts"
-import { claimOperations } from "./claims.ts"
+import { claimOperations, workIdentify } from "./claims.ts"
 import { completionOperations } from "./completion.ts"
 import { workGraph } from "./graph.ts"
 import { workList } from "./list.ts"
@@ -15,6 +15,7 @@ export const operations = [
   workCreate,
   workEdit,
   ...claimOperations,
+  workIdentify,
   ...transitionOperations,
   ...completionOperations,
   workPrepare,

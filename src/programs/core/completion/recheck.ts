@@ -10,6 +10,7 @@ import { type FoundGap, sampleGaps } from "../../../services/domain/organization
 import type { Verification } from "../../../services/domain/organization/state.ts"
 import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import { originOf, type Work } from "../../../services/domain/sources/projection.ts"
+import { placementOf } from "../project/identity.ts"
 import { checkEvidence } from "./reports.ts"
 
 export const verifyCompleted = Effect.fnUntraced(function* (
@@ -26,7 +27,8 @@ export const verifyCompleted = Effect.fnUntraced(function* (
     const listed = (locator: string) => work.evidence.some((it) => it.locator === locator)
     const records = current.filter((it) => it.work === work.external_key || (it.work === null && listed(it.locator)))
     if (records.length === 0) return failed("has no evidence at this source SHA")
-    const demand = { work: work.external_key, source_sha, branch, level: levelNeeded(work.evidence_level) }
+    const formerKeys = (yield* placementOf(work.external_key))?.former_keys
+    const demand = { work: work.external_key, formerKeys, source_sha, branch, level: levelNeeded(work.evidence_level) }
     const reports: Array<Report> = []
     let refused: Error | undefined
     for (const evidence of records) {

@@ -85,7 +85,14 @@ export const checkEvidence = Effect.fnUntraced(function* (
   spend(bytes.length)
   yield* refuseIf(hashGate(evidence, sha256(bytes)))
   const report = yield* decodeReport(locator, bytes)
-  yield* refuseIf(agreementGate(report, evidence, demand.work, yield* latestNow))
+  yield* refuseIf(
+    agreementGate(
+      report,
+      evidence,
+      demand.formerKeys?.includes(report.work_item) ? report.work_item : demand.work,
+      yield* latestNow
+    )
+  )
   yield* refuseIf(checksGate(report, criteria))
   return report
 })

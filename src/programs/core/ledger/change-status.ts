@@ -17,6 +17,7 @@ import { Text, type WorkStatus } from "../../../services/domain/sources/facts.ts
 import type { Project, Source } from "../../../services/domain/sources/manifest.ts"
 import { lineOf, type Work } from "../../../services/domain/sources/projection.ts"
 import { holdingOf } from "../sessions/holdings.ts"
+import { anchorOf } from "../sessions/lifecycle.ts"
 import { openQuestions } from "../sessions/questions.ts"
 import { writableLedger } from "../writes/proposals.ts"
 
@@ -71,6 +72,7 @@ const outcomeOf = Effect.fnUntraced(function* ({ work, changes, reason, basis }:
     recorded_in: written || (work.status === status && work.pending === null) ? [checkout] : [],
     basis: basis ?? null,
     criteria: status === "completed" ? criteriaHash(work) : null,
+    anchor: anchorOf(work),
     at: yield* journal.now
   }
   return [put("outcome", outcome)]

@@ -1,9 +1,11 @@
 // The first step of every operation: bring the index and the journal in line with the files.
+import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Freshness } from "../../../services/Call.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
 import { placeOf, SourceFault } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { Diagnostic } from "../../../services/domain/sources/facts.ts"
@@ -11,20 +13,31 @@ import { isAuthority } from "../../../services/domain/sources/projection.ts"
 import { plural } from "../../../services/domain/text/wording.ts"
 import { refuseLostJournal, rememberJournal } from "../journal/loss.ts"
 import { pendingProposals, settleByHash } from "../writes/proposals.ts"
-import { markSources, unmarkedSources } from "./source-marks.ts"
+import { followIdentities, isFollowingDue, openDoubts, outcomesAsWorded } from "./identity.ts"
+import { compareMarks, markSources } from "./source-marks.ts"
 
-export const journalOverlay = Effect.map(Journal, (journal) => ({
-  stamp: journal.stamp("outcome"),
-  outcomes: journal.list("outcome", { open: true }),
-  remembered: Effect.map(
-    Effect.all([
-      journal.list("outcome", { open: true }),
-      journal.list("claim", { open: true }),
-      journal.list("parking", { open: true })
-    ]),
-    ([outcomes, ...taken]) => [...outcomes.map(({ id }) => id), ...taken.flat().map(({ work }) => work)]
-  )
-}))
+/** Changes whenever the journal has something new to say of where work stands. */
+export const overlayStamp = Effect.flatMap(Journal, ({ stamp }) =>
+  Effect.zipWith(stamp("outcome"), stamp("placement"), (a, b) => a + b)
+)
+
+export const journalOverlay = Effect.map(Effect.all([Journal, Workspace]), ([journal, workspace]) => {
+  const provided = Effect.provide(Context.make(Journal, journal).pipe(Context.add(Workspace, workspace)))
+  return {
+    stamp: provided(overlayStamp),
+    // Another process may have followed a task since the call last read the names.
+    outcomes: Effect.zipRight(journal.taskNames, provided(outcomesAsWorded)),
+    doubts: provided(openDoubts),
+    remembered: Effect.map(
+      Effect.all([
+        journal.list("outcome", { open: true }),
+        journal.list("claim", { open: true }),
+        journal.list("parking", { open: true })
+      ]),
+      ([outcomes, ...taken]) => [...outcomes.map(({ id }) => id), ...taken.flat().map(({ work }) => work)]
+    )
+  }
+})
 
 export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boolean; force?: boolean } = {}) {
   const index = yield* SourceIndex
@@ -33,17 +46,25 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
   const overlay = yield* journalOverlay
   const basis = options.cached ? ("cached" as const) : yield* Freshness
 
-  const stamp = basis === "source_refresh" ? yield* overlay.stamp : ""
+  let stamp = basis === "source_refresh" ? yield* overlay.stamp : ""
   const { reread } = options.cached ? { reread: [] } : yield* index.refresh(overlay, options)
-  const unmarked = yield* unmarkedSources
+  const { unmarked, isShared } = yield* compareMarks
+  yield* journal.taskNames
   if (unmarked.length > 0) yield* refuseLostJournal
-  if (basis === "source_refresh" && (unmarked.length > 0 || (yield* pendingProposals).length > 0)) {
+  const isBehind =
+    basis === "source_refresh" &&
+    (unmarked.length > 0 || (yield* pendingProposals).length > 0 || (yield* isFollowingDue(isShared)))
+  if (isBehind) {
     // Writers hold this lock from intent to outcome, so whatever is still pending under it has lost its writer.
     yield* index.exclusively(
       Effect.gen(function* () {
         const settled = yield* Effect.forEach(yield* pendingProposals, settleByHash)
         if (settled.length > 0) yield* index.refresh(overlay)
-        yield* markSources
+        const { hasMoved, keep } = yield* journal.transact(Effect.zipLeft(followIdentities(isShared), markSources))
+        yield* keep
+        if (!hasMoved) return
+        stamp = yield* overlay.stamp
+        yield* index.refresh(overlay)
       })
     )
   }
@@ -54,6 +75,8 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
     reread,
     /** The outcomes that it has taken into account, at the least. */
     stamp,
+    /** Other checkouts use the journal too. */
+    isShared,
     sources: yield* index.sources,
     overview: yield* index.overview,
     revision: yield* journal.revision

@@ -13,17 +13,19 @@ import { someOf } from "../../../services/domain/text/wording.ts"
 const manifestId = "manifest"
 
 /** Gives the index the journal's source revisions, and returns the sources that the journal has yet to hear of. */
-export const unmarkedSources = Effect.gen(function* () {
+export const compareMarks = Effect.gen(function* () {
   const index = yield* SourceIndex
-  const marks = yield* (yield* Journal).list("source", { key: (yield* Workspace).checkout })
+  const journal = yield* Journal
+  const marks = yield* journal.list("source", { key: (yield* Workspace).checkout })
   yield* index.noteRevisions(new Map(marks.map((mark) => [mark.source_id, mark.source_revision])))
   const manifest = { id: manifestId, path: manifestPath, fingerprint: `sha256:${hashOf(yield* index.project)}` }
-  return [manifest, ...(yield* index.sources)].flatMap(({ id, path, fingerprint }) => {
+  const unmarked = [manifest, ...(yield* index.sources)].flatMap(({ id, path, fingerprint }) => {
     const mark = marks.find(({ source_id }) => source_id === id)
     return fingerprint === null || fingerprint === mark?.fingerprint
       ? []
       : [{ id, path, fingerprint, source_revision: (mark?.source_revision ?? 0) + 1 }]
   })
+  return { unmarked, isShared: (yield* journal.count("source")) > marks.length }
 })
 
 /** Outcomes that this checkout's ledger has just come to agree with. From now on the ledger decides. */
@@ -41,44 +43,41 @@ const outcomesNowRecorded = Effect.fnUntraced(function* (changes: ReadonlyArray<
     .map((outcome) => put("outcome", { ...outcome, recorded_in: [...outcome.recorded_in, checkout] }))
 })
 
-/** Call it under the index's lock, so that the changes it reads belong to the fingerprints it records. */
+/** Call it in a transaction under the index's lock, so that the changes it reads belong to the fingerprints it records. */
 export const markSources = Effect.gen(function* () {
   const journal = yield* Journal
   const index = yield* SourceIndex
   const { checkout } = yield* Workspace
-  const unmarked = yield* unmarkedSources
+  const { unmarked } = yield* compareMarks
   if (unmarked.length === 0) return
 
   const edited = unmarked.filter(({ source_revision }) => source_revision > 1)
   const changes = [...new Set((yield* Effect.forEach(edited, ({ id }) => index.changes(id))).flat())]
-  yield* journal.transact(
-    Effect.gen(function* () {
-      const changed_at = (yield* journal.revision) + 1
-      const revisions = new Map((yield* journal.list("fact", { ids: changes })).map((it) => [it.id, it.revision]))
-      const paths = (edited.length > 0 ? edited : unmarked).map(({ path }) => path)
-      yield* journal.record({
-        event_type: edited.length > 0 ? "source.changed" : "source.registered",
-        summary: `${edited.length > 0 ? "Changed" : "Registered"}: ${someOf(paths)}`,
-        importance: "low",
-        payload: { checkout, sources: paths, changed_entities: changes.slice(0, limits.sample), count: changes.length },
-        puts: [
-          ...unmarked.map(({ id, fingerprint, source_revision }) =>
-            put("source", {
-              id: `${checkout}/${id}`,
-              checkout,
-              source_id: id,
-              fingerprint,
-              source_revision,
-              changed_at
-            })
-          ),
-          ...changes.map((id) => put("fact", { id, revision: (revisions.get(id) ?? 1) + 1, changed_at })),
-          ...(yield* outcomesNowRecorded(changes))
-        ]
-      })
-    })
-  )
-  yield* unmarkedSources
+
+  const changed_at = (yield* journal.revision) + 1
+  const revisions = new Map((yield* journal.list("fact", { ids: changes })).map((it) => [it.id, it.revision]))
+  const paths = (edited.length > 0 ? edited : unmarked).map(({ path }) => path)
+  yield* journal.record({
+    event_type: edited.length > 0 ? "source.changed" : "source.registered",
+    summary: `${edited.length > 0 ? "Changed" : "Registered"}: ${someOf(paths)}`,
+    importance: "low",
+    payload: { checkout, sources: paths, changed_entities: changes.slice(0, limits.sample), count: changes.length },
+    puts: [
+      ...unmarked.map(({ id, fingerprint, source_revision }) =>
+        put("source", {
+          id: `${checkout}/${id}`,
+          checkout,
+          source_id: id,
+          fingerprint,
+          source_revision,
+          changed_at
+        })
+      ),
+      ...changes.map((id) => put("fact", { id, revision: (revisions.get(id) ?? 1) + 1, changed_at })),
+      ...(yield* outcomesNowRecorded(changes))
+    ]
+  })
+  yield* compareMarks
 })
 
 /** Adds each fact's own revision, which the journal keeps so that it outlives the index. */

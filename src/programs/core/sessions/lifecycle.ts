@@ -12,7 +12,7 @@ import {
   sessionStarted
 } from "../../../services/domain/journal/claims.ts"
 import { bySession } from "../../../services/domain/journal/events.ts"
-import { type Claim, put, type Session } from "../../../services/domain/journal/records.ts"
+import { type Anchor, type Claim, put, type Session } from "../../../services/domain/journal/records.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
 import { workOf } from "../project/lookup.ts"
 import { actingSession, type CallerInput } from "./caller.ts"
@@ -21,10 +21,15 @@ import { holdingOf } from "./holdings.ts"
 export type Opening = Pick<Session, "agent_id" | "caller" | "branch_id"> &
   Partial<Pick<Session, "provider" | "model" | "predecessor_id">>
 
-export const boundTo = ({ external_key, title, source_ref }: Work) => ({
-  work: external_key,
-  anchor: { title, path: source_ref.path, line: source_ref.start_line }
+export const anchorOf = ({ external_key: key, title, section, source_ref }: Work): Anchor => ({
+  title,
+  path: source_ref.path,
+  line: source_ref.start_line,
+  key,
+  section
 })
+
+export const boundTo = (work: Work) => ({ work: work.external_key, anchor: anchorOf(work) })
 
 export const openSession = Effect.fnUntraced(function* (opening: Opening, work: Work | undefined) {
   const journal = yield* Journal

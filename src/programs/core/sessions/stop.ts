@@ -10,6 +10,7 @@ import { workOf } from "../project/lookup.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 import { commitToLedger } from "../writes/commit.ts"
 import { actingSession, type CallerInput } from "./caller.ts"
+import { dropDoubts } from "./identify.ts"
 import { endSession, refuseIfDisplaced } from "./lifecycle.ts"
 
 type StopRequest = CallerInput & { readonly blocked?: string; readonly cancel?: boolean }
@@ -36,6 +37,7 @@ const decide = Effect.fnUntraced(function* (input: StopRequest, { project }: Sna
     const park =
       work !== undefined && work.queue !== "closed" && (situation?.holding?.session.id ?? session.id) === session.id
     yield* endSession(session, { status: "ended", why: "stopped", park })
+    if (session.work && !work) yield* dropDoubts(session.work)
     return { result: stopped(park ? "parked" : "left") }
   }
   if (!work || !situation) {

@@ -10,7 +10,8 @@ import { writtenFields } from "../../../services/domain/fields.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proposal } from "../../../services/domain/journal/records.ts"
-import { queryResult, type Snapshot, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
+import { isFollowingDue } from "../project/identity.ts"
+import { overlayStamp, queryResult, type Snapshot, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
 import { writeMayApply } from "./outcome.ts"
 import { applyProposal, recordProposal, type WriteIntent } from "./proposals.ts"
 
@@ -118,8 +119,11 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
       const earlier = yield* firstAnswer<Written<Result>>(keys)
       if (earlier !== undefined) return { output: earlier }
 
-      // Another checkout may have completed work between the refresh and this transaction.
-      const snapshot = refreshed.stamp === (yield* journal.stamp("outcome")) ? refreshed : yield* takeSnapshot()
+      // Another checkout may have taken or completed work between the refresh and this transaction.
+      const isOutdated =
+        refreshed.stamp !== (yield* overlayStamp) ||
+        (refreshed.isShared && refreshed.revision !== (yield* journal.revision) && (yield* isFollowingDue(true)))
+      const snapshot = isOutdated ? yield* takeSnapshot() : refreshed
       if (!request.despiteFaults) yield* unreadableSource(queryResult(snapshot)) ?? Effect.void
       const { expected_revision: expected } = request.input
       const actual = yield* journal.revision
@@ -137,7 +141,7 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
   )
   if (!decided.pending) {
     // Leaves the index current for readers that may not write it.
-    if (decided.stamp !== undefined && decided.stamp !== (yield* journal.stamp("outcome"))) yield* takeSnapshot()
+    if (decided.stamp !== undefined && decided.stamp !== (yield* overlayStamp)) yield* takeSnapshot()
     return decided.output
   }
 

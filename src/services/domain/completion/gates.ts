@@ -31,6 +31,8 @@ export const criteriaGate = (criteria: ReadonlyArray<string>, { acceptance }: Co
 
 export interface Demand {
   readonly work: string
+  /** What the work was called before it was renumbered or reworded, as an earlier report may call it. */
+  readonly formerKeys?: ReadonlyArray<string> | undefined
   readonly source_sha: string
   readonly branch: OnBranch
   readonly level: EvidenceLevel

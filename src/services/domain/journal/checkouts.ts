@@ -23,6 +23,10 @@ export const withCheckouts = ({ kind, record }: Put, rename: (checkout: string) 
       const checkout = rename(record.checkout)
       return [put(kind, { ...record, checkout, id: `${checkout}/${record.source_id}` })]
     }
+    case "placement": {
+      const checkout = rename(record.checkout)
+      return [put(kind, { ...record, checkout, id: `${checkout}/${record.task}` })]
+    }
     case "branch_choice":
       return [put(kind, { ...record, id: rename(record.id) })]
     default:

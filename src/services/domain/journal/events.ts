@@ -44,7 +44,7 @@ export type OwnEventType =
   | `migration.${"fixture_drill_ok" | "applied" | "actor_classified" | "session_imported" | "checkpoint_imported"}`
   | `proposal.${"created" | "applied" | "conflict" | "failed" | "keys_reserved" | "recovered"}`
   | `session.${"started" | "resumed" | "moved" | "ended" | "repaired"}`
-  | `source.${"registered" | "changed" | "journal_moved"}`
+  | `source.${"registered" | "changed" | "followed" | "journal_moved"}`
   | `wait.${"opened" | "answered" | "cancelled"}`
   | `work.${(typeof workEvents)[number]}`
 

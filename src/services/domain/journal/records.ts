@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema"
 import { Compaction } from "../hosts/compaction.ts"
 import { Conversation } from "../hosts/conversations.ts"
+import { bearsOnReading, Placement } from "../identity/placements.ts"
 import {
   BranchId,
   CheckpointId,
@@ -28,6 +29,16 @@ export type Caller = typeof Caller.Type
 
 export const callerKey = ({ kind, name }: Caller) => `${kind}:${name}`
 
+/** An item as it was at the time: enough to recognize it after its line is reworded or renumbered. */
+export const Anchor = Schema.Struct({
+  title: Schema.String,
+  path: Schema.String,
+  line: Schema.Number,
+  key: Schema.optional(Schema.String),
+  section: Schema.optional(Text)
+})
+export type Anchor = typeof Anchor.Type
+
 export const Session = Schema.Struct({
   id: SessionId,
   agent_id: Schema.String,
@@ -36,8 +47,7 @@ export const Session = Schema.Struct({
   caller: Caller,
   checkout: Schema.String,
   work: MaybeWork,
-  /** The item as it was when the session began: enough to recognize it after its line is reworded. */
-  anchor: Schema.NullOr(Schema.Struct({ title: Schema.String, path: Schema.String, line: Schema.Number })),
+  anchor: Schema.NullOr(Anchor),
   branch_id: MaybeBranch,
   status: Schema.Literal("active", "ended", "interrupted", "incomplete"),
   predecessor_id: MaybeSession,
@@ -193,6 +203,7 @@ export const Outcome = Schema.Struct({
   basis: Schema.NullOr(Schema.Literal("verified", "user_confirmation", "business_check")),
   /** A hash of the criteria that were met. */
   criteria: Text,
+  anchor: Schema.optional(Anchor),
   at: Time
 })
 export type Outcome = typeof Outcome.Type
@@ -262,7 +273,8 @@ const kinds = {
   reservation: kind(Reservation, () => ({})),
   outcome: kind(Outcome, ({ id, state }) => ({ work: id, open: state !== "withdrawn" })),
   source: kind(SourceMark, ({ checkout }) => ({ key: checkout })),
-  fact: kind(FactRevision, () => ({}))
+  fact: kind(FactRevision, () => ({})),
+  placement: kind(Placement, (placement) => ({ key: placement.checkout, open: bearsOnReading(placement) }))
 }
 
 export type RecordKind = keyof typeof kinds

@@ -8,6 +8,7 @@ import type { WorkStatus } from "../sources/facts.ts"
 import {
   isAboutDependency,
   isAboutOrder,
+  isIdentityDoubt,
   isOnlyOutOfTurn,
   isWorkable,
   lineOf,
@@ -143,10 +144,13 @@ export const decideTransition = (action: Action, situation: Situation, given: Gi
   return Either.right(changes)
 }
 
+export const identifyCommands = (key: string) => `awr work identify ${shellWord(shortKey(key))} same, or new`
+
 const hintToFree = (work: Work) => {
   const orOther = "see what is free: awr ready"
   if (work.withheld && work.queue !== "closed")
     return "Take the value out of that line. For the details: awr source list"
+  if (work.obstacles.some(isIdentityDoubt)) return `Say which: ${identifyCommands(work.external_key)}`
   if (work.archived) return `Archived work is only read. To ${orOther}`
   if (work.status === "unknown" && work.raw_status) {
     return `Say what the word means, for example: awr init --status-map ${shellWord(`${work.raw_status}=planned`)} --accept`

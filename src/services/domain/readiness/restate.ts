@@ -23,7 +23,7 @@ export const restate = (before: Outline, after: Outline, old: Standing, overview
   const calm = isWorkable(before.status) && isWorkable(after.status) && bearing(before) === bearing(after)
   const scheduled =
     after.step !== undefined ||
-    old.obstacles.some(({ code }) => ["deferred", "parent_halted", "parts_open"].includes(code))
+    old.obstacles.some(({ code }) => ["deferred", "identity_unclear", "parent_halted", "parts_open"].includes(code))
   if (!calm || scheduled || old.pending !== null || old.queue === "closed" || Object.keys(overview.clashes).length > 0)
     return undefined
 

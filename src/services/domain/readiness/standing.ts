@@ -1,7 +1,9 @@
 // Where one work item stands: what its ledger says, corrected by what the journal knows.
+import type { Doubt } from "../identity/placements.ts"
 import type { Outcome } from "../journal/records.ts"
 import type { WorkStatus } from "../sources/facts.ts"
 import { isClosed, type Obstacle, type Queue, type Standing } from "../sources/projection.ts"
+import { clip } from "../text/wording.ts"
 import type { WorkOutline } from "./outline.ts"
 
 export type WorkState = Pick<Standing, "status" | "blocker" | "pending" | "completion">
@@ -52,6 +54,7 @@ const passing: ReadonlyArray<Obstacle["code"]> = [
   "earlier_work_open",
   "parts_open",
   "deferred",
+  "identity_unclear",
   "completed_elsewhere"
 ]
 
@@ -65,3 +68,8 @@ export const queueOf = (status: WorkStatus, obstacles: ReadonlyArray<Obstacle>):
   if (codes.length === 0) return isUnderWay(status) ? "current" : "ready"
   return codes.every((code) => passing.includes(code)) ? "waiting" : "blocked"
 }
+
+export const doubtObstacle = ({ title }: Doubt): Obstacle => ({
+  code: "identity_unclear",
+  detail: `may be the task "${clip(title, 60)}", or a new one`
+})

@@ -1,4 +1,5 @@
 // Readiness and organization for the whole project, worked out once per change and kept in the index.
+import type { Doubt } from "../identity/placements.ts"
 import type { Outcome } from "../journal/records.ts"
 import { limits, tooManyItems } from "../limits.ts"
 import { countBy, type FoundGap, type GapSample, sampleGaps } from "../organization/gaps.ts"
@@ -9,7 +10,15 @@ import { isAboutDependency, isClosed, type SourceState, type Standing } from "..
 import { dependencyObstacles } from "./dependencies.ts"
 import { familiesOf, isOpen } from "./family.ts"
 import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
-import { deferral, isSelectable, ownObstacles, queueOf, type WorkState, workStateOf } from "./standing.ts"
+import {
+  deferral,
+  doubtObstacle,
+  isSelectable,
+  ownObstacles,
+  queueOf,
+  type WorkState,
+  workStateOf
+} from "./standing.ts"
 import { surveyGoals } from "./survey-goals.ts"
 import { turnObstacles } from "./turns.ts"
 
@@ -44,6 +53,7 @@ interface Setting {
   readonly sources: ReadonlyArray<SourceState>
   readonly profile: Profile
   readonly outcomes: ReadonlyArray<Outcome>
+  readonly doubts?: ReadonlyArray<Doubt>
   readonly checkout: string
   readonly now: number
 }
@@ -87,7 +97,7 @@ const standingOf = (
 
 export const survey = <Work extends WorkOutline>(
   outlines: Outlines & { readonly work: ReadonlyArray<Work> },
-  { sources, profile, outcomes, checkout, now }: Setting
+  { sources, profile, outcomes, doubts = [], checkout, now }: Setting
 ) => {
   const { items, clashes } = distinctWork<Work>(outlines.work, sources)
   const fresh = new Set(
@@ -130,7 +140,11 @@ export const survey = <Work extends WorkOutline>(
       ...ownObstacles(work, state, fresh.has(work.origin.source_id)),
       ...obstaclesOf(work.key),
       ...families.obstaclesOf(member),
-      ...deferral(work, now)
+      ...deferral(work, now),
+      ...doubts
+        .filter(({ key }) => key === work.key)
+        .slice(0, 1)
+        .map(doubtObstacle)
     ]
     if (obstacles.length === 0 && isSelectable(state.status)) obstacles.push(...turnOf(work))
     for (const obstacle of obstacles) {

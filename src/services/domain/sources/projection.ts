@@ -108,6 +108,7 @@ export const Obstacle = Schema.Struct({
     "parent_halted",
     "deferred",
     "completed_elsewhere",
+    "identity_unclear",
     "waiting_user"
   ),
   detail: Schema.String
@@ -219,3 +220,5 @@ export const isFromPrimary =
   (sources: ReadonlyArray<SourceState>) =>
   ({ source_ref }: { readonly source_ref: SourceRef }) =>
     sources.some(({ id, role }) => id === source_ref.source_id && role === "primary")
+
+export const isIdentityDoubt = ({ code }: Obstacle) => code === "identity_unclear"

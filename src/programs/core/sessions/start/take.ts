@@ -9,13 +9,14 @@ import { put, type Session } from "../../../../services/domain/journal/records.t
 import { refusalToClaim } from "../../../../services/domain/planning/transitions.ts"
 import { isAboutOrder, shortKey, type Work } from "../../../../services/domain/sources/projection.ts"
 import { findWork, workOf } from "../../project/lookup.ts"
+import { takeSnapshot } from "../../project/snapshot.ts"
 import { findBranch } from "../branches.ts"
 import { type CallerInput, type Identified, identify } from "../caller.ts"
 import { holdingOf } from "../holdings.ts"
+import { carryOver, carryOverOffer, sessionsWithoutWork } from "../identify.ts"
 import { claimWork, endSession, openSession } from "../lifecycle.ts"
 import { findSuccessor, resumeSession } from "../resume.ts"
 import { chooseWork } from "./choice.ts"
-import { carryOver, carryOverOffer, sessionsWithoutWork } from "./reworded.ts"
 
 export interface Taking extends CallerInput {
   readonly work?: string
@@ -61,9 +62,12 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
   const journal = yield* Journal
   const before = yield* identify(input)
   const branch = before.session?.status === "active" ? before.session.branch_id : (yield* findBranch()).id
-  const named = input.work === undefined ? undefined : yield* findWork(input.work)
   const stranded = yield* sessionsWithoutWork(before, branch)
-  if (named && input.carry_over) yield* carryOver(stranded, named)
+  if (input.work !== undefined && input.carry_over) {
+    yield* carryOver(stranded, yield* findWork(input.work))
+    yield* takeSnapshot()
+  }
+  const named = input.work === undefined ? undefined : yield* findWork(input.work)
 
   const who = input.carry_over ? yield* identify(input) : before
   const current = who.session?.status === "active" ? who.session : undefined
