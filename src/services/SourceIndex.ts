@@ -1,3 +1,4 @@
+import type { NonEmptyReadonlyArray } from "effect/Array"
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type {
@@ -12,7 +13,7 @@ import type {
 } from "./domain/errors.ts"
 import type { Doubt, Lists } from "./domain/identity/placements.ts"
 import type { Outcome } from "./domain/journal/records.ts"
-import type { LedgerEdit } from "./domain/planning/ledger-edit.ts"
+import type { FilePatch, LedgerEdit, PlannedItem, WorkChanges } from "./domain/planning/ledger-edit.ts"
 import type { Overview } from "./domain/readiness/survey.ts"
 import type { Facts, WorkStatus } from "./domain/sources/facts.ts"
 import type { Manifest, Project, Source } from "./domain/sources/manifest.ts"
@@ -37,6 +38,8 @@ export interface WorkFilter {
   readonly spelledId?: string
   readonly except?: ReadonlyArray<string>
   readonly status?: WorkStatus
+  /** The journal has its ending, and this checkout's ledger does not. */
+  readonly unwritten?: true
   readonly queues?: ReadonlyArray<Queue>
   readonly executable?: true
   readonly rankBelow?: number
@@ -69,13 +72,14 @@ export interface Followed {
   readonly revision: number
 }
 
-/** A ledger's next text, pinned to the text that it was made from. */
 export interface Patch {
   readonly source: Source
-  readonly before: string
-  readonly after: string
-  readonly previous: string
-  readonly text: string
+  /** Several only where each new item has a file of its own. */
+  readonly files: NonEmptyReadonlyArray<FilePatch>
+  /** The changes that the format has no place for, and that are left out. */
+  readonly unheld: ReadonlyArray<keyof WorkChanges>
+  /** The key of each new item. */
+  readonly keys: ReadonlyArray<string>
 }
 
 /** The project's own files, projected for queries. The index is disposable: all of it can be rebuilt. */
@@ -153,7 +157,9 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
     readonly exclusively: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | IndexError, R>
     /** Runs `body`, which may refresh and query the index, and then undoes whatever it stored there. */
     readonly withoutKeeping: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | IndexError, R>
-    /** Works out an edit of the indexed text. Writes nothing. */
+    /** The items of a plan that is written as a Markdown checklist. */
+    readonly readPlan: (name: string, text: string) => Effect.Effect<ReadonlyArray<PlannedItem>, SourceFault>
+    /** Works out an edit of the indexed text. Writes nothing. For a ledger that is only read, the refusal has the text to paste. */
     readonly patch: (
       source: Source,
       edit: LedgerEdit

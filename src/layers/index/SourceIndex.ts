@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
@@ -6,7 +7,7 @@ import { Freshness } from "../../services/Call.ts"
 import { Files } from "../../services/Files.ts"
 import { type Followed, type Overlay, SourceIndex } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
-import { NotInitialized, SourceStale } from "../../services/domain/errors.ts"
+import { NotInitialized, SourceFault, SourceStale } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { type Overview, survey, withClashes } from "../../services/domain/readiness/survey.ts"
 import { manifestPath, type Project } from "../../services/domain/sources/manifest.ts"
@@ -188,10 +189,25 @@ export const SourceIndexLive = Layer.scoped(
       }),
       progressBy: (grouping) => Effect.flatMap(open, ({ database }) => progressBy(database, grouping)),
 
+      readPlan: Effect.fnUntraced(function* (path, text) {
+        const { readPlan } = yield* Effect.promise(() => import("../formats/markdown/plan.ts"))
+        return yield* Either.mapLeft(readPlan(text), (fault) => new SourceFault({ path, fault }))
+      }),
       patch: Effect.fnUntraced(function* (source, edit) {
-        const { patchLedger } = yield* Effect.promise(() => import("./patch.ts"))
-        const indexed = (yield* view).sources.find(({ id }) => id === source.id)?.fingerprint ?? null
-        return yield* provide(patchLedger(source, indexed, edit))
+        const [{ patchLedger }, { pieceCache }] = yield* Effect.promise(() =>
+          Promise.all([import("./patch.ts"), import("./tables/pieces.ts")])
+        )
+        const { project, database, sources } = yield* view
+        const [work] = edit._tag === "Update" ? yield* parsing(queries.work({ keys: [edit.key] })) : []
+        return yield* provide(
+          patchLedger(source, edit, {
+            project,
+            fingerprint: sources.find(({ id }) => id === source.id)?.fingerprint ?? null,
+            file: work?.source_ref.path,
+            remembered: work && [work.external_key],
+            cached: (yield* pieceCache(database, source.id)).cached
+          })
+        )
       })
     })
   })

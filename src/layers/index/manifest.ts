@@ -67,8 +67,16 @@ export const projectOf = (root: string, { project, sources, team }: Manifest): E
     const located = yield* Either.all(
       sources.map((entry) =>
         Either.map(pathOf(root, entry), (path) => {
-          const { domain, role, adapter, options = {} } = entry
-          return { id: derivedId("source", domain, path), domain, role, adapter, path, options }
+          const { domain, role, adapter, write, options = {} } = entry
+          return {
+            id: derivedId("source", domain, path),
+            domain,
+            role,
+            adapter,
+            path,
+            options,
+            ...(write !== undefined && { write })
+          }
         })
       )
     )

@@ -1,18 +1,31 @@
+import * as Arr from "effect/Array"
+import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import { Files } from "../../services/Files.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
 import { decodeText } from "../../services/domain/decode.ts"
-import { MutationUnsupported, placeOf, SourceConflict } from "../../services/domain/errors.ts"
+import { MutationUnsupported, placeOf, SourceConflict, SourceFault } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { limits } from "../../services/domain/limits.ts"
+import { addByHand, textToPaste } from "../../services/domain/planning/by-hand.ts"
 import { lineDiff } from "../../services/domain/planning/diff.ts"
-import type { LedgerEdit } from "../../services/domain/planning/ledger-edit.ts"
+import type { FilePatch, LedgerEdit } from "../../services/domain/planning/ledger-edit.ts"
 import { receiptPath } from "../../services/domain/secrets/review.ts"
-import { isWritable, manifestPath, type Source } from "../../services/domain/sources/manifest.ts"
-import { patchYamlLedger } from "../formats/yaml/patch/patch.ts"
+import {
+  adapterTraits,
+  isWritable,
+  manifestPath,
+  type Project,
+  type Source
+} from "../../services/domain/sources/manifest.ts"
+import { ancestors } from "../../services/domain/sources/source-paths.ts"
+import type { SourceText } from "../formats/adapter.ts"
+import { loadPatcher } from "../formats/adapters.ts"
+import { type PatchFault, unverified } from "../formats/patcher.ts"
 import { decodeManifest } from "./manifest.ts"
+import { loadSource } from "./reading/source-files.ts"
 
 const isLocal = Effect.gen(function* () {
   const text = yield* (yield* Files).readText(manifestPath, limits.manifestBytes)
@@ -26,50 +39,104 @@ const leftToUser = (path: string, line: number | null, change: string) =>
     details: { rule: "ledger_read_only", path, line }
   })
 
-export const patchLedger = Effect.fnUntraced(function* (source: Source, indexed: string | null, edit: LedgerEdit) {
-  const { path, domain, options } = source
-  if (!isWritable(source)) {
-    return yield* new MutationUnsupported({
-      message: `AWR only reads ${path}; it writes YAML ledgers alone.`,
-      hint: "Make the edit in that file yourself."
-    })
-  }
+const refusalOf = (path: string, fault: PatchFault) =>
+  new MutationUnsupported({
+    message: `${placeOf(path, fault)}: ${fault.message}`,
+    hint: fault.repair,
+    details: { rule: fault.rule },
+    takesOnlyStatus: fault.takesOnlyStatus
+  })
+
+const refuseReviewed = Effect.fnUntraced(function* ({ path, before }: FilePatch) {
+  if (before === null || Option.isNone(yield* (yield* Files).stat(receiptPath(path, before.replace("sha256:", "")))))
+    return
+  return yield* new MutationUnsupported({
+    message: `${path} is read under a content review, which any write would void.`,
+    hint: "Replace its doubtful values with placeholders, so that it needs no review."
+  })
+})
+
+/** Authorized roots are readable, not writable. A new file's folders may be missing too. */
+const confineWrite = Effect.fnUntraced(function* ({ path }: FilePatch) {
   const files = yield* Files
+  const nearest = yield* Effect.findFirst(ancestors(path), (place) => Effect.map(files.stat(place), Option.isSome))
+  yield* files.confine(Option.getOrElse(nearest, () => "."))
+})
+
+export interface Indexed extends Pick<SourceText, "cached" | "remembered"> {
+  readonly project: Project
+  readonly fingerprint: string | null
+  /** The file of the item that is to change. */
+  readonly file: string | undefined
+}
+
+/** `source` may stand for one list of a pattern. */
+export const patchLedger = Effect.fnUntraced(function* (
+  source: Source,
+  edit: LedgerEdit,
+  { project, file: itemFile, cached, remembered, ...indexed }: Indexed
+) {
+  const { path, domain } = source
+  const whole = project.sources.find(({ id }) => id === source.id) ?? source
   const spared = !path.startsWith(".awr/") && (yield* isLocal)
   if (spared && edit._tag === "Update") {
     const settings = Object.entries(edit.changes).map(([field, value]) => `${field} to ${JSON.stringify(value)}`)
     return yield* leftToUser(path, null, `set ${settings.join(", ")}`)
   }
-  // Authorized roots are readable, not writable.
-  yield* files.confine(path)
-  const bytes = yield* files.read(path, limits.sourceBytes)
-  if (fingerprint(bytes) !== indexed) {
-    return yield* new SourceConflict({ message: `${path} changed a moment ago.`, hint: "Run the command again." })
-  }
-
-  if (Option.isSome(yield* files.stat(receiptPath(path, indexed.replace("sha256:", ""))))) {
+  const load = loadPatcher[source.adapter]
+  if (!load)
     return yield* new MutationUnsupported({
-      message: `${path} is read under a content review, which any write would void.`,
-      hint: "Replace its doubtful values with placeholders, so that it needs no review."
+      message: `AWR cannot write ${path}.`,
+      hint: "Make the change with the tool that keeps it."
     })
-  }
 
-  const previous = yield* decodeText(path, bytes)
-  const bom = bytes.length > Buffer.byteLength(previous) ? "\uFEFF" : ""
-  const patched = yield* Either.mapLeft(
-    patchYamlLedger({ path, text: previous, domain, options }, edit),
-    (fault) =>
-      new MutationUnsupported({
-        message: `${placeOf(path, fault)}: ${fault.message}`,
-        hint: fault.repair,
-        details: { rule: fault.rule },
-        takesOnlyStatus: fault.takesOnlyStatus
-      })
+  const content = yield* Effect.mapError(loadSource(project, whole), (fault) => new SourceFault({ path, fault }))
+  if (content.fingerprint !== indexed.fingerprint)
+    return yield* new SourceConflict({ message: `${path} changed a moment ago.`, hint: "Run the command again." })
+
+  const settings = content.settings && new TextDecoder().decode(content.settings)
+  const only = itemFile ?? (adapterTraits[source.adapter].folder ? undefined : path)
+  const members = content.files.filter((file) => only === undefined || file.path === only)
+  const files = yield* Effect.forEach(members, ({ path, bytes, keyPrefix }) =>
+    Either.map(decodeText(path, bytes), (text) => ({
+      path,
+      text,
+      domain,
+      settings,
+      cached,
+      remembered,
+      bytes,
+      options: keyPrefix === undefined ? whole.options : { ...whole.options, key_prefix: keyPrefix }
+    }))
   )
-  if (spared) {
-    const { line, diff } = lineDiff(previous, patched)
-    return yield* leftToUser(path, line, [`at line ${line},`, ...diff].join("\n"))
+  const ledger = {
+    path,
+    files,
+    settings,
+    options: files[0]?.options ?? source.options,
+    now: yield* Clock.currentTimeMillis
   }
-  const text = bom + patched
-  return { source, before: indexed, after: fingerprint(text), previous: bom + previous, text } satisfies Patch
+  const patcher = yield* Effect.promise(load)
+  const {
+    unheld = [],
+    keys,
+    ...draft
+  } = yield* Either.mapLeft(patcher(ledger, edit), (fault) => refusalOf(only ?? path, fault))
+
+  const changed = (draft.files.length > 0 ? draft.files : files.slice(0, 1)).map(({ path, text }): FilePatch => {
+    const old = files.find((file) => file.path === path)
+    const bom = old && old.bytes.length > Buffer.byteLength(old.text) ? "\uFEFF" : ""
+    return {
+      path,
+      before: old ? fingerprint(old.bytes) : null,
+      after: fingerprint(bom + text),
+      previous: bom + (old?.text ?? ""),
+      text: bom + text
+    }
+  })
+  if (!Arr.isNonEmptyReadonlyArray(changed)) return yield* refusalOf(path, unverified("the ledger has no file"))
+  if (spared) return yield* leftToUser(path, lineDiff(changed[0].previous, changed[0].text).line, textToPaste(changed))
+  if (!isWritable(whole)) return yield* addByHand(path, changed)
+  yield* Effect.forEach(changed, (file) => Effect.zipRight(confineWrite(file), refuseReviewed(file)))
+  return { source, files: changed, unheld, keys } satisfies Patch
 })

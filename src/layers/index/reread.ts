@@ -4,53 +4,20 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import { Files } from "../../services/Files.ts"
 import { Workspace } from "../../services/Workspace.ts"
-import { sha256 } from "../../services/domain/hash.ts"
 import { KiB } from "../../services/domain/limits.ts"
 import { receiptPath } from "../../services/domain/secrets/review.ts"
 import type { Source } from "../../services/domain/sources/manifest.ts"
 import type { SourceState } from "../../services/domain/sources/projection.ts"
 import { byteSize } from "../../services/domain/text/wording.ts"
-import type { PieceCache } from "../formats/adapter.ts"
 import type { Database } from "../sql/database.ts"
 import { parseSource, readState } from "./reading/reading.ts"
 import { type Content, isOneFile } from "./reading/source-files.ts"
+import { pieceCache } from "./tables/pieces.ts"
 import { restateSurvey } from "./tables/restate.ts"
-import { insert, remove } from "./tables/rows.ts"
 import { forgetText, keepText } from "./tables/texts.ts"
 import { storeFacts } from "./tables/writes.ts"
 
 const slowBytes = 256 * KiB
-
-/** Keeps the parsed pieces that the last reading used, by the hash of their text. */
-const pieceCache = Effect.fnUntraced(function* (database: Database, sourceId: string) {
-  const rows = yield* database.query(
-    (sql) => sql<{ name: string; parsed: string }>`SELECT name, parsed FROM pieces WHERE source_id = ${sourceId}`
-  )
-  const stored = new Map(rows.map(({ name, parsed }) => [name, parsed]))
-  const used = new Map<string, string>()
-  const cached: PieceCache = (parse) => (text) => {
-    const name = sourceId + sha256(text)
-    const parsed = stored.get(name) ?? JSON.stringify(parse(text))
-    used.set(name, parsed)
-    return JSON.parse(parsed)
-  }
-  const keep = Effect.suspend(() =>
-    Effect.zipRight(
-      remove(
-        database,
-        "pieces",
-        "name",
-        [...stored.keys()].filter((name) => !used.has(name))
-      ),
-      insert(
-        database,
-        "pieces",
-        [...used].flatMap(([name, parsed]) => (stored.has(name) ? [] : { name, source_id: sourceId, parsed }))
-      )
-    )
-  )
-  return { cached, keep }
-})
 
 const readWhole = Effect.fnUntraced(function* (
   database: Database,

@@ -29,7 +29,7 @@ export interface ToolEntry {
 const caller = "session conversation agent"
 const inSession = `${caller} expected_revision`
 const checkpoint = "context_hash digest next_action open_loops close_loops changed_entities"
-const item = "title summary priority next_action goal acceptance depends_on kind milestone"
+const item = "title summary priority next_action goal acceptance depends_on kind milestone tags"
 const accepting = `accept expected_preview reason ${inSession}`
 
 export const toolTable: Readonly<Record<string, ToolEntry>> = {
@@ -49,6 +49,12 @@ export const toolTable: Readonly<Record<string, ToolEntry>> = {
   stop: { operation: "stop", fields: `blocked cancel ${caller}`, core: "blocked cancel agent", write: "everyday" },
   done: { operation: "done", fields: `checks confirm ${caller}`, core: "checks confirm agent", write: "everyday" },
 
+  add: {
+    operation: "add",
+    fields: `title criteria after parent priority tags plan ledger request_key ${caller}`,
+    core: "title criteria after parent plan agent",
+    write: "everyday"
+  },
   project_status: {
     operation: "status",
     fields: "view work goal milestone queue offset page_size branch source_sha response_view",
@@ -75,7 +81,7 @@ export const toolTable: Readonly<Record<string, ToolEntry>> = {
     fields: "work report evidence_key source_sha level branch"
   },
 
-  work_create: { operation: "work create", fields: `${item} id items ledger ${accepting}`, write: "keyed" },
+  work_create: { operation: "work create", fields: `${item} id parent items ledger ${accepting}`, write: "keyed" },
   work_edit: { operation: "work edit", fields: `work ${item} activate ${accepting}`, write: "keyed" },
   work_transition: {
     operation: {
@@ -87,7 +93,7 @@ export const toolTable: Readonly<Record<string, ToolEntry>> = {
       complete: "work complete"
     },
     description: "Change a work item's status in its ledger. Completing it takes `completion`, from completion_prepare",
-    fields: `work reason next_action summary blocker completion response_view ${inSession}`,
+    fields: `work reason! next_action summary blocker completion response_view ${inSession}!`,
     write: "keyed"
   },
   work_manage: {
@@ -121,7 +127,7 @@ export const toolTable: Readonly<Record<string, ToolEntry>> = {
   session_claim: {
     operation: { acquire: "work claim", release: "work release" },
     description: "Claim a session's work or renew its lease, or give the claim up",
-    fields: `claim ttl_ms ${inSession}`,
+    fields: `claim ttl_ms ${inSession}!`,
     write: "keyed",
     adapter: claimOfSession
   },

@@ -17,6 +17,8 @@ export interface CommandLine<Field extends string = string> {
   readonly flags?: { readonly [Name in Field]?: string | ReadonlyArray<string> }
   /** Fields whose flag names a JSON file, and the folder that its path starts from. */
   readonly files?: { readonly [Name in Field]?: "cwd" | "root" }
+  /** Fields whose flag names a text file, or - for standard input. */
+  readonly textFiles?: ReadonlyArray<Field>
   /** Adds `--input FILE`, a JSON object of fields. A JSON list goes to the field named in `list`. */
   readonly inputFile?: { readonly list?: Field }
   /** The field that is read, as JSON, from standard input. */

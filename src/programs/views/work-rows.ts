@@ -2,6 +2,7 @@ import * as Schema from "effect/Schema"
 import { shortKey } from "../../services/domain/sources/projection.ts"
 import { table } from "../../services/domain/text/layout.ts"
 import { clip } from "../../services/domain/text/wording.ts"
+import type { unwrittenFields } from "../core/ledger/change-status.ts"
 import { WorkRow } from "../core/project/queues.ts"
 import { cutKey, cutText } from "./summary.ts"
 
@@ -40,5 +41,7 @@ export const briefRow = (row: WorkRow): typeof BriefRow.Type => {
   }
 }
 
-export const unwrittenNote = (edit: string | null) =>
-  edit && `The journal has that; the ledger was not written. To match it, edit ${edit}`
+export const unwrittenNote = ({ ledger_edit, ledger_note }: Schema.Struct.Type<typeof unwrittenFields>) => [
+  ledger_edit && `The journal has that; the ledger was not written. To match it, edit ${ledger_edit}`,
+  ledger_note
+]

@@ -54,6 +54,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       except && sql`work.key NOT IN ${among(sql, except)}`,
       status && sql`work.status = ${status}`,
       queues && sql.in("queue", queues),
+      filter.unwritten && sql`standing ->> 'pending' = 'not_in_ledger'`,
       executable && sql`executable = 1`,
       filter.rankBelow && sql`rank < ${filter.rankBelow}`,
       exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,

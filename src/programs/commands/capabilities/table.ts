@@ -15,7 +15,7 @@ const limited = (capability: Capability, ...limitations: ReadonlyArray<string>) 
 /** Part of the protocol, so that asking for it is no mistake, but no command provides it. */
 const unimplemented = by()
 
-const yamlOnly = "Only YAML ledgers are written."
+const needsConsent = "A ledger that is not YAML is written only where the manifest has write = true."
 
 export const capabilityTable: Readonly<Record<string, Capability>> = {
   "source.read": by("source list", "source show --content"),
@@ -50,10 +50,10 @@ export const capabilityTable: Readonly<Record<string, Capability>> = {
   "completion.user_confirmation": limited(by("done --confirm"), "The work must fall under an ordinary policy."),
   "mutation.yaml.record": by("work progress"),
   "mutation.yaml.lossless_fields": by("work edit --accept"),
-  "mutation.work.create": limited(by("work create --accept"), yamlOnly),
-  "mutation.work.activate_draft": limited(by("work edit --activate"), yamlOnly),
+  "mutation.work.create": limited(by("work create --accept"), needsConsent),
+  "mutation.work.activate_draft": limited(by("work edit --activate"), needsConsent),
   "mutation.work.archive": unimplemented,
-  "mutation.markdown": unimplemented,
+  "mutation.markdown": limited(by("init --allow-writes", "work edit --accept"), needsConsent),
   "mutation.markdown.document": unimplemented,
   "mutation.human_save": unimplemented,
   "mutation.ai_apply": unimplemented,

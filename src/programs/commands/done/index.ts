@@ -42,11 +42,11 @@ const done = defineOperation({
     next_work: Schema.NullOr(Brief)
   }),
   handler: finishWork,
-  render: ({ work, evidence, title_is_criterion, ledger_edit, next_work }) =>
+  render: ({ work, evidence, title_is_criterion, next_work, ...output }) =>
     lines(
       `${shortKey(work.external_key)} is completed, ${evidence ? `verified by: ${clip(evidence.command ?? "")}` : "on a confirmation; that does not count as verified."}`,
       evidence && title_is_criterion && "It has no criteria, so its title served as the one.",
-      unwrittenNote(ledger_edit),
+      unwrittenNote(output),
       next(
         next_work
           ? `awr start takes ${shortKey(next_work.external_key)}, ${clip(next_work.title, 60)}`

@@ -29,13 +29,14 @@ const contents = ({ counts, statuses, fault, adapter }: Understood) => {
   return [tally.length > 0 ? `${first} (${tally.join(", ")})` : first, ...rest].join(", ")
 }
 
-const sourceLines = ({ sources, generated_files }: Preview, withTitles: boolean) => {
+const sourceLines = ({ sources, generated_files, manifest }: Preview, withTitles: boolean) => {
   const shown = sources.slice(0, mostSources)
   const rows = table(
     shown.map((source) => [
       source.domain,
       source.path + (source.path in generated_files ? " (new)" : ""),
-      contents(source)
+      contents(source),
+      manifest.sources.some(({ path, write }) => write && path === source.path) ? "AWR may write to it" : null
     ])
   )
   const indent = " ".repeat(4 + Math.max(...shown.map(({ domain }) => domain.length)))
@@ -116,7 +117,7 @@ const renderUpdate = (preview: Preview, changed: ReadonlyArray<string>, input: I
       : input.accept
         ? `Updated ${manifestPath}.`
         : `Preview of an update to ${manifestPath}; nothing was written.`,
-    section("New or mapped anew", sourceLines(news, isPreview)),
+    section("New or changed", sourceLines(news, isPreview)),
     passedOverLines(preview),
     section("Skipped or doubtful", skippedLines(news)),
     isPreview &&

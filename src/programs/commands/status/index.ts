@@ -5,6 +5,7 @@ import { SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
 import { abridge, type Organization } from "../../../services/domain/organization/report.ts"
 import { identifyCommands } from "../../../services/domain/planning/transitions.ts"
 import { WorkStatus } from "../../../services/domain/sources/facts.ts"
+import { isWritable } from "../../../services/domain/sources/manifest.ts"
 import { openDoubts } from "../../core/project/identity.ts"
 import { findGoalKey, findWork, keyWord } from "../../core/project/lookup.ts"
 import { reportOn } from "../../core/project/organization.ts"
@@ -103,6 +104,11 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
       work
     })),
     pending_operations: (yield* pendingProposals).map(({ id, action, work, path }) => ({ id, action, work, path })),
+    unwritten_completions:
+      snapshot.overview.notInLedger > 0
+        ? yield* (yield* SourceIndex).countWork({ status: "completed", unwritten: true })
+        : 0,
+    writes_allowed: sources.every((source) => source.domain !== "ledger" || isWritable(source)),
     new_sources: yield* newSources([...sources.map(({ path }) => path), ...passedOver]),
     omissions: { current: current.omitted, ready: ready.omitted, waiting: waiting.omitted, blocked: blocked.omitted }
   } satisfies typeof StatusReport.Type

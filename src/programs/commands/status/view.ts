@@ -4,8 +4,9 @@ import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proposal } from "../../../services/domain/journal/records.ts"
 import { Organization } from "../../../services/domain/organization/report.ts"
 import { Text, Texts, WorkStatus } from "../../../services/domain/sources/facts.ts"
+import { allowWrites } from "../../../services/domain/sources/manifest.ts"
 import { lines, next, section } from "../../../services/domain/text/layout.ts"
-import { someOf } from "../../../services/domain/text/wording.ts"
+import { plural, someOf } from "../../../services/domain/text/wording.ts"
 import { OpenQueue, WorkRow } from "../../core/project/queues.ts"
 import { queryFields, sourceNotes } from "../../core/project/snapshot.ts"
 import { organizationLines } from "../../views/organization.ts"
@@ -56,7 +57,11 @@ export const StatusReport = Schema.Struct({
   pending_operations: Schema.Array(Proposal.pick("id", "action", "work", "path")),
   omissions: Tally,
   /** What `awr init --update` would offer to read. */
-  new_sources: Texts
+  new_sources: Texts,
+  /** The completions that `awr source sync` would write. */
+  unwritten_completions: Schema.Number,
+  /** AWR may write every ledger. */
+  writes_allowed: Schema.Boolean
 })
 
 export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: typeof StatusInput.Type) => {
@@ -78,6 +83,8 @@ export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: t
     queue("blocked", "Blocked", output.blocked_count),
     "",
     source_completed > 0 && `Verified: ${verified_completed} of the project's ${source_completed} completed`,
+    output.unwritten_completions > 0 &&
+      `${plural(output.unwritten_completions, "completion")} only in the journal. To write ${output.unwritten_completions > 1 ? "them" : "it"}: ${output.writes_allowed ? "" : `${allowWrites}, then `}awr source sync --accept`,
     organizationLines(output.organization),
     output.new_sources.length > 0 && `New, and not read yet: ${someOf(output.new_sources)}. See: awr init --update`,
     sourceNotes(output),

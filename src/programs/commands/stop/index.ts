@@ -21,10 +21,10 @@ const stop = defineOperation({
   input: Input,
   output: Schema.Struct({ ...rewrittenFields, ...Stopped.fields }),
   handler: stopWork,
-  render: ({ work, state, ledger_edit }) =>
+  render: ({ work, state, ...output }) =>
     lines(
       work && state !== "left" ? `${shortKey(work)} is ${state}.` : "Your session has ended.",
-      unwrittenNote(ledger_edit),
+      unwrittenNote(output),
       work && state === "blocked" && `To take it up again: awr start ${keyWord(work)} --redo`,
       next(work && state === "parked" ? `awr start ${keyWord(work)} picks it up again` : "awr start")
     )

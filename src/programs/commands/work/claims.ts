@@ -22,7 +22,11 @@ const ClaimResult = Schema.Struct({ ...writtenFields, claim: Claim })
 
 const ClaimInput = Schema.Struct({ ...common, ttl_ms: ttlMs })
 
-const ReleaseInput = Schema.Struct({ ...common, claim: text("The claim's ID (default: the session's)") })
+const ReleaseInput = Schema.Struct({
+  ...common,
+  ...lenientWriteFields,
+  claim: text("The claim's ID (default: the session's)")
+})
 
 const claim = defineOperation({
   name: "work claim",
@@ -43,7 +47,7 @@ const claim = defineOperation({
 
 const release = defineOperation({
   name: "work release",
-  description: "Give up a claim",
+  description: "Give up a claim. A person can free work that someone else holds",
   cli: { positionals: ["work"], example: "awr work release CART-2 --agent backend --expected-revision 13" },
   input: ReleaseInput,
   output: ClaimResult,

@@ -1,15 +1,25 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { callerFields, optional, reason, upTo, workKey, writeFields } from "../../../services/domain/fields.ts"
+import {
+  callerFields,
+  lenientWriteFields,
+  optional,
+  reason,
+  upTo,
+  workKey,
+  writeFields
+} from "../../../services/domain/fields.ts"
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proposal } from "../../../services/domain/journal/records.ts"
 import type { Action } from "../../../services/domain/planning/transitions.ts"
 import { Texts, WorkStatus } from "../../../services/domain/sources/facts.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
+import { unwrittenFields } from "../../core/ledger/change-status.ts"
 import { changeStatus } from "../../core/ledger/transitions.ts"
 import { rewrittenFields } from "../../core/writes/commit.ts"
 import { defineOperation } from "../../runtime/operation.ts"
+import { unwrittenNote } from "../../views/work-rows.ts"
 
 export const responseView = optional(
   Schema.Literal("full", "summary"),
@@ -20,7 +30,8 @@ const changeFields = {
   target: Schema.Struct({ id: Schema.String, external_key: Schema.String, path: Schema.String }),
   transition: Schema.Struct({ action: Schema.String, from: WorkStatus, to: WorkStatus }),
   intent: Schema.String,
-  changes: Schema.Unknown
+  changes: Schema.Unknown,
+  ...unwrittenFields
 }
 
 const Full = Schema.Struct({ ...rewrittenFields, ...changeFields })
@@ -45,9 +56,16 @@ export const transitionInView =
     return { ...full, proposal, event, response_view: { view, omitted_fields, full_receipt } }
   }
 
-export const renderTransition = ({ target, transition, project_revision }: typeof TransitionResult.Type) =>
+export const renderTransition = ({
+  target,
+  transition,
+  project_revision,
+  proposal,
+  ...output
+}: typeof TransitionResult.Type) =>
   lines(
-    `${shortKey(target.external_key)}: ${transition.from} → ${transition.to} in ${target.path} (revision ${project_revision})`,
+    `${shortKey(target.external_key)}: ${transition.from} → ${transition.to} in ${proposal ? target.path : "the journal"} (revision ${project_revision})`,
+    unwrittenNote(output),
     next("awr status")
   )
 
@@ -62,12 +80,24 @@ const TransitionInput = Schema.Struct({
   ...writeFields
 })
 
-const define = (action: Exclude<Action, "complete">, description: string, flags: string) =>
+/** A person gives no revision, and need give no reason. */
+const ByHandInput = Schema.Struct({
+  ...TransitionInput.fields,
+  reason: optional(upTo(4096), "Why this is done"),
+  ...lenientWriteFields
+})
+
+const define = <Input extends typeof ByHandInput.Type>(
+  action: Exclude<Action, "complete">,
+  input: Schema.Schema<Input>,
+  description: string,
+  flags: string
+) =>
   defineOperation({
     name: `work ${action}`,
     description,
     cli: { positionals: ["work"], example: `awr work ${action} CART-2 ${flags} --expected-revision 12` },
-    input: TransitionInput,
+    input,
     output: TransitionResult,
     handler: (input) => Effect.map(changeStatus(action, input), transitionInView(input.response_view)),
     render: renderTransition
@@ -76,11 +106,27 @@ const define = (action: Exclude<Action, "complete">, description: string, flags:
 export const transitionOperations = [
   define(
     "progress",
+    TransitionInput,
     "Mark claimed work in progress, with its next action",
     '--reason "Test written" --next-action "Make it pass"'
   ),
-  define("block", "Mark claimed work blocked", '--reason "Rate unknown" --blocker "Waiting for the tax rate"'),
-  define("unblock", "Put blocked work back in progress", '--reason "Rate agreed" --next-action "Apply it"'),
-  define("cancel", "Cancel work and release its claims", '--reason "No longer wanted"'),
-  define("reopen", "Plan completed or cancelled work again", '--reason "Rounds wrongly" --next-action "Reproduce it"')
+  define(
+    "block",
+    TransitionInput,
+    "Mark claimed work blocked",
+    '--reason "Rate unknown" --blocker "Waiting for the tax rate"'
+  ),
+  define(
+    "unblock",
+    ByHandInput,
+    "Put blocked work back in progress",
+    '--reason "Rate agreed" --next-action "Apply it"'
+  ),
+  define("cancel", ByHandInput, "Cancel work and release its claims", '--reason "No longer wanted"'),
+  define(
+    "reopen",
+    ByHandInput,
+    "Plan completed or cancelled work again",
+    '--reason "Rounds wrongly" --next-action "Reproduce it"'
+  )
 ]

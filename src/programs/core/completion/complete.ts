@@ -19,7 +19,13 @@ import { decideTransition } from "../../../services/domain/planning/transitions.
 import type { RankedLevel } from "../../../services/domain/sources/facts.ts"
 import type { Project } from "../../../services/domain/sources/manifest.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
-import { planChange, situationOf, type StatusChange, withOpenObstacles } from "../ledger/change-status.ts"
+import {
+  planChange,
+  situationOf,
+  startsByClaim,
+  type StatusChange,
+  withOpenObstacles
+} from "../ledger/change-status.ts"
 import { describeChange } from "../ledger/transitions.ts"
 import { findWork } from "../project/lookup.ts"
 import { queryResult, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
@@ -37,8 +43,9 @@ export interface Closing extends Pick<StatusChange, "reason" | "whenReadOnly"> {
 }
 
 /** Gate 1. For `done`, the claim is what makes work in progress: the ledger may lag, or have been ticked a step early. */
-export const stateGate = Effect.fnUntraced(function* ({ work, session, whenReadOnly }: Closing) {
-  const started = whenReadOnly && ["planned", "ready", "claimed", "completed"].includes(work.status)
+export const stateGate = Effect.fnUntraced(function* ({ project, work, session, whenReadOnly }: Closing) {
+  const started =
+    (whenReadOnly || startsByClaim(project, work)) && ["planned", "ready", "claimed", "completed"].includes(work.status)
   const situation = yield* situationOf(
     started ? { ...(yield* withOpenObstacles(work)), status: "in_progress" } : work,
     session,
@@ -148,14 +155,14 @@ const closeBy = <E, R>(
     Effect.gen(function* () {
       const work = yield* findWork(input.work)
       const session = yield* actingSession(input, work.external_key)
-      const { write, changes } = yield* plan({
+      const { write, changes, unwritten } = yield* plan({
         project,
         work,
         session,
         reason: input.reason,
         endSession: input.end_session
       })
-      return { write, result: describeChange("complete", work, input.reason, changes) }
+      return { write, result: { ...describeChange("complete", work, input.reason, changes), ...unwritten } }
     })
   )
 

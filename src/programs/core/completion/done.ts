@@ -15,7 +15,6 @@ import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
 import { plural, shellWord, someOf } from "../../../services/domain/text/wording.ts"
 import { settleExecutions } from "../executions/lifecycle.ts"
-import { editByHand } from "../ledger/change-status.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 import type { CallerInput } from "../sessions/caller.ts"
 import { callersWork } from "../sessions/lifecycle.ts"
@@ -151,7 +150,7 @@ const decide = Effect.fnUntraced(function* (input: DoneRequest, { project }: Sna
     completion: proof ? ("verified" as const) : ("user_confirmation" as const),
     evidence: proof ? Struct.pick(proof.evidence, "external_key", "locator", "command", "source_sha") : null,
     title_is_criterion: work.acceptance.length === 0,
-    ledger_edit: unwritten && work.status !== "completed" ? editByHand(work, "completed") : null
+    ...unwritten
   }
   return { write, result }
 })

@@ -2,20 +2,22 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
+import * as Struct from "effect/Struct"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { MutationUnsupported } from "../../../services/domain/errors.ts"
+import { InvalidTransition, MutationUnsupported } from "../../../services/domain/errors.ts"
 import type { OnBranch } from "../../../services/domain/ids.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
 import { type Outcome, put, type Session } from "../../../services/domain/journal/records.ts"
+import { changeByHand, editByHand } from "../../../services/domain/planning/by-hand.ts"
 import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
 import { type Action, type Situation, transitions } from "../../../services/domain/planning/transitions.ts"
 import { dependencyObstacles } from "../../../services/domain/readiness/dependencies.ts"
 import { criteriaHash } from "../../../services/domain/readiness/outline.ts"
-import { Text, type WorkStatus } from "../../../services/domain/sources/facts.ts"
-import type { Project, Source } from "../../../services/domain/sources/manifest.ts"
-import { lineOf, type Work } from "../../../services/domain/sources/projection.ts"
+import { Text } from "../../../services/domain/sources/facts.ts"
+import { adapterTraits, type Project } from "../../../services/domain/sources/manifest.ts"
+import { isClosed, isWorkable, shortKey, type Work } from "../../../services/domain/sources/projection.ts"
 import { holdingOf } from "../sessions/holdings.ts"
 import { anchorOf } from "../sessions/lifecycle.ts"
 import { openQuestions } from "../sessions/questions.ts"
@@ -37,19 +39,11 @@ export interface StatusChange {
   readonly payload?: EventDraft["payload"]
   /** Events that take effect with the change. */
   readonly alongside?: ReadonlyArray<EventDraft>
-  /** Where the ledger cannot take the change, record it in the journal instead of refusing. */
-  readonly whenReadOnly?: "record"
-}
-
-const checkboxes: Partial<Record<WorkStatus, string>> = { completed: "[x]", planned: "[ ]", in_progress: "[ ]" }
-
-/** The edit that a person would make instead. */
-export const editByHand = (work: Work, status: WorkStatus) => {
-  const isCheckbox = /^\[.\]$/.test(work.raw_status ?? "")
-  const hasNoMark = !checkboxes[status] || (status === "in_progress" && work.raw_status === checkboxes[status])
-  if (isCheckbox && hasNoMark) return `${lineOf(work)}: mark the item as ${status}`
-  const wanted = isCheckbox ? checkboxes[status] : `"${status === "completed" ? "done" : status}"`
-  return `${lineOf(work)}: change ${isCheckbox ? work.raw_status : `the status "${work.raw_status ?? ""}"`} to ${wanted}`
+  /**
+   * A status that the format cannot hold goes to the journal alone, or with "skip" nowhere. With "record", so does one
+   * that the ledger refuses or may not be told.
+   */
+  readonly whenReadOnly?: "record" | "skip"
 }
 
 /** Other checkouts, and a ledger that is not written, learn of an ending or a stall from the outcome. */
@@ -78,39 +72,71 @@ const outcomeOf = Effect.fnUntraced(function* ({ work, changes, reason, basis }:
   return [put("outcome", outcome)]
 })
 
-const patchFor = Effect.fnUntraced(function* (
-  ledger: Source | undefined,
-  { work, changes, whenReadOnly }: StatusChange
+/** The ledger itself says that the work is closed or blocked, so the journal alone cannot open it again. */
+const isHeldByLedger = ({ work, changes: { status } }: Pick<StatusChange, "work" | "changes">) =>
+  work.pending === null &&
+  status !== undefined &&
+  isWorkable(status) &&
+  (isClosed(work.status) || work.status === "blocked")
+
+/** The patch, with as much of the change as the format can hold. Its status is the least. */
+export const patchStatus = Effect.fnUntraced(function* (
+  project: Project,
+  change: Pick<StatusChange, "work" | "changes" | "whenReadOnly">
 ) {
   const index = yield* SourceIndex
-  if (!ledger) {
-    return yield* new MutationUnsupported({
-      message: `AWR only reads ${work.source_ref.path}; it writes YAML ledgers alone.`,
-      hint: `Use awr start, stop and done, which keep such changes in the journal. Or edit ${editByHand(work, changes.status ?? work.status)}`
-    })
-  }
+  const { work, changes, whenReadOnly } = change
+  const ledger = writableLedger(project, work)
+  if (!ledger) return yield* changeByHand(work, changes)
   const attempt = (changes: WorkChanges) => {
     const edit = { _tag: "Update", key: work.external_key, changes } as const
     return Effect.map(index.patch(ledger, edit), (patch) => ({ patch, edit }))
   }
   // A ledger that maps IDs to statuses has room for nothing else.
-  return yield* Effect.catchIf(
+  const first = yield* Effect.catchIf(
     attempt(changes),
     (error) =>
       whenReadOnly === "record" && error._tag === "MutationUnsupported" && error.details?.rule === "field_unwritable",
     () => attempt({ status: changes.status })
   )
+  // A checklist may have no mark for work in progress, but its tick can always be taken off.
+  const patched =
+    first.patch.unheld.includes("status") && isHeldByLedger(change)
+      ? yield* attempt({ ...changes, status: "planned" })
+      : first
+  if (!patched.patch.unheld.includes("status")) return patched
+  return yield* new MutationUnsupported({
+    message: `${work.source_ref.path} has no way to mark this item as ${changes.status?.replace("_", " ")}.`,
+    hint: `Edit ${editByHand(work, changes.status ?? work.status)}`,
+    details: { rule: "status_unheld" }
+  })
 })
 
-/** Call it in the deciding transaction. `unwritten` says why the journal alone was told. */
+/** Call it in the deciding transaction. `ledger_note` says what the ledger was not told, and why. */
 export const planChange = Effect.fnUntraced(function* (project: Project, change: StatusChange) {
   const journal = yield* Journal
-  const { action, work, session, actor, reason } = change
-  const ledger = writableLedger(project, work)
-  const patched = yield* Effect.either(patchFor(ledger, change))
-  if (Either.isLeft(patched) && !(change.whenReadOnly && patched.left._tag === "MutationUnsupported"))
-    return yield* patched.left
+  const { action, work, session, actor, reason, changes } = change
+  const patched = yield* Effect.either(patchStatus(project, change))
+  if (Either.isLeft(patched)) {
+    const refusal = patched.left
+    if (refusal._tag !== "MutationUnsupported") return yield* refusal
+    const isUnheld = refusal.details?.rule === "status_unheld"
+    if (!isUnheld && change.whenReadOnly !== "record") return yield* refusal
+    if (change.whenReadOnly === "skip") return { write: undefined, unwritten: allWritten }
+    if (isHeldByLedger(change)) {
+      return yield* new InvalidTransition({
+        message: `The ledger says that ${shortKey(work.external_key)} is ${work.status}. ${refusal.message}`,
+        hint: `Edit ${editByHand(work, "planned")}, then start it again.`
+      })
+    }
+  }
 
+  const unheld = Either.isRight(patched) ? patched.right.patch.unheld : Struct.keys(changes)
+  // The evidence is on record already, and only a YAML ledger cites it.
+  const kept = Struct.pick(
+    changes,
+    ...unheld.filter((field) => ["next_action", "summary", "blocker"].includes(field) && changes[field])
+  )
   const owner = { work: work.external_key, session_id: session?.id ?? null }
   const events: ReadonlyArray<EventDraft> = [
     {
@@ -118,18 +144,44 @@ export const planChange = Effect.fnUntraced(function* (project: Project, change:
       branch_id: session?.branch_id,
       event_type: transitions[action].event,
       summary: reason,
-      payload: { actor, from: work.status, to: change.changes.status, ...change.payload },
+      payload: { actor, from: work.status, to: changes.status, ...kept, ...change.payload },
       puts: yield* outcomeOf(change, Either.isRight(patched))
     },
     ...(change.alongside ?? [])
   ]
   if (Either.isRight(patched)) {
     const { patch, edit } = patched.right
-    return { write: { patch, intent: { ...owner, action, actor, reason, edit, events } }, unwritten: null }
+    const fields = Object.keys(kept).map((field) => field.replace("_", " "))
+    const ledger_note =
+      fields.length > 0
+        ? `${work.source_ref.path} has no place for the ${fields.join(" and ")}, so only the journal has that.`
+        : null
+    return {
+      write: { patch, intent: { ...owner, action, actor, reason, edit, events } },
+      unwritten: { ledger_edit: null, ledger_note }
+    }
   }
   yield* Effect.forEach(events, journal.record)
-  return { write: undefined, unwritten: patched.left.message }
+  const isSaidAlready = work.status === changes.status && work.pending === null
+  const ledger_edit =
+    isSaidAlready || !changes.status || isWorkable(changes.status) ? null : editByHand(work, changes.status)
+  return { write: undefined, unwritten: { ledger_edit, ledger_note: isSaidAlready ? null : patched.left.message } }
 })
+
+export const unwrittenFields = {
+  /** The edit that would bring the ledger into line. */
+  ledger_edit: Text,
+  /** What only the journal was told, and why. */
+  ledger_note: Text
+}
+
+export const allWritten = { ledger_edit: null, ledger_note: null }
+
+/** Where a ledger need not say "in progress", the claim is what starts the work. */
+export const startsByClaim = (project: Project, work: Work) => {
+  const ledger = writableLedger(project, work)
+  return ledger !== undefined && !adapterTraits[ledger.adapter].writable
+}
 
 const needsOf = ({ depends_on }: Work) => depends_on.flatMap(({ key, required }) => (required ? [key] : []))
 
@@ -146,8 +198,3 @@ export const withOpenObstacles = Effect.fnUntraced(function* (work: Work) {
   }
   return { ...work, obstacles: dependencyObstacles([...found.values()])(work.external_key) }
 })
-
-export const unwrittenFields = {
-  /** The edit that would bring the ledger into line. */
-  ledger_edit: Text
-}

@@ -18,7 +18,10 @@ export const existingKey = Effect.fnUntraced(function* (ledger: Source | undefin
 
 /** Only a whole key or title will do: a mistyped T-1 must not become a dependency on T-10. */
 export const keyByName = Effect.fnUntraced(function* (name: string) {
-  const similar = yield* (yield* SourceIndex).work({ resembling: name }, { limit: 200, inFileOrder: true })
+  const index = yield* SourceIndex
+  const [spelled, twin] = yield* index.work({ spelledId: name }, { limit: 2 })
+  if (spelled && !twin) return spelled.external_key
+  const similar = yield* index.work({ resembling: name }, { limit: 200, inFileOrder: true })
   const same = (text: string) => text.toLowerCase() === name.toLowerCase()
   const [only, other] = similar.filter(({ external_key, title }) => same(shortKey(external_key)) || same(title))
   if (only && !other) return only.external_key

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { InvalidInput } from "../../../services/domain/errors.ts"
+import { InvalidInput, MutationUnsupported } from "../../../services/domain/errors.ts"
 import type { WorkKey } from "../../../services/domain/ids.ts"
 import { claimConflict } from "../../../services/domain/journal/claims.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
@@ -39,7 +39,10 @@ const changeOf = Effect.fnUntraced(function* (input: EditRequest, { project }: S
   const key = work.external_key
   const { caller, branch_id } = yield* author(input)
   const holding = yield* holdingOf(key, branch_id)
-  if (holding && callerKey(holding.session.caller) !== callerKey(caller)) return yield* claimConflict(holding)
+  const isByHand =
+    caller.kind === "person" && input.expected_revision === undefined && holding?.session.caller.kind !== "person"
+  if (holding && !isByHand && callerKey(holding.session.caller) !== callerKey(caller))
+    return yield* claimConflict(holding)
 
   const plain = plainChanges(input)
   yield* repeatedCriterion(shortKey(key), plain.acceptance) ?? Effect.void
@@ -63,7 +66,13 @@ const changeOf = Effect.fnUntraced(function* (input: EditRequest, { project }: S
     payload: { changed }
   }
   const result = { work: { external_key: key, title: changes.title ?? work.title }, changed }
-  return { result, edit, patch: yield* index.patch(ledger, edit), events: [event] }
+  const patch = yield* index.patch(ledger, edit)
+  if (patch.unheld.length === 0) return { result, edit, patch, events: [event] }
+  return yield* new MutationUnsupported({
+    message: `${work.source_ref.path} has no place for ${patch.unheld.join(" or ")} of this item. Nothing was written.`,
+    hint: "Leave that out, or make room for it in the file.",
+    details: { rule: "field_unwritable" }
+  })
 })
 
 export const editWork = Effect.fnUntraced(function* (input: EditRequest) {

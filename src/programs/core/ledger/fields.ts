@@ -17,7 +17,8 @@ export const itemFields = {
   acceptance: optional(oneOrMore(upTo(4096)), "A criterion that it must meet"),
   depends_on: optional(oneOrMore(Words), "Work that must be completed first, by key or whole title"),
   kind: text("Its kind, such as feature or bug"),
-  milestone: text("The milestone that it belongs to")
+  milestone: text("The milestone that it belongs to"),
+  tags: optional(oneOrMore(Words), "A tag")
 }
 
 export const acceptFields = {
@@ -40,5 +41,6 @@ export const plainChanges = (item: Omit<ItemInput, "depends_on">) => ({
   next_action: item.next_action?.trim(),
   acceptance: listOf(item.acceptance)?.map((criterion) => criterion.trim()),
   kind: item.kind?.trim(),
+  tags: listOf(item.tags)?.map((tag) => tag.trim()),
   milestone: item.milestone?.trim()
 })

@@ -1,14 +1,10 @@
 // The ledger that new work goes into, and the keys that it gets there.
 import * as Effect from "effect/Effect"
 import { resolve } from "node:path"
-import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { decodeText } from "../../../services/domain/decode.ts"
 import { InvalidInput, MutationConflict, NotFound } from "../../../services/domain/errors.ts"
-import { limits } from "../../../services/domain/limits.ts"
-import type { Model } from "../../../services/domain/planning/by-hand.ts"
 import * as Keys from "../../../services/domain/planning/keys.ts"
 import { adapterTraits, isWritable, manifestPath, type Source } from "../../../services/domain/sources/manifest.ts"
 import { lineOf, type Work } from "../../../services/domain/sources/projection.ts"
@@ -19,7 +15,7 @@ import { keyWord } from "../project/lookup.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 
 /** One list of a pattern, as if it had an entry of its own. */
-const listIn = (ledger: Source, path: string): Source =>
+export const listIn = (ledger: Source, path: string): Source =>
   isPattern(ledger.path) && !adapterTraits[ledger.adapter].folder
     ? { ...ledger, path, options: { ...ledger.options, key_prefix: keyPrefixOf(ledger, path) } }
     : ledger
@@ -68,18 +64,6 @@ export const sampleOf = Effect.fnUntraced(function* ({ sources }: Snapshot, ledg
   const head = Math.min(count, sampleSize)
   const sample = [...(yield* page(0, head)), ...(yield* page(Math.max(head, count - sampleSize), count))]
   return sample.filter(({ source_ref }) => source_ref.source_id === ledger.id && covers(ledger.path, source_ref.path))
-})
-
-export const modelOf = Effect.fnUntraced(function* (ledger: Source, sample: ReadonlyArray<Work>) {
-  const work = sample.at(-1)
-  if (!work) return undefined
-  const { path } = work.source_ref
-  const text = yield* decodeText(path, yield* (yield* Files).read(path, limits.sourceBytes))
-  return {
-    work,
-    id: Keys.isGeneratedKey(work.external_key) ? undefined : Keys.idIn(ledger, work.external_key),
-    text: text.split(/\r\n|[\r\n]/)[work.source_ref.start_line - 1] ?? ""
-  } satisfies Model
 })
 
 /** Keys that the caller chose must be new to the list, to this checkout and to every other. */

@@ -2,24 +2,26 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { MutationUnsupported } from "../../../services/domain/errors.ts"
+import { InvalidInput, MutationUnsupported } from "../../../services/domain/errors.ts"
 import { optional, upTo, Words } from "../../../services/domain/fields.ts"
-import { addByHand } from "../../../services/domain/planning/by-hand.ts"
 import { repeatedCriterion } from "../../../services/domain/planning/changes.ts"
 import { idFromTitle, idIn, keyIn } from "../../../services/domain/planning/keys.ts"
-import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
+import type { NewWork, WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
 import { goalKeys, listedKey, soleOpenGoal } from "../../../services/domain/planning/links.ts"
-import { isWritable, type Source } from "../../../services/domain/sources/manifest.ts"
+import type { Source } from "../../../services/domain/sources/manifest.ts"
+import { shortKey } from "../../../services/domain/sources/projection.ts"
+import { keyWord } from "../project/lookup.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 import { existingKey, keyByName, requireNoCycle } from "./dependencies.ts"
 import { itemFields, listOf, oneOrMore, plainChanges } from "./fields.ts"
-import { modelOf, nextKeys, requireUnused, sampleOf } from "./keys.ts"
+import { nextKeys, requireUnused, sampleOf } from "./keys.ts"
 
 export const NewId = upTo(256).pipe(Schema.filter((id) => !/\p{Cc}/u.test(id) || "must be one line of text"))
 
 export const NewItem = Schema.Struct({
   id: optional(Schema.Union(NewId, Schema.Number), "Its ID (default: the next in the ledger's pattern)"),
   ...itemFields,
+  parent: optional(Schema.Union(Words, Schema.Number), "The work that it is a part of, named as in depends_on"),
   depends_on: optional(
     oneOrMore(Schema.Union(Words, Schema.Number)),
     "Work that must be completed first: a key, or the id, title or 1-based position of an item in this list"
@@ -27,10 +29,8 @@ export const NewItem = Schema.Struct({
 })
 export type NewItem = typeof NewItem.Type
 
-export interface NewEntry {
-  readonly key: string
+export interface NewEntry extends NewWork {
   readonly title: string
-  readonly fields: WorkChanges
 }
 
 const idOf = ({ id }: NewItem) => (id === undefined ? undefined : String(id).trim())
@@ -40,21 +40,37 @@ const withKeys = Effect.fnUntraced(function* (snapshot: Snapshot, ledger: Source
   yield* requireUnused(chosen)
   const sample = yield* sampleOf(snapshot, ledger)
   const made = (yield* nextKeys(ledger, sample, chosen, items.length - chosen.length)).values()
-  const list = items.map((item) => {
+  return items.map((item) => {
     const id = idOf(item)
     const key = id === undefined ? (made.next().value ?? "") : keyIn(ledger, id)
     return { item, id, key, title: item.title?.trim() ?? idIn(ledger, key) }
   })
-  if (isWritable(ledger)) return list
-  const lines = list.map(({ key, title }) => ({ id: idIn(ledger, key), title }))
-  return yield* addByHand(ledger.path, yield* modelOf(ledger, sample), lines)
+})
+
+/** A parent waits for its parts, so a part that waited for its parent would never be ready. */
+const refuseBadParent = Effect.fnUntraced(function* (entry: NewEntry, entries: ReadonlyArray<NewEntry>) {
+  const { parent, depends_on = [] } = entry.fields
+  if (parent === undefined) return
+  const refuse = (problem: string, hint: string) =>
+    new InvalidInput({ message: `"${entry.title}" ${problem}. Nothing was written.`, hint })
+  if (depends_on.includes(parent))
+    return yield* refuse("cannot wait for the work that it is a part of", "Leave out one of the two.")
+  if (entries.findIndex(({ key }) => key === parent) >= entries.indexOf(entry))
+    return yield* refuse("comes before its parent", "List the parent first.")
+  const [work] = yield* (yield* SourceIndex).work({ keys: [parent] })
+  if (work?.queue === "closed")
+    return yield* refuse(
+      `would be a part of ${shortKey(parent)}, which is closed`,
+      `Reopen that first: awr work reopen ${keyWord(parent)}`
+    )
 })
 
 const entriesOf = Effect.fnUntraced(function* (snapshot: Snapshot, ledger: Source, items: ReadonlyArray<NewItem>) {
   const list = yield* withKeys(snapshot, ledger, items)
   const goals = yield* (yield* SourceIndex).facts("goal")
   const keysOfGoals = goalKeys(goals)
-  const usualGoals = listOf(soleOpenGoal(goals, snapshot.sources)) ?? []
+  // Only AWR's own format has a place in every item for its goal.
+  const usualGoals = ledger.adapter === "yaml-ledger-v1" ? (listOf(soleOpenGoal(goals, snapshot.sources)) ?? []) : []
   const dependency = Effect.fnUntraced(function* (reference: string | number) {
     const name = String(reference).trim()
     const existing = yield* existingKey(ledger, name)
@@ -62,24 +78,28 @@ const entriesOf = Effect.fnUntraced(function* (snapshot: Snapshot, ledger: Sourc
   })
 
   const entries: Array<NewEntry> = []
-  for (const { item, key, title } of list) {
+  for (const { item, id, key, title } of list) {
     const plain = plainChanges(item)
     yield* repeatedCriterion(`"${title}"`, plain.acceptance) ?? Effect.void
     const fields: WorkChanges = {
       ...plain,
+      ...(ledger.adapter !== "yaml-ledger-v1" && { title }),
       status: "planned",
+      parent: item.parent === undefined ? undefined : yield* dependency(item.parent),
       goals: yield* keysOfGoals(listOf(item.goal) ?? usualGoals),
       depends_on: [...new Set(yield* Effect.forEach(listOf<string | number>(item.depends_on) ?? [], dependency))]
     }
-    entries.push({ key, title, fields })
+    entries.push({ key, title, fields, isChosen: id !== undefined })
   }
   yield* requireNoCycle(new Map(entries.map(({ key, fields }) => [key, fields.depends_on ?? []])))
+  for (const entry of entries) yield* refuseBadParent(entry, entries)
   return entries
 })
 
 const append = Effect.fnUntraced(function* (ledger: Source, entries: ReadonlyArray<NewEntry>) {
-  const edit = { _tag: "Append", items: entries.map(({ key, fields }) => ({ key, fields })) } as const
-  return { entries, edit, patch: yield* (yield* SourceIndex).patch(ledger, edit) }
+  const edit = { _tag: "Append", items: entries.map(({ title, ...item }) => item) } as const
+  const patch = yield* (yield* SourceIndex).patch(ledger, edit)
+  return { entries: entries.map((entry, at) => ({ ...entry, key: patch.keys[at] ?? entry.key })), edit, patch }
 })
 
 /** In a map of ID to status an item is only its name, so a title becomes the ID and the usual goal is left out. */

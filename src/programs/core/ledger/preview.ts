@@ -5,11 +5,11 @@ import { Journal } from "../../../services/Journal.ts"
 import type { Patch } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { RevisionConflict, SourceConflict } from "../../../services/domain/errors.ts"
-import { hashOf } from "../../../services/domain/hash.ts"
-import type { WorkKey } from "../../../services/domain/ids.ts"
+import { fingerprint as fingerprintOf, hashOf } from "../../../services/domain/hash.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
 import { put } from "../../../services/domain/journal/records.ts"
 import { lineDiff } from "../../../services/domain/planning/diff.ts"
+import { isGeneratedKey } from "../../../services/domain/planning/keys.ts"
 import type { LedgerEdit } from "../../../services/domain/planning/ledger-edit.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
 import { someOf } from "../../../services/domain/text/wording.ts"
@@ -37,11 +37,14 @@ export interface LedgerChange<Result> {
   readonly edit: LedgerEdit
   readonly patch: Patch
   /** One for each item that it touches. */
-  readonly events: ReadonlyArray<EventDraft & { readonly work: WorkKey }>
+  readonly events: ReadonlyArray<EventDraft>
 }
 
-const previewOf = Effect.fnUntraced(function* ({ source, before, after, previous, text }: Patch, expected?: string) {
-  const fingerprint = `sha256:${hashOf([source.path, before, after])}`
+/** Some formats date each change, and a preview must still hold a minute later. */
+const undated = (text: string) => text.replace(/^.*\b(?:created|updated)(?:_date|At)\b.*$/gm, "")
+
+export const previewOfPatch = Effect.fnUntraced(function* ({ source, files }: Patch, expected?: string) {
+  const fingerprint = `sha256:${hashOf(files.flatMap(({ path, before, text }) => [path, before, fingerprintOf(undated(text))]))}`
   if (expected !== undefined && expected !== fingerprint) {
     return yield* new SourceConflict({
       message: `The change to ${source.path} is no longer the one that was previewed. Nothing was written.`,
@@ -49,8 +52,10 @@ const previewOf = Effect.fnUntraced(function* ({ source, before, after, previous
       details: { expected, actual: fingerprint }
     })
   }
-  const { line, diff } = lineDiff(previous, text)
-  return { fingerprint, path: source.path, line, diff: diff.slice(0, keptLines), diff_total: diff.length }
+  const [{ path, previous, text }, ...further] = files
+  const { line, diff: first } = lineDiff(previous, text)
+  const diff = [...first, ...further.flatMap((file) => [file.path, ...lineDiff(file.previous, file.text).diff])]
+  return { fingerprint, path, line, diff: diff.slice(0, keptLines), diff_total: diff.length }
 })
 
 /** Recorded with the intent, because another checkout may choose its keys before this file is written. */
@@ -82,7 +87,7 @@ export const previewOrApply = Effect.fnUntraced(function* <Result extends object
     const { expected_revision: expected = snapshot.revision } = input
     if (expected !== snapshot.revision) return yield* new RevisionConflict({ expected, actual: snapshot.revision })
     const { result, patch } = yield* workOut(snapshot)
-    const preview = yield* previewOf(patch, input.expected_preview)
+    const preview = yield* previewOfPatch(patch, input.expected_preview)
     const unwritten = { applied: false, proposal: null, event: null }
     return { ok: true, ...result, preview, ...unwritten, project_revision: snapshot.revision }
   }
@@ -90,8 +95,9 @@ export const previewOrApply = Effect.fnUntraced(function* <Result extends object
   return yield* commitToLedger({ name: `work ${action}`, input: { ...input } }, (snapshot) =>
     Effect.gen(function* () {
       const { result, edit, patch, events } = yield* workOut(snapshot)
-      const preview = yield* previewOf(patch, input.expected_preview)
-      if (edit._tag === "Append") yield* reserve(edit.items.map(({ key }) => key))
+      const preview = yield* previewOfPatch(patch, input.expected_preview)
+      const numbered = patch.keys.filter((key) => !isGeneratedKey(key))
+      if (numbered.length > 0) yield* reserve(numbered)
 
       const { agent_id, session, branch_id } = yield* author(input)
       const session_id = session?.status === "active" ? session.id : null

@@ -1,15 +1,16 @@
 import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import type { WorkKey } from "../../../services/domain/ids.ts"
-import { claimConflict, claimsReleased } from "../../../services/domain/journal/claims.ts"
+import { claimConflict, claimsReleased, sessionEnded } from "../../../services/domain/journal/claims.ts"
 import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
 import { type Action, decideTransition, transitions } from "../../../services/domain/planning/transitions.ts"
+import { isSelectable } from "../../../services/domain/readiness/standing.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
 import { findWork } from "../project/lookup.ts"
 import { findBranch } from "../sessions/branches.ts"
 import { actingSession, type CallerInput, type CallerWrite, identify } from "../sessions/caller.ts"
 import { commitToLedger } from "../writes/commit.ts"
-import { planChange, situationOf } from "./change-status.ts"
+import { planChange, situationOf, startsByClaim } from "./change-status.ts"
 
 export const describeChange = (action: Action, work: Work, intent: string, changes: WorkChanges) => ({
   target: { id: work.id, external_key: work.external_key, path: work.source_ref.path },
@@ -24,14 +25,19 @@ const actorOf = Effect.fnUntraced(function* (action: Action, input: CallerInput,
   const needsClaim = transitions[action].needs.some((need) => need === "claim")
   const session =
     needsClaim || input.session || who.session?.work === work ? yield* actingSession(input, work) : undefined
-  return { session, actor: who.agent_id, branch: session ? session.branch_id : (yield* findBranch()).id }
+  return {
+    session,
+    isPerson: who.caller.kind === "person",
+    actor: who.agent_id,
+    branch: session ? session.branch_id : (yield* findBranch()).id
+  }
 })
 
 export const changeStatus = (
   action: Exclude<Action, "complete">,
   input: CallerWrite & {
     readonly work: string
-    readonly reason: string
+    readonly reason?: string
     readonly next_action?: string
     readonly summary?: string
     readonly blocker?: string
@@ -41,21 +47,34 @@ export const changeStatus = (
     Effect.gen(function* () {
       const journal = yield* Journal
       const work = yield* findWork(input.work)
-      const { session, actor, branch } = yield* actorOf(action, input, work.external_key)
-      const situation = yield* situationOf(work, session, branch)
-      if (!session && situation.holding) return yield* claimConflict(situation.holding)
-      const changes = yield* decideTransition(action, situation, input)
+      const { session, isPerson, actor, branch } = yield* actorOf(action, input, work.external_key)
+      // A script states its revision and is held to the letter. Without one, this is someone at a terminal.
+      const isByHand = input.expected_revision === undefined
+      const { reason = `${actor} asked to ${action} the work` } = input
+      const isStarted = action === "block" && startsByClaim(project, work) && isSelectable(work.status)
+      const situation = yield* situationOf(isStarted ? { ...work, status: "in_progress" } : work, session, branch)
+      const rival = session ? undefined : situation.holding
+      if (rival && !(isByHand && isPerson)) return yield* claimConflict(rival)
+      const decided = yield* decideTransition(action, situation, { ...input, isByHand })
+      // Nobody is at work on it yet.
+      const changes =
+        isByHand && action === "unblock" && !situation.holding ? { ...decided, status: "planned" as const } : decided
       const claims = action === "cancel" ? yield* journal.list("claim", { work: work.external_key, open: true }) : []
-      const alongside = claimsReleased(claims, yield* journal.now)
-      const { write } = yield* planChange(project, {
+      const now = yield* journal.now
+      const alongside =
+        rival && action === "cancel"
+          ? [sessionEnded(rival.session, claims, { status: "interrupted", why: `${actor} cancelled the work`, now })]
+          : claimsReleased(claims, now)
+      const { write, unwritten } = yield* planChange(project, {
         action,
         work,
         session,
         actor,
-        reason: input.reason,
+        reason,
         changes,
-        alongside
+        alongside,
+        whenReadOnly: isByHand ? "record" : undefined
       })
-      return { write, result: describeChange(action, work, input.reason, changes) }
+      return { write, result: { ...describeChange(action, work, reason, changes), ...unwritten } }
     })
   )

@@ -9,7 +9,8 @@ import { refusalToClaim } from "../../../services/domain/planning/transitions.ts
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { findWork, keyWord } from "../project/lookup.ts"
 import { commit } from "../writes/commit.ts"
-import { actingSession, type CallerWrite } from "./caller.ts"
+import { findBranch } from "./branches.ts"
+import { actingSession, type CallerWrite, identify } from "./caller.ts"
 import { lastCheckpoint } from "./checkpoints.ts"
 import { holdingOf } from "./holdings.ts"
 import { claimWork, endSession } from "./lifecycle.ts"
@@ -42,8 +43,24 @@ export const releaseClaim = (input: ClaimRequest & { readonly claim?: string }) 
     Effect.gen(function* () {
       const journal = yield* Journal
       const { external_key } = yield* findWork(input.work)
-      const claim = yield* ownClaim(yield* actingSession(input, external_key), external_key, input.claim)
       const now = yield* journal.now
+      const who = yield* identify(input)
+      const holding = yield* holdingOf(external_key, (yield* findBranch()).id)
+      if (
+        holding &&
+        who.caller.kind === "person" &&
+        input.expected_revision === undefined &&
+        !input.session &&
+        !input.claim
+      ) {
+        yield* endSession(holding.session, {
+          status: "interrupted",
+          why: `${who.agent_id} released its claim`,
+          park: true
+        })
+        return { claim: { ...holding.claim, released_at: now } }
+      }
+      const claim = yield* ownClaim(yield* actingSession(input, external_key), external_key, input.claim)
       yield* Effect.forEach(claimsReleased([claim], now), journal.record)
       return { claim: { ...claim, released_at: now } }
     })

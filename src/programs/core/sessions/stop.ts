@@ -5,7 +5,7 @@ import { NotFound } from "../../../services/domain/errors.ts"
 import { sessionEnded } from "../../../services/domain/journal/claims.ts"
 import { decideTransition } from "../../../services/domain/planning/transitions.ts"
 import { Text } from "../../../services/domain/sources/facts.ts"
-import { editByHand, planChange, situationOf, unwrittenFields } from "../ledger/change-status.ts"
+import { allWritten, planChange, situationOf, unwrittenFields } from "../ledger/change-status.ts"
 import { workOf } from "../project/lookup.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 import { commitToLedger } from "../writes/commit.ts"
@@ -25,11 +25,14 @@ const decide = Effect.fnUntraced(function* (input: StopRequest, { project }: Sna
   const journal = yield* Journal
   const session = yield* actingSession(input)
   const work = yield* workOf(session)
-  const stopped = (state: typeof Stopped.Type.state, ledger_edit: string | null = null): typeof Stopped.Type => ({
+  const stopped = (
+    state: typeof Stopped.Type.state,
+    unwritten: Schema.Struct.Type<typeof unwrittenFields> = allWritten
+  ): typeof Stopped.Type => ({
     session_id: session.id,
     work: session.work,
     state,
-    ledger_edit
+    ...unwritten
   })
   const situation = work && (yield* situationOf(work, session, session.branch_id))
 
@@ -64,7 +67,7 @@ const decide = Effect.fnUntraced(function* (input: StopRequest, { project }: Sna
     ],
     whenReadOnly: "record"
   })
-  return { write, result: stopped(state, unwritten && editByHand(work, state)) }
+  return { write, result: stopped(state, unwritten) }
 })
 
 export const stopWork = (input: StopRequest) =>

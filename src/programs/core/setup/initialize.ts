@@ -16,6 +16,7 @@ import { takeSnapshot } from "../project/snapshot.ts"
 import { acceptSetup, acceptUpdate } from "./accept.ts"
 import { type InitInput, refuseClashingFlags } from "./input.ts"
 import { locateDecisions, locateLedgers } from "./lists/paths.ts"
+import { withWritesAllowed } from "./lists/sources.ts"
 import { withLocality } from "./local.ts"
 import { type InitOutput, previewOf } from "./output.ts"
 import { propose, type SetupProposal } from "./propose.ts"
@@ -61,6 +62,7 @@ const scanWithout = Effect.fnUntraced(function* (draft: string | undefined) {
 const wishesOf = Effect.fnUntraced(function* (input: InitInput) {
   return {
     goal: input.goal,
+    allowWrites: input.allow_writes,
     mappings: yield* readMappings(input.status_map, input.field_map),
     ledgers: yield* locateLedgers(input.ledger),
     decisions: yield* locateDecisions(input.decisions)
@@ -118,7 +120,11 @@ export const initialize = Effect.fnUntraced(function* (input: InitInput) {
   }
 
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
-  const proposal = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
+  const found = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
+  const { manifest: proposed } = found
+  const proposal = input.allow_writes
+    ? { ...found, manifest: { ...proposed, sources: proposed.sources.map(withWritesAllowed) } }
+    : found
   const preview = previewOf(proposal, inventory, yield* (yield* Git).status, basename(root))
   yield* refuseBlockedContent(proposal, input)
   const refusal =

@@ -15,6 +15,7 @@ export const InitInput = Schema.Struct({
   write_draft: text("Save the proposal to this new JSON file, for editing"),
   from_draft: text("Use the proposal in this draft"),
   local: flag("Leave nothing for Git to see: AWR's folder is ignored, and your ledgers are only read"),
+  allow_writes: flag("Let AWR tick, add and edit tasks in your ledgers, whatever their format"),
   update: flag("In a project that is set up: find what is new, and add it to the manifest"),
   accept: flag("Write the manifest and any missing sources"),
   expected_preview: text("Refuse unless the preview still has this fingerprint")
@@ -55,6 +56,11 @@ const exclusions: ReadonlyArray<{ field: Field; others: ReadonlyArray<Field>; hi
     field: "update",
     others: ["goal", "manifest", "from_draft", "write_draft", "local"],
     hint: "An update only adds sources and mappings. Make any other change in the manifest or its files."
+  },
+  {
+    field: "local",
+    others: ["allow_writes"],
+    hint: "A local project changes nothing that Git can see, so leave out one of the two."
   },
   {
     field: "write_draft",

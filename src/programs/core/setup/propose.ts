@@ -30,6 +30,7 @@ export interface Wishes {
   readonly ledgers: ReadonlyArray<Pick<List, "path" | "adapter">>
   readonly decisions: ReadonlyArray<string>
   readonly mappings: Mappings
+  readonly allowWrites?: boolean | undefined
 }
 
 export interface SetupProposal extends Setup {

@@ -62,6 +62,7 @@ export const outdatedPreview = ({ fingerprint }: Preview, input: InitInput) =>
 
 const updatingFields: ReadonlyArray<keyof InitInput> = [
   "update",
+  "allow_writes",
   "ledger",
   "decisions",
   "status_map",

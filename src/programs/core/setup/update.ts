@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import { Files } from "../../../services/Files.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { InvalidInput } from "../../../services/domain/errors.ts"
 import { intakePaths } from "../../../services/domain/intake/discovery.ts"
 import type { Inventory } from "../../../services/domain/intake/inventory.ts"
 import { chooseLists, convincing, type Ranked } from "../../../services/domain/intake/lists/ranking.ts"
@@ -11,7 +12,7 @@ import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { covers } from "../../../services/domain/sources/source-paths.ts"
 import { findLists, type FoundLists } from "./lists/find-lists.ts"
 import { isOutside, notesOnLists, passedOverLists, withPassedOver } from "./lists/passed-over.ts"
-import { ledgerEntries, readSetup, refuseIdleMappings } from "./lists/sources.ts"
+import { ledgerEntries, readSetup, refuseIdleMappings, withWritesAllowed } from "./lists/sources.ts"
 import { proseFor, type SetupProposal, type Wishes } from "./propose.ts"
 
 /** The lists that convince, or would win today. Of two that share a file, the better. */
@@ -31,6 +32,12 @@ export const proposeUpdate = Effect.fnUntraced(function* (inventory: Inventory, 
   const written = yield* index.decodeManifest(manifestPath, manifestText)
   const { sources, passedOver = [] } = yield* index.project
   const { mappings, decisions } = wishes
+  if (wishes.allowWrites && written.project.local) {
+    return yield* new InvalidInput({
+      message: "This project is local, so AWR changes nothing that Git can see.",
+      hint: `Remove local = true from ${manifestPath} first.`
+    })
+  }
   const found = yield* findLists(inventory, mappings)
 
   const readAsWork = sources.filter(({ domain }) => domain === "ledger").map(({ path }) => path)
@@ -64,7 +71,8 @@ export const proposeUpdate = Effect.fnUntraced(function* (inventory: Inventory, 
   const added = [...ledgers, ...others]
   const stillPassed = written.project.passed_over?.filter((path) => !added.some((entry) => entry.path === path))
   const project = { ...written.project, ...(stillPassed && { passed_over: stillPassed }) }
-  const extended = { ...written, project, sources: [...kept, ...added] }
+  const entries = [...kept, ...added].map(wishes.allowWrites ? withWritesAllowed : (entry) => entry)
+  const extended = { ...written, project, sources: entries }
   const manifest = discover ? yield* withPassedOver(extended, found) : extended
   const setup = { manifest, generated_files: {}, choices: [] }
   const proposal: SetupProposal = {
@@ -74,6 +82,6 @@ export const proposeUpdate = Effect.fnUntraced(function* (inventory: Inventory, 
     passed_over: discover ? passedOverLists(found, paths) : [],
     notes: discover ? [...notesOnLists(inventory, found, paths), ...prose.notes] : []
   }
-  const remapped = sources.filter((_, at) => JSON.stringify(kept[at]) !== JSON.stringify(written.sources[at]))
+  const remapped = sources.filter((_, at) => JSON.stringify(entries[at]) !== JSON.stringify(written.sources[at]))
   return { proposal, changed: [...remapped, ...added].map(({ path }) => path) }
 })

@@ -1,4 +1,5 @@
 // A ledger write and its events cannot commit together. The intent goes first, and the file's hash settles it.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
@@ -11,7 +12,7 @@ import { type Io, MutationIncomplete, type Storage } from "../../../services/dom
 import { fingerprint } from "../../../services/domain/hash.ts"
 import { ProposalId } from "../../../services/domain/ids.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
-import { Proposal, put } from "../../../services/domain/journal/records.ts"
+import { absentFile, Proposal, put } from "../../../services/domain/journal/records.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import type { LedgerEdit } from "../../../services/domain/planning/ledger-edit.ts"
 import { isWritable, type Project } from "../../../services/domain/sources/manifest.ts"
@@ -49,7 +50,7 @@ export const pendingProposals = Effect.gen(function* () {
 /** A writer that was killed leaves its new text beside the ledger, under the name that `Files.replace` gave it. */
 const removeStagedText = Effect.fnUntraced(function* (ledger: string) {
   const files = yield* Files
-  const path = yield* yield* files.realPath(ledger)
+  const path = Option.getOrElse(yield* files.realPath(ledger), () => ledger)
   for (const { name } of yield* files.list(dirname(path))) {
     const isStaged = name.startsWith(`.${basename(path)}.`) && name.endsWith(".awr-tmp")
     if (isStaged) yield* files.remove(join(dirname(path), name))
@@ -58,18 +59,31 @@ const removeStagedText = Effect.fnUntraced(function* (ledger: string) {
 
 /** Call it under the index's lock. A ledger that cannot be read just now proves nothing, so its write stays pending. */
 export const settleByHash = Effect.fnUntraced(function* (proposal: Proposal) {
-  const found = yield* (yield* Files).read(proposal.path, limits.sourceBytes).pipe(
-    Effect.map(fingerprint),
-    Effect.catchTag("NotFound", "SourceFault", () => Effect.succeed(null))
+  const files = yield* Files
+  const states = yield* Effect.forEach([proposal, ...(proposal.further_files ?? [])], ({ path, before, after }) =>
+    files.read(path, limits.sourceBytes).pipe(
+      Effect.map(fingerprint),
+      Effect.catchTags({ NotFound: () => Effect.succeed(absentFile), SourceFault: () => Effect.succeed(null) }),
+      Effect.zipLeft(removeStagedText(path)),
+      Effect.map((found) => ({
+        path,
+        isNew: before === absentFile,
+        isWritten: found === after,
+        isUntouched: found === before
+      }))
+    )
   )
-  yield* removeStagedText(proposal.path)
+  if (states.every(({ isWritten }) => isWritten)) return yield* settleProposal(proposal, "applied")
+  // A plan is filed whole or not at all. These files are still exactly as AWR made them.
+  const made = states.filter(({ isNew, isWritten }) => isNew && isWritten)
+  for (const { path } of made) yield* files.remove(path)
   return yield* settleProposal(
     proposal,
-    found === proposal.after ? "applied" : found === proposal.before ? "failed" : "conflict"
+    states.every((state) => state.isUntouched || made.includes(state)) ? "failed" : "conflict"
   )
 })
 
-/** The item's ledger, if AWR writes ledgers of its kind. */
+/** The item's ledger, if AWR may write it. */
 export const writableLedger = ({ sources }: Project, work: Work) =>
   sources.find((source) => source.id === work.source_ref.source_id && isWritable(source))
 
@@ -82,14 +96,18 @@ export interface WriteIntent extends Pick<Proposal, "action" | "work" | "session
 /** Records the intent to write. Call it in the transaction that checked the preconditions. */
 export const recordProposal = Effect.fnUntraced(function* (patch: Patch, { events, ...intent }: WriteIntent) {
   const journal = yield* Journal
+  const [first, ...further] = Arr.map(patch.files, ({ path, before, after }) => ({
+    path,
+    before: before ?? absentFile,
+    after
+  }))
   const proposal: Proposal = {
     ...intent,
     sequel: events,
     id: ProposalId.make(yield* journal.newId),
     checkout: (yield* Workspace).checkout,
-    path: patch.source.path,
-    before: patch.before,
-    after: patch.after,
+    ...first,
+    ...(further.length > 0 && { further_files: further }),
     status: "pending",
     created_at: yield* journal.now
   }
@@ -105,18 +123,24 @@ const incomplete = ({ id, path }: Proposal, { message, hint, details }: Io | Sto
     details: { ...details, proposal_id: id, reason: message, write_outcome: "unknown" }
   })
 
-/** Writes the file and records the outcome. Call it after that transaction has committed, still under the index's lock. */
+const writeFiles = Effect.fnUntraced(function* (patch: Patch) {
+  const files = yield* Files
+  for (const { path, before, after, text } of patch.files) {
+    if (before === null) yield* files.create(path, text)
+    else if (before !== after) yield* files.replace(path, text, before)
+  }
+})
+
+/** Writes the files and records the outcome. Call it after that transaction has committed, still under the index's lock. */
 export const applyProposal = Effect.fnUntraced(function* (proposal: Proposal, patch: Patch) {
-  if (patch.after !== patch.before) {
-    const replaced = yield* Effect.either((yield* Files).replace(proposal.path, patch.text, patch.before))
-    if (Either.isLeft(replaced)) {
-      // If settling fails too, the next command does it. The cause worth reporting is the first.
-      const cause = replaced.left
-      const settled = yield* Effect.option(settleByHash(proposal))
-      if (Option.isNone(settled)) return yield* cause._tag === "Io" ? incomplete(proposal, cause) : cause
-      if (settled.value.proposal.status !== "applied") yield* writeNotApplied
-      return yield* cause
-    }
+  const written = yield* Effect.either(writeFiles(patch))
+  if (Either.isLeft(written)) {
+    // If settling fails too, the next command does it. The cause worth reporting is the first.
+    const cause = written.left
+    const settled = yield* Effect.option(settleByHash(proposal))
+    if (Option.isNone(settled)) return yield* cause._tag === "Io" ? incomplete(proposal, cause) : cause
+    if (settled.value.proposal.status !== "applied") yield* writeNotApplied
+    return yield* cause
   }
   return yield* Effect.catchAll(settleProposal(proposal, "applied"), (cause) => incomplete(proposal, cause))
 }, Effect.uninterruptible)

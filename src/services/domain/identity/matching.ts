@@ -131,6 +131,7 @@ export const matchLists = (before: ReadonlyArray<Listed>, after: ReadonlyArray<L
     isPartial || old.place !== now.place
       ? 0
       : ([0, 1] as const).filter((side) => oldGaps[side].get(old) === newGaps[side].get(now)).length
+  const titles = new Set(nows.map(({ folded }) => folded))
   const settledPlaces = grouped([...taken], ({ place }) => place)
 
   /** Finished work that stands open again may be the next time that the same thing is due. */
@@ -139,7 +140,10 @@ export const matchLists = (before: ReadonlyArray<Listed>, after: ReadonlyArray<L
     if (now.closed || now.archived || !wasFinished || old.trusted || now.trusted || old.section === undefined)
       return { same: now }
     if (isNextRound(old, now)) return { candidates: [] }
-    const stayed = isPartial ? old.section === now.section : neighboursKept(old, now) > 0
+    const hasNeighbours = [old.above, old.below].every((title) => title === undefined || titles.has(title))
+    const stayed = isPartial
+      ? old.section === now.section
+      : neighboursKept(old, now) > 0 || (old.place === now.place && hasNeighbours)
     if (old.closed) return stayed && old.place === now.place ? { same: now } : { candidates: [] }
     const isAmongOldWork = !isPartial && (settledPlaces.get(now.place)?.length ?? 0) > 1
     return stayed || isAmongOldWork || readStatus(now.section ?? "") !== "unknown"

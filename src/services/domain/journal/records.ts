@@ -184,6 +184,10 @@ export const Proposal = Schema.Struct({
   path: Schema.String,
   before: Schema.String,
   after: Schema.String,
+  /** The other files of a write that makes several. */
+  further_files: Schema.optional(
+    Schema.Array(Schema.Struct({ path: Schema.String, before: Schema.String, after: Schema.String }))
+  ),
   edit: Schema.Unknown,
   /** The events to record once the file is written. */
   sequel: Schema.Array(Schema.Unknown),
@@ -191,6 +195,9 @@ export const Proposal = Schema.Struct({
   created_at: Time
 })
 export type Proposal = typeof Proposal.Type
+
+/** In place of the hash of a file that did not exist. */
+export const absentFile = "absent"
 
 /** How a work item ended or stalled, for the ledgers that do not say so yet. Its ID is the work's key. */
 export const Outcome = Schema.Struct({

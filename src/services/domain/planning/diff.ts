@@ -1,26 +1,39 @@
-const linesOf = (text: string) => text.split(/\r\n|[\r\n]/)
+import { diffArrays } from "diff"
 
-/** The lines that one patch changes, marked `-` and `+`, and the line where they begin. A patch touches one place. */
-export const lineDiff = (previous: string, text: string) => {
-  const [before, after] = [linesOf(previous), linesOf(text)]
-  const most = Math.min(before.length, after.length)
-  let head = 0
-  while (head < most && before[head] === after[head]) head += 1
-  let tail = 0
-  while (head + tail < most && before.at(-1 - tail) === after.at(-1 - tail)) tail += 1
+const linesOf = (text: string) => (text === "" ? [] : text.replace(/(?:\r\n|[\r\n])$/, "").split(/\r\n|[\r\n]/))
 
-  const added = after.slice(head, after.length - tail)
-  const diff: Array<ReadonlyArray<string>> = []
-  let from = 0
-  const addUpTo = (end: number) => diff.push(added.slice(from, end).map((line) => `+ ${line}`))
-  for (const line of before.slice(head, before.length - tail)) {
-    const kept = added.indexOf(line, from)
-    if (kept >= 0) {
-      addUpTo(kept)
-      from = kept + 1
-    }
-    diff.push([`${kept < 0 ? "-" : " "} ${line}`])
+/** One run of changed lines. `line` is the first that it removes, or the one that it goes before. */
+export interface Hunk {
+  readonly line: number
+  readonly removed: ReadonlyArray<string>
+  readonly added: ReadonlyArray<string>
+}
+
+export const hunksOf = (previous: string, text: string): ReadonlyArray<Hunk> => {
+  const hunks: Array<Hunk> = []
+  let line = 1
+  for (const { value, added, removed } of diffArrays(linesOf(previous), linesOf(text))) {
+    const last = hunks.at(-1)
+    if (added && last && last.line + last.removed.length === line) hunks.splice(-1, 1, { ...last, added: value })
+    else if (added || removed) hunks.push({ line, removed: removed ? value : [], added: added ? value : [] })
+    if (!added) line += value.length
   }
-  addUpTo(added.length)
-  return { line: head + 1, diff: diff.flat() }
+  return hunks
+}
+
+const longestGap = 6
+
+/** The lines that change, marked `-` and `+`, and the line where they begin. */
+export const lineDiff = (previous: string, text: string) => {
+  const hunks = hunksOf(previous, text)
+  const before = linesOf(previous)
+  const diff = hunks.flatMap(({ line, removed, added }, at) => {
+    const between = before.slice(line + removed.length - 1, (hunks[at + 1]?.line ?? 1) - 1)
+    return [
+      ...removed.map((it) => `- ${it}`),
+      ...added.map((it) => `+ ${it}`),
+      ...(between.length > longestGap ? ["…"] : between).map((it) => `  ${it}`)
+    ]
+  })
+  return { line: hunks[0]?.line ?? 1, diff }
 }

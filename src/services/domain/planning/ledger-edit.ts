@@ -34,3 +34,24 @@ export interface NewWork {
 export type LedgerEdit =
   | { readonly _tag: "Update"; readonly key: string; readonly changes: WorkChanges }
   | { readonly _tag: "Append"; readonly items: ReadonlyArray<NewWork> }
+
+/** A file's next text, pinned to the text that it was made from. */
+export interface FilePatch {
+  readonly path: string
+  /** Null for a new file. */
+  readonly before: string | null
+  readonly after: string
+  readonly previous: string
+  readonly text: string
+}
+
+/** An item of a plan. It names others by their place in the plan, from 1, or by a key or title in the project. */
+export interface PlannedItem extends Pick<
+  WorkChanges,
+  "title" | "summary" | "priority" | "next_action" | "acceptance" | "kind" | "tags"
+> {
+  /** What the plan calls it, such as T1. */
+  readonly label: string | undefined
+  readonly parent: number | undefined
+  readonly depends_on: ReadonlyArray<string | number>
+}

@@ -60,7 +60,11 @@ export interface Situation {
   readonly questions: ReadonlyArray<Wait>
 }
 
-type Given = Pick<WorkChanges, "next_action" | "summary"> & { readonly blocker?: string }
+type Given = Pick<WorkChanges, "next_action" | "summary"> & {
+  readonly blocker?: string
+  /** A person need not plan the next step in order to open work again. */
+  readonly isByHand?: boolean
+}
 
 export const dependencyRefusal = (work: Work) => {
   const diagnostics = work.obstacles.filter(isAboutDependency)
@@ -109,7 +113,7 @@ const unmet = (need: Need, { work, session, holding, questions }: Situation, giv
         : undefined
     case "next_action":
     case "blocker":
-      return given[need]
+      return given[need] || (need === "next_action" && given.isByHand)
         ? undefined
         : new InvalidInput({
             message: `This change needs a ${need.replace("_", " ")}.`,

@@ -17,7 +17,10 @@ export const workStateOf = (work: WorkOutline, outcome: Outcome | undefined, che
     completion: status === "completed" ? (basis ?? "declared") : null
   })
 
-  if (!outcome || outcome.state === "withdrawn" || outcome.state === work.status) return state(work.status, null)
+  if (!outcome || outcome.state === "withdrawn") return state(work.status, null)
+  // A ledger may have a mark for blocked work, and no place for the reason.
+  if (outcome.state === work.status)
+    return state(work.status, null, work.blocker ?? (outcome.state === "blocked" ? outcome.reason : null))
   if (isClosed(work.status) || outcome.recorded_in.includes(checkout)) return state(work.status, null)
   // Its changes are not in this checkout, so its dependents must wait for the merge.
   if (outcome.state === "completed" && outcome.checkout !== checkout) return state(work.status, "unmerged")

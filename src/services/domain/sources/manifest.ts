@@ -86,6 +86,7 @@ interface AdapterTraits {
   readonly options: ReadonlyArray<keyof SourceOptions>
   /** Reads the Markdown files of a folder instead of one file. */
   readonly folder?: true
+  /** It is written unless the manifest says otherwise. Any other ledger is only read, until its owner allows more. */
   readonly writable?: true
 }
 
@@ -125,9 +126,11 @@ export const SourceEntry = Schema.Struct({
   path: Schema.optional(Words),
   locator: Schema.optional(Schema.String.pipe(Schema.pattern(/^(file|project):\/\/./))),
   adapter: AdapterName,
+  write: Schema.optional(Schema.Boolean),
   options: Schema.optional(SourceOptions)
 }).pipe(
-  Schema.filter(({ path, locator, adapter, domain, options = {} }) => {
+  Schema.filter(({ path, locator, adapter, domain, write, options = {} }) => {
+    if (write && domain !== "ledger") return "has write = true, and only a ledger is ever written"
     if ((path === undefined) === (locator === undefined)) return "needs exactly one of path and locator"
     const traits = adapterTraits[adapter]
     if (!traits.domains.includes(domain)) return `${adapter} reads ${traits.domains.join(" or ")}, not ${domain}`
@@ -177,10 +180,13 @@ export interface Source {
   /** Relative to the project root, with forward slashes. In a ledger's, `*` stands for any part of one name. */
   readonly path: string
   readonly options: SourceOptions
+  readonly write?: boolean
 }
 
-/** A write needs one file, and a format that AWR can patch. */
-export const isWritable = ({ adapter, path }: Source) => adapterTraits[adapter].writable === true && !isPattern(path)
+export const isWritable = ({ adapter, path, write }: Source) =>
+  write ?? (adapterTraits[adapter].writable === true && !isPattern(path))
+
+export const allowWrites = "awr init --allow-writes --accept"
 
 export interface Project {
   readonly id: string

@@ -2,14 +2,13 @@ import * as Effect from "effect/Effect"
 import { Journal } from "../../../../services/Journal.ts"
 import { SourceIndex } from "../../../../services/SourceIndex.ts"
 import { usualBudgets } from "../../../../services/domain/context/packets.ts"
-import { InvalidTransition } from "../../../../services/domain/errors.ts"
 import { claimConflict } from "../../../../services/domain/journal/claims.ts"
 import type { Session } from "../../../../services/domain/journal/records.ts"
 import { dependencyRefusal } from "../../../../services/domain/planning/transitions.ts"
 import { isSelectable } from "../../../../services/domain/readiness/standing.ts"
-import { shortKey, type Work } from "../../../../services/domain/sources/projection.ts"
+import type { Work } from "../../../../services/domain/sources/projection.ts"
 import { deliverContext } from "../../context/delivery.ts"
-import { editByHand, planChange, withOpenObstacles } from "../../ledger/change-status.ts"
+import { planChange, withOpenObstacles } from "../../ledger/change-status.ts"
 import { findWork } from "../../project/lookup.ts"
 import { asStep, commit, commitToLedger } from "../../writes/commit.ts"
 import { writableLedger } from "../../writes/proposals.ts"
@@ -42,7 +41,7 @@ const reopenIfEnded = (name: string, input: StartRequest) =>
       const holding = yield* holdingOf(work.external_key, (yield* findBranch()).id)
       if (holding && holding.session.id !== who.session?.id && !input.take_over) return yield* claimConflict(holding)
       yield* dependencyRefusal(yield* withOpenObstacles(work)) ?? Effect.void
-      const { write, unwritten } = yield* planChange(project, {
+      const { write } = yield* planChange(project, {
         action: stalled ? "unblock" : "reopen",
         work,
         session: undefined,
@@ -51,11 +50,7 @@ const reopenIfEnded = (name: string, input: StartRequest) =>
         changes: { status: "in_progress", blocker: null },
         whenReadOnly: "record"
       })
-      if (!unwritten || work.pending !== null) return { write, result: {} }
-      return yield* new InvalidTransition({
-        message: `The ledger says that ${shortKey(work.external_key)} is ${work.status}. ${unwritten}`,
-        hint: `Edit ${editByHand(work, "planned")}, then start it again.`
-      })
+      return { write, result: {} }
     })
   )
 
@@ -72,10 +67,10 @@ const markInProgress = Effect.fnUntraced(
       reason: `${session.agent_id} started the work`
     } as const
     yield* commitToLedger(step, () =>
-      Effect.map(planChange(project, { ...change, changes: { status: "in_progress" } }), ({ write }) => ({
-        write,
-        result: {}
-      }))
+      Effect.map(
+        planChange(project, { ...change, changes: { status: "in_progress" }, whenReadOnly: "skip" }),
+        ({ write }) => ({ write, result: {} })
+      )
     )
     return []
   },

@@ -59,3 +59,6 @@ export const refuseIdleMappings = (ledgers: ReadonlyArray<SourceEntry>, mappings
     hint: "Leave it out. It is for Markdown, YAML and JSON ledgers."
   })
 }
+
+export const withWritesAllowed = (entry: SourceEntry): SourceEntry =>
+  entry.domain === "ledger" ? { ...entry, write: true } : entry
