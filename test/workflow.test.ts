@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process"
 import { createHash } from "node:crypto"
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs"
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
@@ -289,6 +289,76 @@ describe("a lost response", () => {
   })
 })
 
+// An earlier build took A from its claim to its completion. `states` has its state file as each write was sent,
+// `sent.json` has those writes, and the project's journal has all of their receipts.
+describe("a state file of version 1", () => {
+  const fixture = join(repository, "fixtures/workflow-v1")
+  const sent = JSON.parse(readFileSync(join(fixture, "sent.json"), "utf8"))
+  const stateText = (name) => readFileSync(join(fixture, "states", name), "utf8")
+  const withoutRevision = ({ args, stdin }) => ({ args: args.filter((it) => !/^--expected-revision=/.test(it)), stdin })
+
+  const stored = async () => {
+    const project = folderWith()
+    cpSync(join(fixture, "project"), project.root, { recursive: true })
+    const writes = []
+    const transport = async ({ args, stdin }) => {
+      if (args.some((it) => it.startsWith("--request-key="))) writes.push({ args: args.slice(2), stdin })
+      const { code, stdout, stderr } = await project.with({ stdin }).run(...args)
+      return { exitCode: code, stdout, stderr }
+    }
+    const open = () => Workflow.open({ project: project.root, transport })
+    const restore = (name) => project.write(".awr/workflows/A.json", stateText(name))
+    const revision = async () => (await project.json("source", "list")).project_revision
+    return { project, writes, open, restore, revision, before: await revision() }
+  }
+
+  it.each(["methods", "commands"])("finds the receipt of each pending write, through the %s", async (way) => {
+    const { project, writes, open, restore, revision, before } = await stored()
+    for (const name of Object.keys(sent)) {
+      restore(name)
+      const { recovered } = await (way === "methods"
+        ? (await open()).reconcile()
+        : project.json("workflow", "reconcile"))
+      expect(recovered).toEqual({ step: JSON.parse(stateText(name)).pending.step, applied: true })
+    }
+    expect(await revision()).toBe(before)
+    const repeated = Object.values(sent).filter(({ args }) => way === "methods" && args[0] !== "evidence")
+    expect(writes.map(withoutRevision)).toEqual(repeated.map(withoutRevision))
+  })
+
+  it.each(["methods", "commands"])("goes on under the same request keys, through the %s", async (way) => {
+    const { project, writes, open, restore, revision, before } = await stored()
+    const [evidence, completion] = ["7-evidence.json", "8-complete.json"].map((name) => sent[name].stdin)
+    restore("3-checkpoint.json")
+    if (way === "methods") {
+      const workflow = await open()
+      await workflow.reconcile()
+      await workflow.progress("Read it", "Do it", { open_loops: ["--a=b", "Round\nup"], close_loops: [] })
+      await workflow.progress("Did it", "Check it", { open_loops: [], close_loops: [1], response_view: "summary" })
+      await workflow.evidence(JSON.parse(evidence))
+      await workflow.finish(JSON.parse(completion), "Done")
+      expect(writes.map(withoutRevision)).toEqual(Object.values(sent).slice(2).map(withoutRevision))
+    } else {
+      const progress = (...flags) => project.json("workflow", "progress", ...flags)
+      await project.json("workflow", "reconcile")
+      await progress("--digest=Read it", "--next-action=Do it", "--open-loop=--a=b", "--open-loop=Round\nup")
+      await progress("--digest=Did it", "--next-action=Check it", "--close-loop=1", "--response-view=summary")
+      await project.with({ stdin: evidence }).json("workflow", "evidence", "--input=-")
+      await project.with({ stdin: completion }).json("workflow", "finish", "--input=-", "--reason=Done")
+    }
+    expect(JSON.parse(project.read(".awr/workflows/A.json"))).toMatchObject({ phase: "finished", writes: 9 })
+    expect(await revision()).toBe(before)
+  })
+
+  it.each(["methods", "commands"])("does not send a write that never arrived, through the %s", async (way) => {
+    const { project, open, revision } = await host()
+    project.write(".awr/workflows/A.json", stateText("1-begin.json"))
+    const before = await revision()
+    const { recovered } = await (way === "methods" ? (await open()).reconcile() : project.json("workflow", "reconcile"))
+    expect([recovered, await revision()]).toEqual([{ step: "begin", applied: false }, before])
+  })
+})
+
 it("takes the same steps from a shell, on the same state", async () => {
   const { project, open, verified } = await host()
   const piped = (input, verb) => project.with({ stdin: JSON.stringify(input) }).json("workflow", verb, "--input", "-")
@@ -351,6 +421,10 @@ it.each(["methods", "commands"])("finishes on the host's own documents, through 
 describe("the built package", () => {
   it("runs the example host, with a detached command", async () => {
     expect(await example).toMatchObject({ stdout: expect.stringContaining("CART-2 is finished") })
+  })
+
+  it("holds no database driver", () => {
+    expect(readFileSync(join(repository, "dist/workflow.cjs"), "utf8")).not.toMatch(/better[-_]sqlite3|SqliteClient/)
   })
 
   it("can be required, and declares its types without Effect", async () => {

@@ -14,12 +14,12 @@ import { WorkspaceLive } from "../layers/workspace/Workspace.ts"
 import type * as Api from "../programs/workflow/api.ts"
 import { WorkflowError } from "../programs/workflow/api.ts"
 import * as Input from "../programs/workflow/inputs.ts"
-import { evidence, finish, progress } from "../programs/workflow/lifecycle.ts"
-import { acknowledge, begin, context, prepare } from "../programs/workflow/preparation.ts"
-import { Program } from "../programs/workflow/program.ts"
+import { finishWorkflow, recordProgress, submitEvidence } from "../programs/workflow/lifecycle.ts"
+import { acknowledgeContext, beginWorkflow, fetchContext, prepareContext } from "../programs/workflow/preparation.ts"
+import { Program, programBehind } from "../programs/workflow/program.ts"
 import { reconcile } from "../programs/workflow/reconcile.ts"
 import { finishReport, prepareReport } from "../programs/workflow/reports.ts"
-import { collectRun, run } from "../programs/workflow/runs.ts"
+import { collectRun, dispatchRun } from "../programs/workflow/runs.ts"
 import { openStore, standingOf, type Store } from "../programs/workflow/state.ts"
 import type { Files } from "../services/Files.ts"
 import type { Workspace } from "../services/Workspace.ts"
@@ -61,15 +61,13 @@ const connect = (project: string, transport = programTransport()) => {
   const cwd = process.cwd()
   const launch = { project: resolve(cwd, project), cwd, env: {}, program: [] } as const
   const services = Layer.provideMerge(FilesLive, WorkspaceLive(launch))
-  const program: Program["Type"] = {
-    send: (request) => Effect.tryPromise({ try: () => transport(request), catch: String })
-  }
-  const inTurn = Effect.unsafeMakeSemaphore(1).withPermits(1)
+  const program = programBehind(transport)
+  const oneAtATime = Effect.unsafeMakeSemaphore(1).withPermits(1)
   return async <A>(step: Step<A>) => {
     const exit = await step.pipe(
       Effect.provideService(Program, program),
       Effect.provide(services),
-      inTurn,
+      oneAtATime,
       Effect.runPromiseExit
     )
     if (Exit.isSuccess(exit)) return exit.value
@@ -98,7 +96,7 @@ export class Workflow {
   /** Negotiates capabilities, opens a session and claims the work. */
   static async begin({ project, transport, ...options }: Api.BeginOptions): Promise<Workflow> {
     const perform = connect(project, transport)
-    return new Workflow((await perform(Effect.flatMap(decoded(Input.Begin, options), begin))).workflow, perform)
+    return new Workflow((await perform(Effect.flatMap(decoded(Input.Begin, options), beginWorkflow))).workflow, perform)
   }
 
   /** Takes up a workflow from its state file, as after a restart of the host. */
@@ -108,7 +106,7 @@ export class Workflow {
     return new Workflow(store.name, perform)
   }
 
-  #take<In, Out>(step: (store: Store, input: In) => Step<Out>, schema: Schema.Schema<In>, given: NoInfer<In>) {
+  #runStep<In, Out>(step: (store: Store, input: In) => Step<Out>, schema: Schema.Schema<In>, given: NoInfer<In>) {
     const both = Effect.all([openStore(this.name), decoded(schema, given)])
     return this.#perform(Effect.flatMap(both, ([store, input]) => step(store, input)))
   }
@@ -120,52 +118,52 @@ export class Workflow {
 
   /** Fetches a fresh context, which must then be acknowledged. */
   prepare(options: Api.PrepareOptions = {}): Promise<Api.Prepared> {
-    return this.#take(prepare, Input.Prepare, options)
+    return this.#runStep(prepareContext, Input.Prepare, options)
   }
 
   /** The same without readiness or management: only the context, which must then be acknowledged. */
   context(options: Api.ContextOptions = {}): Promise<Api.Context> {
-    return this.#take(context, Input.Compile, options)
+    return this.#runStep(fetchContext, Input.Compile, options)
   }
 
   /** States that the agent was given the context with this hash. */
   acknowledge(context_hash: string): Promise<Api.Standing> {
-    return this.#take(acknowledge, Input.Acknowledge, { context_hash })
+    return this.#runStep(acknowledgeContext, Input.Acknowledge, { context_hash })
   }
 
   /** Checkpoints, and marks the work in progress. Gives the transition's receipt. */
   progress(digest: string, next_action: string, options: Api.ProgressOptions = {}): Promise<Api.Json> {
-    return this.#take(progress, Input.Progress, { ...options, digest, next_action })
+    return this.#runStep(recordProgress, Input.Progress, { ...options, digest, next_action })
   }
 
   /** Records evidence that the host assembled itself, in the fields of `awr evidence add`. */
   evidence(record: Api.Json, options: Api.WriteOptions = {}): Promise<Api.Json> {
-    return this.#take(evidence, Input.Evidence, { ...options, evidence: record })
+    return this.#runStep(submitEvidence, Input.AddEvidence, { ...options, evidence: record })
   }
 
   /** Completes the work on recorded evidence, and ends the session. */
   finish(completion: Api.Json, reason: string, options: Api.TransitionOptions = {}): Promise<Api.Finished> {
-    return this.#take(finish, Input.Finish, { ...options, completion, reason })
+    return this.#runStep(finishWorkflow, Input.Finish, { ...options, completion, reason })
   }
 
   /** Hashes the sources and dispatches the command. A repeat of the key only asks after it. */
   run(options: Api.RunOptions): Promise<Api.Dispatched> {
-    return this.#take(run, Input.Run, options)
+    return this.#runStep(dispatchRun, Input.Run, options)
   }
 
   /** Observes a run, and binds its logs and artifacts the first time that it is eligible. */
   collectRun(key: string): Promise<Api.Collected> {
-    return this.#take(collectRun, Input.Collect, { key })
+    return this.#runStep(collectRun, Input.Collect, { key })
   }
 
   /** Writes a report from an eligible run and the given checks, and has it tested against the criteria. */
   prepareReport(review: Api.Review): Promise<Api.Reviewed> {
-    return this.#take(prepareReport, Input.Review, review)
+    return this.#runStep(prepareReport, Input.Review, review)
   }
 
   /** Rechecks every bound file, records the evidence and finishes. It skips what has already taken effect. */
   finishReport(report_id: string, reason: string, options: Api.TransitionOptions = {}): Promise<Api.Finished> {
-    return this.#take(finishReport, Input.FinishReport, { ...options, report_id, reason })
+    return this.#runStep(finishReport, Input.FinishReport, { ...options, report_id, reason })
   }
 
   /** The answer to `OutcomeUnknown` and `RevisionConflict`. It runs nothing and repeats no write. */

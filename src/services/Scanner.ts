@@ -1,6 +1,5 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
-import type { Tree } from "./domain/completion/source-binding.ts"
 import type { InvalidInput, Io, NotFound } from "./domain/errors.ts"
 import type { Inventory } from "./domain/intake/inventory.ts"
 
@@ -15,7 +14,9 @@ export class Scanner extends Context.Tag("awr/Scanner")<
      * Too many files or folders nested too deep are `InvalidInput`, never a partial list.
      */
     readonly inventory: Effect.Effect<Inventory, ScanError>
-    /** The hash of each wanted file that Git tracks or does not ignore. It needs no repository. */
-    readonly hashes: (wanted: (path: string) => boolean) => Effect.Effect<Tree, ScanError>
+    /** Each wanted file that Git tracks or does not ignore. It needs no repository. */
+    readonly sourceFiles: (
+      wanted: (path: string) => boolean
+    ) => Effect.Effect<ReadonlyArray<{ readonly path: string; readonly tracked: boolean }>, ScanError>
   }
 >() {}

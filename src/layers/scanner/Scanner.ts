@@ -7,14 +7,15 @@ import { capturedServices } from "../lifetimes.ts"
 
 // Every command builds this Layer and few of them scan, so the machinery loads on first use.
 const inventoryModule = Effect.promise(() => import("./inventory.ts"))
-const hashesModule = Effect.promise(() => import("./source-hashes.ts"))
+const sourcesModule = Effect.promise(() => import("./source-files.ts"))
 
 export const ScannerLive = Layer.effect(
   Scanner,
   Effect.map(capturedServices<Files | Git>(), (services) =>
     Scanner.of({
       inventory: Effect.flatMap(inventoryModule, ({ takeInventory }) => Effect.provide(takeInventory(), services)),
-      hashes: (wanted) => Effect.flatMap(hashesModule, ({ hashTree }) => Effect.provide(hashTree(wanted), services))
+      sourceFiles: (wanted) =>
+        Effect.flatMap(sourcesModule, ({ listSourceFiles }) => Effect.provide(listSourceFiles(wanted), services))
     })
   )
 )

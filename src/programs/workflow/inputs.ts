@@ -55,7 +55,7 @@ export const Progress = Schema.Struct({
 
 /** The program judges these two documents; the workflow only carries them. */
 export const Json = Schema.Record({ key: Schema.String, value: Schema.Unknown })
-export const Evidence = Schema.Struct({ evidence: required(Json, "The evidence record"), ...Write.fields })
+export const AddEvidence = Schema.Struct({ evidence: required(Json, "The evidence record"), ...Write.fields })
 export const Finish = Schema.Struct({
   completion: required(Json, "The completion input"),
   reason,

@@ -1,4 +1,4 @@
-// The pinned program, seen through argv and JSON.
+// The program that the workflow calls: this one, or a pinned one behind a Transport.
 import * as Context from "effect/Context"
 import * as Data from "effect/Data"
 import * as Effect from "effect/Effect"
@@ -14,93 +14,98 @@ import {
   InvalidInput
 } from "../../services/domain/errors.ts"
 import { clip } from "../../services/domain/text/wording.ts"
-import type { Request, Response } from "./api.ts"
-import { Catalog, Refusal } from "./replies.ts"
+import type { Transport } from "./api.ts"
+import { CapabilityList, PrintedFailure } from "./replies.ts"
+import { type OperationRequest, request, spellRequest } from "./requests.ts"
+
+/** An output can come beside a failure, as a context with gaps does. */
+interface Answer {
+  readonly output?: unknown
+  readonly failure?: Failure
+  /** What to report if the answer is of no use. */
+  readonly diagnosis?: string
+}
 
 export class Program extends Context.Tag("awr/workflow/Program")<
   Program,
   {
-    /** Fails, with the cause, when the response is lost. */
-    readonly send: (request: Request) => Effect.Effect<Response, string>
+    /** An answer with neither output nor failure means that the response was lost. */
+    readonly send: (request: OperationRequest, root: string) => Effect.Effect<Answer>
     /** The capabilities that it has, once it has been asked. */
     available?: ReadonlySet<string>
   }
 >() {}
 
-/** A failure under a code that may be another version's. The tag only gives it a refusal's exit code. */
-class Coded extends Data.TaggedError("InvalidTransition")<Failure> {}
+const parse = <A, I>(schema: Schema.Schema<A, I>, text: string) =>
+  Option.getOrUndefined(Schema.decodeOption(Schema.parseJson(schema))(text))
 
-export const codeOf = (error: AwrError) => explain(error).code
+export const programBehind = (transport: Transport): Program["Type"] => ({
+  send: (request, root) => {
+    const { args, input } = spellRequest(request)
+    const sent = {
+      args: ["--json", `--project=${root}`, ...args, ...(input === undefined ? [] : ["--input=-"])],
+      cwd: root,
+      stdin: input === undefined ? "" : JSON.stringify(input)
+    }
+    return Effect.match(Effect.tryPromise({ try: () => transport(sent), catch: String }), {
+      onFailure: (diagnosis) => ({ diagnosis }),
+      onSuccess: ({ exitCode, stdout, stderr }) => {
+        // Node may print warnings of its own around the failure's line.
+        const [failure] = exitCode === 0 ? [] : stderr.split("\n").flatMap((line) => parse(PrintedFailure, line) ?? [])
+        const output = exitCode === 0 || failure ? parse(Schema.Unknown, stdout) : undefined
+        return { output, failure, diagnosis: `exit code ${exitCode}, ${clip(stderr.trim()) || "unexpected output"}` }
+      }
+    })
+  }
+})
+
+/** A failure under a code that may be another version's. The tag only gives it a refusal's exit code. */
+class ProgramFailure extends Data.TaggedError("InvalidTransition")<Failure> {}
+
+export const hasCode =
+  (...codes: ReadonlyArray<ErrorCode>) =>
+  (error: AwrError): boolean =>
+    codes.some((code) => code === explain(error).code)
 
 /** The same failure, where the program's own next step is not the workflow's. */
-export const withHint = (error: AwrError, hint: string): AwrError => new Coded({ ...explain(error), hint })
+export const withHint = (error: AwrError, hint: string): AwrError => new ProgramFailure({ ...explain(error), hint })
 
-const reconcileHint = "Find out what happened: reconcile(), or awr workflow reconcile"
+export const outcomeUnknown = (message: string, details: Failure["details"]): AwrError =>
+  new ProgramFailure({
+    code: "OutcomeUnknown" satisfies ErrorCode,
+    message,
+    hint: "Find out what happened: reconcile(), or awr workflow reconcile",
+    details
+  })
 
-export const outcomeUnknown = (message: string, details: Failure["details"] = {}): AwrError =>
-  new Coded({ code: "OutcomeUnknown" satisfies ErrorCode, message, hint: reconcileHint, details })
-
-const lost = (args: ReadonlyArray<string>, cause: string): AwrError =>
-  new Coded({
+const responseLost = (request: OperationRequest, cause: string): AwrError =>
+  new ProgramFailure({
     code: "ResponseLost" satisfies ErrorCode,
-    message: `awr ${args.slice(0, 2).join(" ")} gave no usable response: ${cause}`,
+    message: `awr ${spellRequest(request).args.slice(0, 2).join(" ")} gave no usable response: ${cause}`,
     hint: "Check that the program starts and prints JSON, then ask again.",
     details: {}
   })
 
-/** These can strike after a write has taken effect. Any other failure is a refusal, which changed nothing. */
-export const leavesDoubt = (error: AwrError) =>
-  ["ResponseLost", "Internal", "Storage", "Io"].includes(codeOf(error)) ||
-  explain(error).details["write_outcome"] === "unknown"
-
-export interface Call {
-  readonly args: ReadonlyArray<string>
-  /** Sent as `--input -`. */
-  readonly input?: unknown
-}
-
-type FlagValue = string | number | boolean | undefined
-
-/** `--name=value`, so that no value can be taken for a flag. A list repeats its flag. */
-export const flags = (given: Readonly<Record<string, FlagValue | ReadonlyArray<FlagValue>>>) =>
-  Object.entries(given).flatMap(([name, values]) =>
-    [values]
-      .flat()
-      .filter((value) => value !== undefined && value !== false)
-      .map((value) => (value === true ? `--${name}` : `--${name}=${value}`))
-  )
-
-const parse = <A, I>(schema: Schema.Schema<A, I>, text: string) =>
-  Option.getOrUndefined(Schema.decodeOption(Schema.parseJson(schema))(text))
-
-/** `despite` names a failure that comes beside a result which is still wanted. */
-export const ask = Effect.fnUntraced(function* <A, I>(reply: Schema.Schema<A, I>, call: Call, despite?: string) {
+/** The failure named by `tolerated` is passed over, and the output that came beside it is returned. */
+export const callProgram = Effect.fnUntraced(function* <A, I>(
+  reply: Schema.Schema<A, I>,
+  request: OperationRequest,
+  tolerated?: ErrorCode
+) {
   const { root } = yield* Workspace
-  const piped = call.input !== undefined
-  const { exitCode, stdout, stderr } = yield* (yield* Program)
-    .send({
-      args: ["--json", `--project=${root}`, ...call.args, ...(piped ? ["--input=-"] : [])],
-      cwd: root,
-      stdin: piped ? JSON.stringify(call.input) : ""
-    })
-    .pipe(Effect.mapError((cause) => lost(call.args, cause)))
-
-  // Node may print warnings of its own around the failure's line.
-  const refusal = exitCode === 0 ? undefined : stderr.split("\n").flatMap((line) => parse(Refusal, line) ?? [])[0]
-  if (refusal && refusal.code !== despite) {
-    const result = parse(Schema.Unknown, stdout)
-    const failure = { ...refusal, details: { ...refusal.details, ...(result !== undefined && { result }) } }
-    return yield* refusal.code === "InvalidInput" ? new InvalidInput(failure) : new Coded(failure)
+  const { output, failure, diagnosis = "unexpected output" } = yield* (yield* Program).send(request, root)
+  if (failure && failure.code !== tolerated) {
+    const full = { ...failure, details: { ...failure.details, ...(output !== undefined && { result: output }) } }
+    return yield* failure.code === "InvalidInput" ? new InvalidInput(full) : new ProgramFailure(full)
   }
-  const result = exitCode === 0 || refusal ? parse(reply, stdout) : undefined
-  return result ?? (yield* lost(call.args, `exit code ${exitCode}, ${clip(stderr.trim()) || "unexpected output"}`))
+  return yield* Effect.mapError(Schema.decodeUnknown(reply)(output), () => responseLost(request, diagnosis))
 })
 
-/** Gives all that the program can do, provided that it can do what is needed. */
-export const negotiate = Effect.fnUntraced(function* (...needed: ReadonlyArray<string>) {
+/** Gives all of the program's capabilities, provided that the needed ones are among them. */
+export const requireCapabilities = Effect.fnUntraced(function* (...needed: ReadonlyArray<string>) {
   const program = yield* Program
   if (!program.available) {
-    const { capabilities } = yield* ask(Catalog, { args: ["capabilities", "--protocol-version=1"] })
+    const { capabilities } = yield* callProgram(CapabilityList, request("capabilities", { protocol_version: 1 }))
     program.available = new Set(capabilities.filter(({ available }) => available).map(({ id }) => id))
   }
   const { available } = program
@@ -114,7 +119,7 @@ export const negotiate = Effect.fnUntraced(function* (...needed: ReadonlyArray<s
 })
 
 /** A program without summaries answers in full, which leaves nothing out. */
-export const viewFlags = (view: string | undefined) =>
-  Effect.map(negotiate(), (available) =>
-    view === "summary" && available.has("workflow.response_summary") ? ["--response-view=summary"] : []
+export const supportedView = (view: "full" | "summary" | undefined) =>
+  Effect.map(requireCapabilities(), (available) =>
+    view === "summary" && available.has("workflow.response_summary") ? view : undefined
   )

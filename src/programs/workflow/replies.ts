@@ -3,51 +3,52 @@ import * as Schema from "effect/Schema"
 import { Text, Texts } from "../../services/domain/sources/facts.ts"
 import { Json } from "./inputs.ts"
 
-export const having = <Fields extends Schema.Struct.Fields>(fields: Fields) => Schema.Struct(fields, Json)
+export const openStruct = <Fields extends Schema.Struct.Fields>(fields: Fields) => Schema.Struct(fields, Json)
 
 const revised = { project_revision: Schema.Number }
 const MaybeNumber = Schema.NullOr(Schema.Number)
 
-export const Revised = having(revised)
-export type Revised = typeof Revised.Type
+export const WriteReceipt = openStruct(revised)
+export type WriteReceipt = typeof WriteReceipt.Type
 
-export const Refusal = Schema.Struct({
+export const PrintedFailure = Schema.Struct({
   code: Schema.String,
   message: Schema.String,
   hint: Schema.optionalWith(Schema.String, { default: () => "See: awr --help" }),
   details: Schema.optionalWith(Json, { default: () => ({}) })
 })
 
-export const Catalog = Schema.Struct({
+export const CapabilityList = Schema.Struct({
   capabilities: Schema.Array(Schema.Struct({ id: Schema.String, available: Schema.Boolean }))
 })
 
-export const WorkShown = having({ ...revised, work: having({ external_key: Schema.String, status: Schema.String }) })
-
-export const SessionStarted = having({ ...revised, session: having({ id: Schema.String }) })
-
-export const Context = having({
+export const WorkShown = openStruct({
   ...revised,
-  work_context: having({ rendered_context: Schema.String, context_hash: Schema.String })
+  work: openStruct({ external_key: Schema.String, status: Schema.String })
 })
 
-export const Management = having({
+export const SessionStarted = openStruct({ ...revised, session: openStruct({ id: Schema.String }) })
+
+export const ContextReply = openStruct({
+  ...revised,
+  work_context: openStruct({ rendered_context: Schema.String, context_hash: Schema.String })
+})
+
+export const ManagementReply = openStruct({
   contract_fingerprint: Schema.String,
   observation: Schema.NullOr(Json),
   record_required: Schema.Boolean,
-  decision: having({ mode: Schema.String })
+  decision: openStruct({ mode: Schema.String })
 })
 
 /** What `work prepare` says even of a context with gaps. */
-export const WorkAssessed = having({ ...revised, management: Management })
-export const WorkPrepared = having({ ...WorkAssessed.fields, context: Context })
-export const WorkManaged = having({ ...revised, ...Management.fields })
+export const WorkAssessed = openStruct({ ...revised, management: ManagementReply })
+export const WorkPrepared = openStruct({ ...WorkAssessed.fields, context: ContextReply })
+export const WorkManaged = openStruct({ ...revised, ...ManagementReply.fields })
 
-export const Status = Schema.Literal("running", "succeeded", "failed", "unknown")
-
-export const Observed = having({
+export const Observed = openStruct({
   ...revised,
-  execution: having({
+  execution: openStruct({
     id: Schema.String,
     session_id: Schema.String,
     command: Texts,
@@ -56,8 +57,8 @@ export const Observed = having({
     stderr_path: Schema.String,
     receipt_path: Schema.String
   }),
-  observation: having({
-    status: Status,
+  observation: openStruct({
+    status: Schema.Literal("running", "succeeded", "failed", "unknown"),
     reason: Text,
     exit_code: MaybeNumber,
     started_at: MaybeNumber,
@@ -67,6 +68,6 @@ export const Observed = having({
 })
 export type Observed = typeof Observed.Type
 
-export const Preflight = having({ ...revised, report_sha256: Schema.String, evidence: Json, completion: Json })
+export const Preflight = openStruct({ ...revised, report_sha256: Schema.String, evidence: Json, completion: Json })
 
-export const EvidenceShown = having({ ...revised, evidence: Json })
+export const EvidenceShown = openStruct({ ...revised, evidence: Json })

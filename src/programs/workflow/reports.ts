@@ -1,26 +1,19 @@
 // A report joins what really ran to what the caller says it checked. An exit code alone never makes a check.
 import * as Effect from "effect/Effect"
-import * as Schema from "effect/Schema"
 import { Files } from "../../services/Files.ts"
 import { EvidenceMissing, NotFound, SourceConflict } from "../../services/domain/errors.ts"
 import { sha256 } from "../../services/domain/hash.ts"
 import { commandLine } from "../../services/domain/journal/executions.ts"
-import { drift } from "./binding.ts"
-import * as Input from "./inputs.ts"
-import { evidence, finish, isCompleted, isRecorded } from "./lifecycle.ts"
-import { ask, flags, negotiate } from "./program.ts"
+import type * as Input from "./inputs.ts"
+import { finishWorkflow, isCompleted, isRecorded, submitEvidence } from "./lifecycle.ts"
+import { callProgram, requireCapabilities } from "./program.ts"
 import { Preflight } from "./replies.ts"
-import { collectRun, driftOf, findRun } from "./runs.ts"
+import { request } from "./requests.ts"
+import { changesSinceRun, collectRun, describeChanges, findRun } from "./runs.ts"
 import type { Store } from "./state.ts"
-import { acknowledgedHash, acting } from "./writes.ts"
+import { acknowledgedHash, activeSession } from "./writes.ts"
 
-export const Reviewed = Schema.Struct({
-  report: Schema.Struct({ id: Schema.String, path: Schema.String, sha256: Schema.String }),
-  evidence: Input.Json,
-  completion: Input.Json
-})
-
-const assemble = Effect.fnUntraced(function* (store: Store, review: typeof Input.Review.Type) {
+const buildReport = Effect.fnUntraced(function* (store: Store, review: typeof Input.Review.Type) {
   const { key, reviewer, checks, evidence_key } = review
   const { eligible, problems, status, source_sha, execution } = yield* collectRun(store, { key })
   const { collection, command, sources, context_hash, execution_key } = yield* findRun(store, key)
@@ -57,9 +50,9 @@ const assemble = Effect.fnUntraced(function* (store: Store, review: typeof Input
 
 export const prepareReport = Effect.fnUntraced(function* (store: Store, input: typeof Input.Review.Type) {
   const files = yield* Files
-  yield* acting(store)
-  yield* negotiate("execution.managed", "completion.prepare")
-  const content = yield* assemble(store, input)
+  yield* activeSession(store)
+  yield* requireCapabilities("execution.managed", "completion.prepare")
+  const content = yield* buildReport(store, input)
   const text = `${JSON.stringify(content, null, 2)}\n`
   // Named by its content, so that the same review gives the same report.
   const hash = sha256(text)
@@ -68,9 +61,14 @@ export const prepareReport = Effect.fnUntraced(function* (store: Store, input: t
   const others = store.state.reports.filter((it) => it.id !== id)
 
   yield* files.overwrite(report.path, text)
-  const named = { report: report.path, "evidence-key": input.evidence_key, "source-sha": content.source_sha }
-  const args = ["work", "prepare-completion", store.state.work, ...flags({ ...named, level: "locally_verified" })]
-  const { evidence, completion, project_revision } = yield* Effect.tapError(ask(Preflight, { args }), () =>
+  const preflight = request("work prepare-completion", {
+    work: store.state.work,
+    report: report.path,
+    evidence_key: input.evidence_key,
+    source_sha: content.source_sha,
+    level: "locally_verified"
+  })
+  const { evidence, completion, project_revision } = yield* Effect.tapError(callProgram(Preflight, preflight), () =>
     others.length === store.state.reports.length ? files.remove(report.path) : Effect.void
   )
   const reports = [...others, { ...report, run: input.key, evidence, completion }]
@@ -86,12 +84,12 @@ export const finishReport = Effect.fnUntraced(function* (store: Store, input: ty
       hint: "Prepare one: awr workflow prepare-report --input REVIEW.json"
     })
   }
-  const closing = { ...input, completion: report.completion }
-  if (isCompleted(store)) return yield* finish(store, closing)
+  const finish = { ...input, completion: report.completion }
+  if (isCompleted(store)) return yield* finishWorkflow(store, finish)
 
-  const stillBound = Effect.gen(function* () {
+  const requireUnchanged = Effect.gen(function* () {
     const run = yield* findRun(store, report.run)
-    const problems = [...(yield* driftOf(run)), ...(yield* drift({ [report.path]: report.sha256 }))]
+    const problems = [...(yield* changesSinceRun(run)), ...(yield* describeChanges({ [report.path]: report.sha256 }))]
     if (problems.length === 0) return
     return yield* new SourceConflict({
       message: `The report no longer describes these files. ${problems.join(" ")}`,
@@ -100,12 +98,12 @@ export const finishReport = Effect.fnUntraced(function* (store: Store, input: ty
     })
   })
 
-  yield* acting(store)
+  yield* activeSession(store)
   yield* acknowledgedHash(store)
-  yield* negotiate("evidence.read_write", "completion.engineering")
-  yield* stillBound
-  if (isRecorded(store, report.evidence)) return yield* finish(store, closing)
-  yield* evidence(store, { evidence: report.evidence, expected_revision: input.expected_revision })
-  yield* stillBound
-  return yield* finish(store, { ...closing, expected_revision: undefined })
+  yield* requireCapabilities("evidence.read_write", "completion.engineering")
+  yield* requireUnchanged
+  if (isRecorded(store, report.evidence)) return yield* finishWorkflow(store, finish)
+  yield* submitEvidence(store, { evidence: report.evidence, expected_revision: input.expected_revision })
+  yield* requireUnchanged
+  return yield* finishWorkflow(store, { ...finish, expected_revision: undefined })
 })

@@ -1,27 +1,67 @@
 // Dispatches a command once, and collects what became of it.
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
-import * as Schema from "effect/Schema"
+import { isAbsolute, posix } from "node:path"
+import { Files } from "../../services/Files.ts"
+import { changedSince, sourceSha, sourcesOf } from "../../services/domain/completion/source-binding.ts"
 import { InvalidInput, MutationConflict, NotFound } from "../../services/domain/errors.ts"
 import { hashOf } from "../../services/domain/hash.ts"
-import { Texts } from "../../services/domain/sources/facts.ts"
-import { bindSources, canonicalPaths, demandNew, drift, hashFiles } from "./binding.ts"
+import { hashFiles, namedFiles } from "../core/completion/sources.ts"
 import type * as Input from "./inputs.ts"
-import { ask, codeOf, flags, negotiate } from "./program.ts"
-import { Observed, Status } from "./replies.ts"
+import { callProgram, hasCode, requireCapabilities } from "./program.ts"
+import { Observed } from "./replies.ts"
+import { request } from "./requests.ts"
 import type { SavedRun, Store } from "./state.ts"
-import { acknowledgedHash, acting, whenItFails } from "./writes.ts"
+import { acknowledgedHash, activeSession, handleWriteFailure } from "./writes.ts"
 
-const { execution, observation } = Observed.fields
-export const Dispatched = Schema.Struct({
-  ...{ key: Schema.String, source_sha: Schema.String, status: Status },
-  ...{ execution, observation }
+const refusePath = (path: string, problem: string, hint: string) =>
+  new InvalidInput({ message: `${path} ${problem}. Nothing was run.`, hint })
+
+/** One spelling per file, in one order, so that equal lists give equal hashes. */
+const canonicalPaths = (paths: ReadonlyArray<string>) => {
+  const bad = paths.find((path) => isAbsolute(path) || /[\\\0]|\/$/.test(path) || path.split("/").includes(".."))
+  return bad === undefined
+    ? Effect.succeed([...new Set(paths.map((path) => posix.normalize(path)))].sort())
+    : refusePath(bad, "is not a file's path within the project", "Start at its root, with / and without ..")
+}
+
+/** A file that is already there could pass for the run's result. */
+const requireNewPath = Effect.fnUntraced(function* (path: string) {
+  const files = yield* Files
+  const parts = path.split("/")
+  for (const [depth, part] of parts.entries()) {
+    const entry = (yield* files.list(parts.slice(0, depth).join("/") || ".")).find(({ name }) => name === part)
+    if (!entry) break
+    if (depth < parts.length - 1 && entry.kind === "directory") continue
+    const problem = depth < parts.length - 1 ? "leads through a symlink or a file" : "exists already"
+    return yield* refusePath(path, problem, "Have the command write its result to a new path.")
+  }
+  // A file system that ignores case finds what the listing did not.
+  if (Option.isSome(yield* files.stat(path))) return yield* refusePath(path, "exists already", "Choose a new path.")
 })
-export const Collected = Schema.Struct({ ...Dispatched.fields, eligible: Schema.Boolean, problems: Texts })
+
+/** The hashes as the state file keeps them, and the paths that have none. */
+const bindFiles = (paths: ReadonlyArray<string>) =>
+  Effect.map(hashFiles(namedFiles(paths)), (tree) => ({
+    hashes: Object.fromEntries(sourcesOf(tree)),
+    missing: paths.filter((path) => !tree.has(path))
+  }))
+
+/** One sentence for each file that is no longer as it was bound. */
+export const describeChanges = (bound: SavedRun["sources"]) =>
+  Effect.map(hashFiles(namedFiles(Object.keys(bound))), (now) =>
+    changedSince({ sources: new Map(Object.entries(bound)), outputs: new Map() }, now).map(
+      (path) => `${path} ${now.has(path) ? "has changed" : "is gone, or no regular file"}.`
+    )
+  )
 
 const describe = ({ key, sources }: SavedRun, { execution, observation }: Observed) => ({
-  ...{ key, source_sha: hashOf(sources), status: observation.status },
-  ...{ execution, observation }
+  key,
+  source_sha: sourceSha(new Map(Object.entries(sources))),
+  status: observation.status,
+  execution,
+  observation
 })
 
 export const findRun = ({ name, state }: Store, key: string) =>
@@ -44,11 +84,11 @@ const untilRecorded = Schedule.recurWhile(lastEventIsDue).pipe(
   Schedule.addDelay(() => "100 millis")
 )
 
-export const inspect = Effect.fnUntraced(function* (store: Store, run: SavedRun) {
-  const seen = yield* ask(Observed, { args: ["execution", "inspect", run.execution_key] }).pipe(
+export const inspectRun = Effect.fnUntraced(function* (store: Store, run: SavedRun) {
+  const seen = yield* callProgram(Observed, request("execution inspect", { id: run.execution_key })).pipe(
     Effect.repeat(untilRecorded),
     Effect.mapError((error) =>
-      codeOf(error) === "NotFound"
+      hasCode("NotFound")(error)
         ? new NotFound({ message: `The run ${run.key} never reached the program.`, hint: "Run it under a new key." })
         : error
     )
@@ -63,7 +103,7 @@ export const inspect = Effect.fnUntraced(function* (store: Store, run: SavedRun)
   return seen
 })
 
-export const run = Effect.fnUntraced(function* (store: Store, input: typeof Input.Run.Type) {
+export const dispatchRun = Effect.fnUntraced(function* (store: Store, input: typeof Input.Run.Type) {
   const { key, purpose, command, wait } = input
   const { runs, id } = store.state
   const source_paths = yield* canonicalPaths(input.source_paths)
@@ -73,7 +113,7 @@ export const run = Effect.fnUntraced(function* (store: Store, input: typeof Inpu
   if (earlier) {
     const intent = [earlier.purpose, earlier.command, Object.keys(earlier.sources).sort(), earlier.artifact_paths]
     if (hashOf(intent) === hashOf([purpose, command, source_paths, artifact_paths])) {
-      return describe(earlier, yield* inspect(store, earlier))
+      return describe(earlier, yield* inspectRun(store, earlier))
     }
     return yield* new MutationConflict({
       message: `The key ${key} already names another command, purpose or list of files. Nothing was run.`,
@@ -81,23 +121,33 @@ export const run = Effect.fnUntraced(function* (store: Store, input: typeof Inpu
     })
   }
 
-  const session = yield* acting(store)
+  const session = yield* activeSession(store)
   const context_hash = yield* acknowledgedHash(store)
-  yield* negotiate("execution.managed")
-  const sources = yield* bindSources(source_paths)
+  yield* requireCapabilities("execution.managed")
+  const { hashes: sources, missing } = yield* bindFiles(source_paths)
+  if (missing[0] !== undefined) {
+    return yield* refusePath(
+      missing[0],
+      "is not a regular file",
+      "List each source file itself: no folders or symlinks."
+    )
+  }
   for (const path of artifact_paths) {
-    yield* demandNew(path)
-    const rival = runs.find((run) => run.artifact_paths.includes(path))
-    if (!rival) continue
-    const message = `${path} is an artifact of the run ${rival.key}, which may yet write it. Nothing was run.`
-    return yield* new InvalidInput({ message, hint: "Give each run paths of its own." })
+    yield* requireNewPath(path)
+    const other = runs.find((run) => run.artifact_paths.includes(path))
+    if (!other) continue
+    const problem = `is an artifact of the run ${other.key}, which may yet write it`
+    return yield* refusePath(path, problem, "Give each run paths of its own.")
   }
 
   const execution_key = `${id}/${key}`
   const saved = { key, execution_key, purpose, command, sources, artifact_paths, context_hash, collection: null }
   yield* store.save({ runs: [...runs, saved], pending: { step: "dispatch", key } })
-  const args = ["execution", "run", ...session, ...flags({ key: execution_key, purpose, wait }), "--", ...command]
-  const seen = yield* Effect.catchAll(ask(Observed, { args }, "RunFailed"), whenItFails(store, "dispatch", { runs }))
+  const dispatch = request("execution run", { session, key: execution_key, purpose, wait, command })
+  const seen = yield* Effect.catchAll(
+    callProgram(Observed, dispatch, "RunFailed"),
+    handleWriteFailure(store, "dispatch", { runs })
+  )
   yield* store.save({ pending: null, revision: seen.project_revision })
   return describe(saved, seen)
 })
@@ -110,15 +160,15 @@ const outcomeProblems = ({ observation: { status, exit_code, reason, logs_trunca
 }
 
 /** What is no longer as it was when the run was dispatched or collected. */
-export const driftOf = ({ sources, collection }: SavedRun) =>
-  drift({ ...sources, ...collection?.artifacts, ...collection?.records })
+export const changesSinceRun = ({ sources, collection }: SavedRun) =>
+  describeChanges({ ...sources, ...collection?.artifacts, ...collection?.records })
 
 /** The first eligible collection is the only one: later calls compare with it, and never renew it. */
 const bindOnce = Effect.fnUntraced(function* (store: Store, run: SavedRun, { execution, observation }: Observed) {
-  const changed = yield* driftOf(run)
+  const changed = yield* changesSinceRun(run)
   if (run.collection) return changed
-  const artifacts = yield* hashFiles(run.artifact_paths)
-  const records = yield* hashFiles([execution.stdout_path, execution.stderr_path, execution.receipt_path])
+  const artifacts = yield* bindFiles(run.artifact_paths)
+  const records = yield* bindFiles([execution.stdout_path, execution.stderr_path, execution.receipt_path])
   const missing = [...artifacts.missing, ...records.missing].map((path) => `${path} is missing, or no regular file.`)
   const { started_at, finished_at } = observation
   if (finished_at === null) return ["Its receipt does not say when it ended."]
@@ -130,8 +180,8 @@ const bindOnce = Effect.fnUntraced(function* (store: Store, run: SavedRun, { exe
 
 export const collectRun = Effect.fnUntraced(function* (store: Store, { key }: typeof Input.Collect.Type) {
   const run = yield* findRun(store, key)
-  const seen = yield* inspect(store, run)
-  const unfit = outcomeProblems(seen)
-  const problems: ReadonlyArray<string> = unfit.length > 0 ? unfit : yield* bindOnce(store, run, seen)
+  const seen = yield* inspectRun(store, run)
+  const failed = outcomeProblems(seen)
+  const problems: ReadonlyArray<string> = failed.length > 0 ? failed : yield* bindOnce(store, run, seen)
   return { ...describe(run, seen), eligible: problems.length === 0, problems }
 })

@@ -6,16 +6,15 @@ import { Files } from "../../services/Files.ts"
 import { InvalidInput, NotFound, SourceConflict } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { Text, Texts } from "../../services/domain/sources/facts.ts"
+import type { Standing } from "./api.ts"
 import { Json } from "./inputs.ts"
 
-/** SHA-256 by path. */
-export const Hashes = Schema.Record({ key: Schema.String, value: Schema.String })
-export type Hashes = typeof Hashes.Type
+const HashesByPath = Schema.Record({ key: Schema.String, value: Schema.String })
 
 const Collection = Schema.Struct({
-  artifacts: Hashes,
+  artifacts: HashesByPath,
   /** The two logs and the receipt, by absolute path. */
-  records: Hashes,
+  records: HashesByPath,
   started_at: Schema.NullOr(Schema.Number),
   finished_at: Schema.Number
 })
@@ -26,7 +25,7 @@ const SavedRun = Schema.Struct({
   execution_key: Schema.String,
   purpose: Schema.String,
   command: Texts,
-  sources: Hashes,
+  sources: HashesByPath,
   artifact_paths: Texts,
   context_hash: Schema.String,
   collection: Schema.NullOr(Collection)
@@ -42,29 +41,30 @@ const SavedReport = Schema.Struct({
   completion: Json
 })
 
-const Write = Schema.Struct({
+/** A request in the form of `spellRequest`. */
+const SavedWrite = Schema.Struct({
   step: Schema.Literal("begin", "manage", "checkpoint", "progress", "evidence", "complete", "end"),
   args: Texts,
   input: Schema.optional(Json)
 })
-export type Write = typeof Write.Type
+export type SavedWrite = typeof SavedWrite.Type
 
 const Dispatch = Schema.Struct({ step: Schema.Literal("dispatch"), key: Schema.String })
 
-const Phase = Schema.Literal("opening", "active", "completed", "finished")
+export const WorkflowPhase = Schema.Literal("opening", "active", "completed", "finished")
 
-const State = Schema.Struct({
+const WorkflowState = Schema.Struct({
   version: Schema.Literal(1),
   id: Schema.String,
   work: Schema.String,
   session_id: Text,
-  phase: Phase,
+  phase: WorkflowPhase,
   revision: Schema.Number,
   /** How many writes have taken effect. */
   writes: Schema.Number,
   context: Schema.NullOr(Schema.Struct({ hash: Schema.String, acknowledged: Schema.Boolean })),
   /** Saved before a write is sent, and cleared once its outcome is known. */
-  pending: Schema.NullOr(Schema.Union(Write, Dispatch)),
+  pending: Schema.NullOr(Schema.Union(SavedWrite, Dispatch)),
   /** Hashes of the last checkpoint and of all evidence, so that a step which is taken up again skips them. */
   checkpoint: Text,
   evidence: Texts,
@@ -72,30 +72,30 @@ const State = Schema.Struct({
   reports: Schema.Array(SavedReport),
   completion: Schema.NullOr(Json)
 })
-export type State = typeof State.Type
+export type WorkflowState = typeof WorkflowState.Type
 
 export interface Store {
   readonly name: string
-  readonly state: State
-  readonly save: (changes: Partial<State>) => ReturnType<Files["Type"]["replace"]>
+  readonly state: WorkflowState
+  readonly save: (changes: Partial<WorkflowState>) => ReturnType<Files["Type"]["replace"]>
 }
 
 const folder = ".awr/workflows"
 const pathOf = (name: string) => `${folder}/${name}.json`
-const textOf = (state: State) => `${JSON.stringify(state, null, 2)}\n`
+const textOf = (state: WorkflowState) => `${JSON.stringify(state, null, 2)}\n`
 const maxBytes = 64 * 1024 * 1024
 
-const storeOf = (files: Files["Type"], name: string, state: State, text: string): Store => {
-  const overtaken = () =>
+const storeOf = (files: Files["Type"], name: string, state: WorkflowState, text: string): Store => {
+  const changedElsewhere = () =>
     new SourceConflict({
       message: `Another process changed the workflow ${name} during this step.`,
       hint: "Drive a workflow from one process at a time. To go on: awr workflow reconcile"
     })
-  const save = Effect.fnUntraced(function* (changes: Partial<State>) {
+  const save = Effect.fnUntraced(function* (changes: Partial<WorkflowState>) {
     const state = { ...store.state, ...changes }
     const next = textOf(state)
     if (next === text) return
-    yield* Effect.catchTag(files.replace(pathOf(name), next, fingerprint(text)), "SourceConflict", overtaken)
+    yield* Effect.catchTag(files.replace(pathOf(name), next, fingerprint(text)), "SourceConflict", changedElsewhere)
     store.state = state
     text = next
   })
@@ -103,7 +103,7 @@ const storeOf = (files: Files["Type"], name: string, state: State, text: string)
   return store
 }
 
-export const createStore = Effect.fnUntraced(function* (name: string, state: State) {
+export const createStore = Effect.fnUntraced(function* (name: string, state: WorkflowState) {
   const files = yield* Files
   yield* files.create(pathOf(name), textOf(state))
   return storeOf(files, name, state, textOf(state))
@@ -114,7 +114,7 @@ export const findStore = Effect.fnUntraced(function* (name: string) {
   const text = yield* Effect.catchTag(files.readText(pathOf(name), maxBytes), "NotFound", () => Effect.void)
   if (typeof text !== "string") return undefined
   const state = yield* Either.mapLeft(
-    Schema.decodeEither(Schema.parseJson(State))(text),
+    Schema.decodeEither(Schema.parseJson(WorkflowState))(text),
     () =>
       new InvalidInput({
         message: `${pathOf(name)} is damaged, or was written by another version.`,
@@ -148,15 +148,7 @@ export const openStore = Effect.fnUntraced(function* (name: string | undefined) 
   })
 })
 
-export const Standing = Schema.Struct({
-  workflow: Schema.String,
-  work: Schema.String,
-  session_id: Text,
-  phase: Phase,
-  project_revision: Schema.Number
-})
-
-export const standingOf = ({ name, state: { work, session_id, phase, revision } }: Store): typeof Standing.Type => ({
+export const standingOf = ({ name, state: { work, session_id, phase, revision } }: Store): Standing => ({
   workflow: name,
   work,
   session_id,

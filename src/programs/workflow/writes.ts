@@ -1,22 +1,42 @@
-// A write is noted before it is sent, so that a lost response leaves a question to answer and nothing to guess.
+// A write is saved as pending before it is sent, so that `reconcile` can look it up if the response is lost.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type AwrError, explain, InvalidTransition } from "../../services/domain/errors.ts"
 import { hashOf } from "../../services/domain/hash.ts"
-import { ask, codeOf, flags, leavesDoubt, outcomeUnknown, withHint } from "./program.ts"
-import { type Revised, SessionStarted } from "./replies.ts"
-import type { State, Store, Write } from "./state.ts"
+import { callProgram, hasCode, outcomeUnknown, withHint } from "./program.ts"
+import { SessionStarted, type WriteReceipt } from "./replies.ts"
+import { type OperationInputs, type OperationRequest, spellRequest } from "./requests.ts"
+import type { SavedWrite, Store, WorkflowState } from "./state.ts"
 
-export const settled = ({ state: { pending } }: Store) =>
+export const operationOfStep = {
+  begin: "session start",
+  manage: "work manage",
+  checkpoint: "session checkpoint",
+  progress: "work progress",
+  evidence: "evidence add",
+  complete: "work complete",
+  end: "session end"
+} as const
+
+type Step = SavedWrite["step"]
+type Write = OperationRequest & { readonly step: Step }
+
+export const writeRequest = <S extends Step>(step: S, input: OperationInputs[(typeof operationOfStep)[S]]): Write => ({
+  step,
+  operation: operationOfStep[step],
+  input
+})
+
+export const requireNoPendingWrite = ({ state: { pending } }: Store) =>
   pending
     ? Effect.fail(outcomeUnknown(`The outcome of the ${pending.step} step is still unknown.`, { step: pending.step }))
     : Effect.void
 
-/** The flags that name the session of a workflow which may still act. */
-export const acting = Effect.fnUntraced(function* (store: Store) {
-  yield* settled(store)
+/** The session's ID, provided that the workflow is active and has no write pending. */
+export const activeSession = Effect.fnUntraced(function* (store: Store) {
+  yield* requireNoPendingWrite(store)
   const { phase, session_id } = store.state
-  if (phase === "active" && session_id !== null) return flags({ session: session_id })
+  if (phase === "active" && session_id !== null) return session_id
   return yield* new InvalidTransition({
     message: `The workflow ${store.name} is ${phase}.`,
     hint: phase === "completed" ? "Finish it again, which only ends its session." : "Begin one: awr workflow begin"
@@ -31,43 +51,46 @@ export const acknowledgedHash = ({ state: { context } }: Store) =>
         hint: `${context ? "Read" : "Prepare, read"} the context, then acknowledge its context_hash.`
       })
 
+/** These can strike after a write has taken effect. Any other failure is a refusal, which changed nothing. */
+const mayHaveApplied = (error: AwrError) =>
+  hasCode("ResponseLost", "Internal", "Storage", "Io")(error) || explain(error).details["write_outcome"] === "unknown"
+
 /** `undo` takes back what was saved for a step that the program refused. */
-export const whenItFails = (store: Store, step: string, undo: Partial<State> = {}) =>
+export const handleWriteFailure = (store: Store, step: string, undo: Partial<WorkflowState> = {}) =>
   Effect.fnUntraced(function* (error: AwrError) {
-    if (leavesDoubt(error)) {
+    if (mayHaveApplied(error)) {
       const message = `The ${step} step may or may not have taken effect. ${error.message}`
       return yield* outcomeUnknown(message, { step, cause: explain(error) })
     }
     yield* store.save({ ...undo, pending: null })
-    if (codeOf(error) !== "RevisionConflict") return yield* error
+    if (!hasCode("RevisionConflict")(error)) return yield* error
     const hint = "See what changed: awr event history. To go on from there: reconcile(), or awr workflow reconcile"
     return yield* withHint(error, hint)
   })
 
-export const contentOf = ({ args, input }: Write) => hashOf([args, input])
+export const hashOfWrite = (write: OperationRequest): string => {
+  const { args, input } = spellRequest(write)
+  return hashOf([args, input])
+}
 
-/** The key stays the same until a write takes effect, so even a straggling first attempt cannot be doubled. */
-export const keyed = ({ id, writes }: State, write: Write, revision: number) => ({
-  input: write.input,
-  args: [
-    ...write.args,
-    ...flags({ "request-key": `workflow/${id}/${writes}/${contentOf(write).slice(0, 12)}` }),
-    ...flags({ "expected-revision": revision })
-  ]
+/** The key stays the same until a write takes effect, so even a late first attempt cannot be doubled. */
+export const withRequestKey = ({ id, writes }: WorkflowState, write: Write, expected_revision: number): Write => ({
+  ...write,
+  guard: { request_key: `workflow/${id}/${writes}/${hashOfWrite(write).slice(0, 12)}`, expected_revision }
 })
 
-const consequences = (state: State, write: Write, receipt: Revised): Partial<State> => {
+const stateChanges = (state: WorkflowState, write: Write, receipt: WriteReceipt): Partial<WorkflowState> => {
   switch (write.step) {
     case "begin":
       return Schema.is(SessionStarted)(receipt) ? { phase: "active", session_id: receipt.session.id } : {}
     case "manage":
       return {}
     case "checkpoint":
-      return { checkpoint: contentOf(write) }
+      return { checkpoint: hashOfWrite(write) }
     case "progress":
       return { checkpoint: null }
     case "evidence":
-      return { evidence: [...state.evidence, contentOf(write)] }
+      return { evidence: [...state.evidence, hashOfWrite(write)] }
     case "complete":
       return { phase: "completed", completion: receipt }
     case "end":
@@ -75,25 +98,25 @@ const consequences = (state: State, write: Write, receipt: Revised): Partial<Sta
   }
 }
 
-export const tookEffect = (store: Store, write: Write, receipt: Revised) =>
+export const saveAppliedWrite = (store: Store, write: Write, receipt: WriteReceipt) =>
   store.save({
-    ...consequences(store.state, write, receipt),
+    ...stateChanges(store.state, write, receipt),
     pending: null,
     writes: store.state.writes + 1,
     revision: receipt.project_revision
   })
 
-export const send = Effect.fnUntraced(function* <A extends Revised, I>(
+export const sendWrite = Effect.fnUntraced(function* <A extends WriteReceipt, I>(
   store: Store,
   reply: Schema.Schema<A, I>,
   write: Write,
   revision: number = store.state.revision
 ) {
-  yield* store.save({ pending: write })
+  yield* store.save({ pending: { step: write.step, ...spellRequest(write) } })
   const receipt = yield* Effect.catchAll(
-    ask(reply, keyed(store.state, write, revision)),
-    whenItFails(store, write.step)
+    callProgram(reply, withRequestKey(store.state, write, revision)),
+    handleWriteFailure(store, write.step)
   )
-  yield* tookEffect(store, write, receipt)
+  yield* saveAppliedWrite(store, write, receipt)
   return receipt
 })

@@ -1,11 +1,11 @@
-// Backup, preview, migration and restore on the fixture, by the commands that a user would run.
+// Backup, preview, migration and restore on the fixture, by the operations that a user would run.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { type AwrError, explain, RunFailed } from "../../../services/domain/errors.ts"
+import { explain, type Failure, RunFailed } from "../../../services/domain/errors.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import { takeSnapshot } from "../../core/project/snapshot.ts"
 import { lastCheckpoint } from "../../core/sessions/checkpoints.ts"
@@ -60,15 +60,15 @@ interface Comparison {
 }
 
 /** Takes a step, and holds what it found to everything that was wanted. */
-const checked = Effect.fnUntraced(function* (step: string, take: Effect.Effect<Comparison, AwrError>) {
+const checked = Effect.fnUntraced(function* (step: string, take: Effect.Effect<Comparison, Failure>) {
   const { found, wanted } = yield* during(step, take)
   const lost = Object.keys(wanted).find((name) => hashOf([found[name]]) !== hashOf([wanted[name]]))
   if (lost === undefined) return { step, checked: Object.keys(wanted) }
   return yield* failedAt(step, `the check of ${lost} did not hold.`, { wanted: wanted[lost], found: found[lost] })
 })
 
-const during = <A, R>(step: string, effect: Effect.Effect<A, AwrError, R>) =>
-  Effect.mapError(effect, (error) => failedAt(step, error.message, { cause: explain(error).code }))
+const during = <A, R>(step: string, effect: Effect.Effect<A, Failure, R>) =>
+  Effect.mapError(effect, ({ message, code }) => failedAt(step, message, { cause: code }))
 
 const Backup = Schema.Struct({ backup: Schema.Struct({ path: Schema.String }) })
 const Previewed = Schema.Struct({ fingerprint: Schema.String })
@@ -80,16 +80,16 @@ const Started = Schema.Struct({
 
 export const runDrill = Effect.gen(function* () {
   yield* (yield* Workspace).progress("Rehearsing on the built-in project")
-  const { within, query, run } = yield* during("set-up", openFixture)
+  const { within, query, run } = yield* during("set-up", Effect.mapError(openFixture, explain))
   const { work, ...resident } = expected.resident
 
   // The project has a session of its own already, so that there is something for the import and the restore to lose.
   const before = yield* during(
     "set-up",
     Effect.gen(function* () {
-      yield* run("init", "--accept", "--ledger", ledgerFile)
-      yield* run("start", work, "--agent", resident.agent)
-      yield* run("save", "--agent", resident.agent, "--next", resident.next_action)
+      yield* run("init", { accept: true, ledger: [ledgerFile] })
+      yield* run("start", { work, agent: resident.agent })
+      yield* run("save", { agent: resident.agent, next: resident.next_action })
       return yield* within(observe)
     })
   )
@@ -111,11 +111,12 @@ export const runDrill = Effect.gen(function* () {
       wanted: { ...wanted, ...also.wanted }
     }))
 
-  const { backup } = yield* during("backup", query(Backup, "runtime", "backup"))
-  const backedUp = yield* checked("backup", Effect.zipRight(run("runtime", "check", backup.path), leaving(earlier)))
+  const { backup } = yield* during("backup", query(Backup, "runtime backup", {}))
+  const { path } = backup
+  const backedUp = yield* checked("backup", Effect.zipRight(run("runtime check", { path }), leaving(earlier)))
 
   const revisionBefore = yield* during("preview", within(revision))
-  const { fingerprint } = yield* during("preview", query(Previewed, "migrate", "preview", historyFile))
+  const { fingerprint } = yield* during("preview", query(Previewed, "migrate preview", { file: historyFile }))
   const previewed = yield* checked(
     "preview",
     Effect.flatMap(within(revision), (now) =>
@@ -124,14 +125,14 @@ export const runDrill = Effect.gen(function* () {
   )
 
   const carriedOn = Effect.forEach(Object.values(expected.live), ({ agent, next_action }) =>
-    Effect.map(query(Started, "start", "--agent", agent), ({ resumed, work, context }) =>
+    Effect.map(query(Started, "start", { agent }), ({ resumed, work, context }) =>
       resumed && context.work_context.rendered_context.includes(next_action) ? work.external_key : null
     )
   )
   const imported = yield* checked(
     "migrate",
     Effect.gen(function* () {
-      yield* run("migrate", "apply", historyFile, "--expected-preview", fingerprint)
+      yield* run("migrate apply", { file: historyFile, expected_preview: fingerprint })
       const found = { "carrying on": yield* carriedOn }
       return yield* leaving(migrated, { found, wanted: { "carrying on": Object.keys(expected.live) } })
     })
@@ -139,10 +140,8 @@ export const runDrill = Effect.gen(function* () {
 
   const restored = yield* checked(
     "restore",
-    query(Schema.Struct({ preview: Previewed }), "runtime", "restore-preview", backup.path).pipe(
-      Effect.flatMap(({ preview }) =>
-        run("runtime", "restore", backup.path, "--expected-preview", preview.fingerprint)
-      ),
+    query(Schema.Struct({ preview: Previewed }), "runtime restore-preview", { path }).pipe(
+      Effect.flatMap(({ preview }) => run("runtime restore", { path, expected_preview: preview.fingerprint })),
       Effect.zipRight(leaving(earlier))
     )
   )

@@ -23,7 +23,7 @@ import { firstFree } from "../sessions/start/choice.ts"
 import { commitToLedger } from "../writes/commit.ts"
 import { type Closing, completeOnConfirmation, completeOnEvidence, stateGate } from "./complete.ts"
 import { recordEvidence } from "./evidence.ts"
-import { keptBinding, treeOf } from "./sources.ts"
+import { filesInScope, hashFiles, keptBinding } from "./sources.ts"
 
 /** The work's last `verify` in this checkout, provided that it passed on the files as they still are. */
 const passingRun = Effect.fnUntraced(function* (work: Work, session: Session) {
@@ -47,7 +47,7 @@ const passingRun = Effect.fnUntraced(function* (work: Work, session: Session) {
       hint: `Run it again: ${again}`
     })
   }
-  const changed = changedSince(binding, yield* treeOf(scope))
+  const changed = changedSince(binding, yield* hashFiles(filesInScope(scope)))
   if (changed.length === 0) return { run, source_sha, scope }
   return yield* new SourceConflict({
     message: `Changed since the last run: ${someOf(changed)}.`,

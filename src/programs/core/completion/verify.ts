@@ -19,7 +19,7 @@ import { executionView } from "../executions/observe.ts"
 import type { CallerInput } from "../sessions/caller.ts"
 import { callersWork } from "../sessions/lifecycle.ts"
 import { commit } from "../writes/commit.ts"
-import { keepBinding, knownOutputs, treeOf } from "./sources.ts"
+import { filesInScope, hashFiles, keepBinding, knownOutputs } from "./sources.ts"
 
 /** A pass needs only its summary; a failure needs enough to act on. */
 const shown = { succeeded: { lines: 10, characters: 600 }, failed: { lines: 60, characters: 4000 } }
@@ -53,7 +53,7 @@ export const verifyWork = Effect.fnUntraced(function* (
 ) {
   const { command } = input
   const scope = yield* scopeOf(input.sources)
-  const before = yield* treeOf(scope)
+  const before = yield* hashFiles(filesInScope(scope))
   const empty = input.sources && scope.find((place) => ![...before.keys()].some((path) => isWithin(path, [place])))
   if (empty) {
     return yield* new InvalidInput({
@@ -78,7 +78,7 @@ export const verifyWork = Effect.fnUntraced(function* (
 
   yield* (yield* Workspace).progress(`Running ${execution.purpose}…`)
   const bind = Effect.gen(function* () {
-    const after = yield* treeOf(scope)
+    const after = yield* hashFiles(filesInScope(scope))
     const binding = { sources, outputs: outputsOf(after, sources) }
     yield* keepBinding(execution, binding, scope)
     return changedSince(binding, after)

@@ -17,7 +17,7 @@ const hashesWhere = (tree: Tree, keep: (path: string, file: { hash: string; trac
 export const sourceSha = (sources: Hashes) => hashOf(Object.fromEntries(sources))
 
 /** What a run created stays an output until Git tracks it or it changes outside a run. */
-export const sourcesOf = (tree: Tree, outputs: Hashes) =>
+export const sourcesOf = (tree: Tree, outputs: Hashes = new Map()) =>
   hashesWhere(tree, (path, { hash, tracked }) => tracked || outputs.get(path) !== hash)
 
 export const outputsOf = (after: Tree, sources: Hashes) => hashesWhere(after, (path) => !sources.has(path))

@@ -1,8 +1,6 @@
-// The files that a verification rests on, with their hashes.
+// The files that a verification rests on.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Stream from "effect/Stream"
-import { Files } from "../../services/Files.ts"
 import { Git } from "../../services/Git.ts"
 import { InvalidInput } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
@@ -16,8 +14,7 @@ const listByWalking = walk({ skip: (_path, name) => (name === "node_modules" ? "
   Effect.map((found) => [...found])
 )
 
-export const hashTree = Effect.fnUntraced(function* (wanted: (path: string) => boolean) {
-  const files = yield* Files
+export const listSourceFiles = Effect.fnUntraced(function* (wanted: (path: string) => boolean) {
   const byGit = yield* (yield* Git).files
   // Git lists nothing in a project that lies in a folder which an outer repository ignores.
   const listed = byGit.length > 0 ? byGit : yield* listByWalking
@@ -28,10 +25,5 @@ export const hashTree = Effect.fnUntraced(function* (wanted: (path: string) => b
       hint: "Name the folders that matter with --source."
     })
   }
-  const tree = new Map<string, { hash: string; tracked: boolean }>()
-  for (const { path, tracked } of chosen) {
-    const hash = yield* files.hash(path)
-    if (Option.isSome(hash)) tree.set(path, { hash: hash.value, tracked })
-  }
-  return tree
+  return chosen
 })
