@@ -114,8 +114,27 @@ describe("the board", () => {
     for (const Host of ["example.test", "localhost.example.test"])
       expect(await status(url, { headers: { Host } })).toBe(403)
     expect(await status(url, { method: "POST" })).toBe(405)
-    for (const other of [origin, `${origin}/${"0".repeat(32)}/pulse`, `${url}other`])
+    for (const other of [
+      origin,
+      `${origin}/${"0".repeat(32)}/pulse`,
+      `${url}other`,
+      `${url}Plan`,
+      `${url}plan/`,
+      url.slice(0, -1)
+    ])
       expect(await status(other, {})).toBe(404)
+    for (const [path, type] of [
+      ["", "text/html"],
+      ["plan", "application/json"],
+      ["other", "text/plain"]
+    ]) {
+      expect(Object.fromEntries((await fetch(url + path)).headers)).toMatchObject({
+        "content-type": `${type}; charset=utf-8`,
+        "cache-control": "no-store",
+        "content-security-policy": "frame-ancestors 'none'",
+        "x-content-type-options": "nosniff"
+      })
+    }
     expect((await project.refusal("board", "--port", port)).message).toContain(`Cannot listen on 127.0.0.1:${port}`)
     expect((await folderWith().refusal("board")).code).toBe((await folderWith().refusal("status")).code)
   })

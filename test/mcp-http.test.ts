@@ -9,6 +9,7 @@ import { connect as connectTo } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { AroundStatement } from "../src/layers/sql/sqlite.ts"
+import { listen } from "../src/programs/mcp/http/listen.ts"
 import { inOwnProcess } from "../src/programs/mcp/http/processes.ts"
 import { readOptions } from "../src/programs/mcp/options.ts"
 import { damage, damages } from "./support/faults-damage.ts"
@@ -60,6 +61,27 @@ describe("access over HTTP", () => {
     for (const host of ["awr.test:444", "awr.test", "127.0.0.1.other.test"]) expect(await statusOf({ host })).toBe(403)
     for (const origin of ["http://app.test", "null", ""]) expect(await statusOf({ origin })).toBe(403)
     expect(await statusOf({ "content-length": 2 * 2 ** 20 + 1 }, null)).toBe(413)
+  })
+
+  it("answers a client that offers an upgrade, and closes after a refusal", async () => {
+    const { post } = await serve(await team())
+    expect(await post({ connection: "Upgrade", upgrade: "h2c" })).toMatchObject({ status: 200, body: { result: {} } })
+    expect((await post({ authorization: "Bearer no" })).headers).toMatchObject({
+      connection: "close",
+      "content-type": "application/json",
+      "www-authenticate": 'Bearer realm="awr"'
+    })
+  })
+
+  it("says when its port is taken", async () => {
+    const ours = await team()
+    const port = Number(new URL((await serve(ours)).url).port)
+    const second = Effect.flatMap(registryOf(ours), (registry) =>
+      listen({ host: "127.0.0.1", port }, registry, [], { tools: "core" })
+    )
+    const { message, hint } = await Effect.runPromise(Effect.flip(Effect.scoped(second)))
+    expect(message).toMatch(new RegExp(`^Cannot listen on 127.0.0.1:${port}: .*EADDRINUSE`))
+    expect(hint).toContain("--listen")
   })
 
   it("limits each client's requests, and failed authentications", async () => {

@@ -3,12 +3,13 @@ import * as Effect from "effect/Effect"
 import { fork } from "node:child_process"
 import { Live } from "../layers/Live.ts"
 import { printText, type Terminal } from "../programs/cli/output.ts"
-import { type Address, listen } from "../programs/mcp/http/listen.ts"
+import { listen } from "../programs/mcp/http/listen.ts"
 import { inOwnProcess } from "../programs/mcp/http/processes.ts"
 import { openProject, type RemoteCall } from "../programs/mcp/http/project.ts"
 import { loadRegistry, type ServedProject } from "../programs/mcp/http/registry.ts"
 import { projectWord } from "../programs/mcp/options.ts"
 import type { ServerOptions } from "../programs/mcp/server.ts"
+import type { Address } from "../programs/runtime/http.ts"
 
 type Settings = Omit<ServerOptions, "env">
 

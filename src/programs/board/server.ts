@@ -1,16 +1,16 @@
 // The HTTP server, and who may ask it.
+import type * as HttpApp from "@effect/platform/HttpApp"
+import type { RouteNotFound } from "@effect/platform/HttpServerError"
+import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
+import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import * as Effect from "effect/Effect"
-import * as FiberSet from "effect/FiberSet"
+import * as Fiber from "effect/Fiber"
 import { randomBytes, timingSafeEqual } from "node:crypto"
-import { once } from "node:events"
-import { createServer, type IncomingMessage } from "node:http"
-import type { AddressInfo } from "node:net"
-import { messageOf } from "../../services/domain/causes.ts"
-import { Io } from "../../services/domain/errors.ts"
+import { createServer } from "node:http"
 import { sha256 } from "../../services/domain/hash.ts"
-import type { Answer, answersFrom } from "./answers.ts"
+import { serveHttp } from "../runtime/http.ts"
 
-const address = "127.0.0.1"
+const host = "127.0.0.1"
 /** Another name means that some site has pointed its own at this machine. Any port will do, as a tunnel changes it. */
 const loopbackHost = /^(127\.0\.0\.1|localhost)(:\d+)?$/i
 
@@ -24,37 +24,33 @@ const headers = {
   "X-Content-Type-Options": "nosniff"
 }
 
-const refusal = (status: number, body: string) => Effect.succeed<Answer>({ status, body: `${body}\n` })
+const refusal = (status: number, message: string) =>
+  HttpServerResponse.text(`${message}\n`, { status, contentType: "text/plain; charset=utf-8" })
+
+const notFound = refusal(404, "Open the whole address that awr board printed. It is new each time the board starts.")
 
 /** Serves until the scope closes, and gives the URL. Its random path keeps this machine's other users out. */
-export const serve = Effect.fnUntraced(function* (port: number, answer: ReturnType<typeof answersFrom>) {
+export const serveBoard = Effect.fnUntraced(function* (port: number, routes: HttpApp.Default<RouteNotFound>) {
+  const scope = yield* Effect.scope
   const secret = randomBytes(16).toString("hex")
   const isSecret = (text: string) => timingSafeEqual(Buffer.from(sha256(text)), Buffer.from(sha256(secret)))
 
-  const route = ({ method, url = "", headers: { host = "" } }: IncomingMessage) => {
-    if (!loopbackHost.test(host)) return refusal(403, `The board answers only to ${address} and localhost.`)
-    if (method !== "GET") return refusal(405, "The board is read-only.")
-    const [, given = "", name = "", query] = /^\/(\w+)\/(\w*)(?:\?(.*))?$/.exec(url) ?? []
-    const found = isSecret(given) ? answer(name, new URLSearchParams(query)) : undefined
-    return found ?? refusal(404, "Open the whole address that awr board printed. It is new each time the board starts.")
-  }
-
-  const run = yield* FiberSet.makeRuntime<never>()
-  const server = createServer((request, response) => {
-    const reply = ({ status, type = "text/plain", body }: Answer) =>
-      response.writeHead(status, { ...headers, "Content-Type": `${type}; charset=utf-8` }).end(body)
-    run(Effect.map(route(request), reply))
-  })
-  yield* Effect.acquireRelease(
-    Effect.tryPromise({
-      try: () => once(server.listen(port, address), "listening"),
-      catch: (cause) =>
-        new Io({
-          message: `Cannot listen on ${address}:${port}: ${messageOf(cause)}.`,
-          hint: "Give --port a free port, or leave it out to take any."
-        })
-    }),
-    () => Effect.sync(() => server.close().closeAllConnections())
+  const app = Effect.gen(function* () {
+    const request = yield* HttpServerRequest
+    if (!loopbackHost.test(request.headers["host"] ?? ""))
+      return refusal(403, `The board answers only to ${host} and localhost.`)
+    if (request.method !== "GET") return refusal(405, "The board is read-only.")
+    // The router would compare the secret in variable time, and forgives case, escapes and extra slashes.
+    const [, given = "", url] = /^\/(\w+)(\/[a-z]*(?:\?.*)?)$/.exec(request.url) ?? []
+    if (!isSecret(given)) return notFound
+    const answer = Effect.provideService(routes, HttpServerRequest, request.modify({ url }))
+    // A read may be updating the index, so it ends with the board and not with the page that asked.
+    return yield* Fiber.join(yield* Effect.forkIn(answer, scope))
+  }).pipe(
+    Effect.catchTag("RouteNotFound", () => notFound),
+    Effect.map(HttpServerResponse.setHeaders(headers))
   )
-  return `http://${address}:${(server.address() as AddressInfo).port}/${secret}/`
+
+  const hint = "Give --port a free port, or leave it out to take any."
+  return `${yield* serveHttp({ server: createServer(), address: { host, port }, app, hint })}/${secret}/`
 })

@@ -40,10 +40,10 @@ const serveUntilStopped = Effect.fnUntraced(function* (port: number) {
   yield* Effect.catchAll((yield* SourceIndex).project, (error) =>
     error instanceof NotInitialized ? error : Effect.void
   )
-  const [{ serve }, { answersFrom }] = yield* Effect.promise(() =>
+  const [{ serveBoard }, { boardRoutes }] = yield* Effect.promise(() =>
     Promise.all([import("../../board/server.ts"), import("../../board/answers.ts")])
   )
-  const url = yield* serve(port, answersFrom(services, yield* CallerIdentity))
+  const url = yield* serveBoard(port, boardRoutes(services, yield* CallerIdentity))
   announce({ output: { ok: true, url }, text: () => servingText(url) })
   return yield* Effect.never
 }, Effect.scoped)

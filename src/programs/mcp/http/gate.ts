@@ -1,11 +1,12 @@
 // What a request must pass before its body is read.
+import type { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as Either from "effect/Either"
-import type { IncomingMessage } from "node:http"
+import * as Option from "effect/Option"
 import { bearerOf, type RegisteredClient, type Registry } from "./registry.ts"
 
 export const endpoint = "/mcp"
 
-export interface Refusal {
+export interface HttpRefusal {
   readonly status: number
   readonly message: string
   readonly headers?: Readonly<Record<string, string>>
@@ -19,7 +20,7 @@ const loopback = ["localhost", "127.0.0.1", "[::1]"]
 const limiter = (limit: number, what: string, now: () => number) => {
   const counts = new Map<string, number>()
   let ends = -Infinity
-  return (key: string): Refusal | undefined => {
+  return (key: string): HttpRefusal | undefined => {
     if (now() >= ends) {
       counts.clear()
       ends = now() + windowMs
@@ -38,7 +39,8 @@ export const makeGate = (registry: Registry, now: () => number) => {
   const spend = limiter(registry.requestsPerMinute, "requests", now)
   const failed = limiter(failuresPerMinute, "failed authentications", now)
 
-  const admit = ({ headers, method, url = "", socket }: IncomingMessage): Either.Either<RegisteredClient, Refusal> => {
+  const admit = (request: HttpServerRequest): Either.Either<RegisteredClient, HttpRefusal> => {
+    const { headers, method, url, remoteAddress } = request
     const host = headers.host?.toLowerCase() ?? ""
     if (!hosts.includes(host) && !hosts.includes(host.replace(/:\d+$/, "")))
       return Either.left({ status: 403, message: "That Host is not in the registry's allowed_hosts." })
@@ -51,7 +53,9 @@ export const makeGate = (registry: Registry, now: () => number) => {
     if (!client) {
       const message = "The token is missing or wrong. Send yours in the Authorization header, after the word Bearer."
       const challenge = { "WWW-Authenticate": 'Bearer realm="awr"' }
-      return Either.left(failed(socket.remoteAddress ?? "") ?? { status: 401, message, headers: challenge })
+      return Either.left(
+        failed(Option.getOrElse(remoteAddress, () => "")) ?? { status: 401, message, headers: challenge }
+      )
     }
     const excess = spend(client.id)
     if (excess) return Either.left(excess)
