@@ -199,6 +199,14 @@ describe("refresh", () => {
     expect(await refresh("--planned-action", "Pay the bill")).toContain(`${planned}; Pay the bill\n- Status: PENDING`)
   })
 
+  it("makes an action pending again when AWR itself finds it", async () => {
+    const project = await underWay()
+    await project.json("save", "--next", "Deploy it")
+    await project.json(...exportTo)
+    project.edit("HANDOFF.md", "Deploy it\n- Status: PENDING", "Deploy it\n- Status: APPROVED")
+    expect((await project.json("handoff", "refresh", "HANDOFF.md")).packet).toContain("Deploy it\n- Status: PENDING")
+  })
+
   it("keeps a title only for the conversation that it belongs to", async () => {
     const project = await orchard()
     const refreshedIn = async (id) => (await project.conversation(id).json("handoff", "refresh", "HANDOFF.md")).packet
@@ -286,6 +294,91 @@ describe("validation", () => {
     }
     expect(readdirSync(folder.root)).toEqual(["bad.md", "good.md"])
   })
+})
+
+describe("a packet as Markdown", () => {
+  const errorsAfter = (packet, from, to) => {
+    expect(packet).toMatch(from)
+    const edited = packet.replace(from, to)
+    return validatePacket(edited).errors.map(({ rule, line }) => [rule, edited.split(/\r?\n/)[line - 1]])
+  }
+
+  it.each(["\n", "\r\n"])("has no heading or field in code or in a comment, with %j", async (ending) => {
+    const { packet } = await (await orchard()).json("handoff", "export")
+    const after = (from, to) => errorsAfter(packet.replaceAll("\n", ending), from, to.replaceAll("\n", ending))
+    const quoted = "## Objective\n- Intent: LATER"
+    for (const block of [
+      `\`\`\`\n${quoted}\n\`\`\``,
+      `~~~~\n~~~\n${quoted}\n~~~~`,
+      `<!--\n${quoted}\n-->`,
+      "See <!--\nIntent: LATER\n-->"
+    ])
+      expect(after("- Intent:", `${block}\n\n- Intent:`)).toEqual([])
+    expect(after("- Intent: CHECKPOINT", "<!--\n- Intent: CHECKPOINT\n-->")).toEqual([
+      ["missing_field", "## Migration gate"]
+    ])
+    expect(after("- Intent: CHECKPOINT", "- Intent: <!-- not LATER --> CHECKPOINT")).toEqual([])
+    expect(after("## Decisions", "<!--\n## Decisions\n-->")).toEqual([["missing_section", "## Current state"]])
+    expect(after("Use $awr", "<!--\nrm -rf build\n-->\nUse $$awr")).toEqual([["destructive_prompt", "rm -rf build"]])
+  })
+
+  it("may underline its headings, and rule off its header", async () => {
+    const project = await orchard()
+    const { packet } = await project.json(...exportTo)
+    const underlined = packet
+      .replace(/^# (.*)/, "$1\n===")
+      .replace(/^## (.*)/gm, "$1\n---")
+      .replace(/^Revision.*/m, "$&\n---")
+    expect(errorsAfter(underlined, "CHECKPOINT", "LATER")).toEqual([["invalid_value", "- Intent: LATER"]])
+    project.write("HANDOFF.md", underlined)
+    const refreshed = await project.json("handoff", "refresh", "HANDOFF.md")
+    expect(refreshed.packet.match(/Project Handoff|===|^.*Objective\n.*/gm)).toEqual([
+      "Project Handoff",
+      "Objective\n---"
+    ])
+    const { prompt } = await project.json("handoff", "transfer", "HANDOFF.md", "--client", "claude", "--user-confirmed")
+    expect(prompt).toMatch(/^Use \$awr-handoff.*\n\n# Project Handoff/)
+    expect(prompt).not.toMatch(/Bootstrap prompt|awr-lines/)
+  })
+
+  it("keeps an escaped pipe in its cell, and names a row that is in no table", async () => {
+    const project = await projectWith({ "work-ledger.yaml": ledgerOf({ id: "A", milestone: "In || out" }) })
+    const { packet } = await project.json(...exportTo)
+    project.edit("HANDOFF.md", "\n\n## Focus", "\nLater | Run `a \\| b` twice | DEFERRED | none | none\n\n## Focus")
+    expect((await project.json("handoff", "resume", "HANDOFF.md")).milestones).toMatchObject([
+      { name: "In || out" },
+      { name: "Later", outcome: "Run `a | b` twice", state: "DEFERRED" }
+    ])
+    const row = "| Later | Soon | DEFERRED | none | none |"
+    expect(errorsAfter(packet, "## Focus", `${row}\n\n## Focus`)).toEqual([["invalid_table", row]])
+  })
+
+  it.each(["\n", "\r\n"])("is refreshed with every added line byte for byte, with %j", async (ending) => {
+    const project = await underWay()
+    const { packet } = await project.json(...exportTo)
+    const added = {
+      "Current state": "```\n- Status: DONE\n# Project Handoff: quoted\n<!-- awr-lines:abcdef -->\n```",
+      Decisions:
+        "A hard break  \n\tand a tab\t\n\n<!--\n## Changes\n- [UNKNOWN] Reviewed: AWR has no record of a review.\n-->",
+      Validation: "| Mine | Change | State |\n|---|---|---|\n| a \\| b | c | d |",
+      "Next actions": "Steps:\n\n```\n7. **BLOCKER:** only quoted\n```",
+      "Bootstrap prompt": "My notes\n--------\n\n*  spaced   out *"
+    }
+    const edited = Object.entries(added).reduce(
+      (text, [before, block]) => text.replace(`## ${before}`, `${block}\n\n$&`),
+      packet
+    )
+    project.write("HANDOFF.md", edited.replaceAll("\n", ending))
+    await project.json("handoff", "refresh", "HANDOFF.md")
+    expect(project.read("HANDOFF.md")).toBe(edited.replaceAll("\n", ending))
+    await project.json("save", "--next", "Print it")
+    const refreshed = (await project.json("handoff", "refresh", "HANDOFF.md")).packet
+    for (const block of Object.values(added)) expect(refreshed).toContain(`\n${block}\n`.replaceAll("\n", ending))
+    expect(refreshed).not.toContain("Apply the rate")
+  })
+
+  it("is judged however deeply it nests", () =>
+    expect(validatePacket(`${">".repeat(10_000)} x`).errors[0].rule).toBe("missing_title"))
 })
 
 describe("resume", () => {

@@ -1,7 +1,5 @@
 import { handoffCheck, handoffDecline } from "./asking.ts"
-import { handoffExport, handoffRefresh, handoffValidate } from "./export.ts"
-import { handoffResume } from "./resume.ts"
-import { handoffTransfer } from "./transfer.ts"
+import { handoffExport, handoffRefresh, handoffResume, handoffTransfer, handoffValidate } from "./packets.ts"
 
 export const operations = [
   handoffExport,

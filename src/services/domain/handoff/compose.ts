@@ -1,15 +1,74 @@
 // From facts to the lines of each section. What AWR has just read is CONFIRMED; what an agent saved is REPORTED.
 import type { GitState } from "../intake/inventory.ts"
-import { describeHolder } from "../journal/claims.ts"
-import { outcomeWords } from "../journal/executions.ts"
+import { describeHolder, type Holding } from "../journal/claims.ts"
+import { type Execution, type Observation, outcomeWords } from "../journal/executions.ts"
+import type { Checkpoint, Wait } from "../journal/records.ts"
 import { criteriaOf } from "../readiness/outline.ts"
-import { type Goal, lineOf, shortKey, type Work } from "../sources/projection.ts"
-import { shellWord } from "../text/wording.ts"
+import type { Overview } from "../readiness/survey.ts"
+import { withholdCredentials } from "../secrets/screen.ts"
+import {
+  type Decision,
+  type Goal,
+  lineOf,
+  type Rule,
+  shortKey,
+  type SourceState,
+  type Work
+} from "../sources/projection.ts"
+import { clip, shellWord } from "../text/wording.ts"
 import { sensitiveStep } from "./danger.ts"
-import type { HandoffFacts } from "./facts.ts"
-import { bullets, inline, numbered, table } from "./markdown.ts"
-import { type Draft, focusQuestion, type Language } from "./packet.ts"
+import { type Draft, focusQuestion, type Language, plannedLabel, tableColumns } from "./packet.ts"
 import { phrases, type Phrases } from "./phrases.ts"
+import type { Milestone } from "./roadmap.ts"
+
+export interface Underway {
+  readonly work: Work
+  readonly holding: Holding | undefined
+  readonly checkpoint: Checkpoint | undefined
+  readonly steps: ReadonlyArray<Checkpoint>
+  readonly waits: ReadonlyArray<Wait>
+  readonly observed: ReadonlyArray<readonly [Execution, Observation]>
+}
+
+export interface HandoffFacts {
+  readonly name: string
+  readonly root: string
+  readonly now: number
+  readonly conversation: string | undefined
+  readonly git: GitState
+  readonly overview: Overview
+  readonly sources: ReadonlyArray<SourceState>
+  readonly goals: ReadonlyArray<Goal>
+  readonly rules: ReadonlyArray<Rule>
+  readonly decisions: ReadonlyArray<Decision>
+  readonly roadmap: ReadonlyArray<Milestone>
+  readonly approvalSources: ReadonlyArray<string>
+  readonly current: Underway | undefined
+  /** The user has chosen `current` as the focus, in this conversation. */
+  readonly focused: boolean
+  readonly others: ReadonlyArray<{ readonly work: Work; readonly holding: Holding }>
+  readonly blocked: ReadonlyArray<Work>
+  readonly validation: Execution | undefined
+}
+
+/** Users' text on one line, where it cannot open a section or a comment, and without any credential. */
+export const inline = (text: string, length = Infinity) =>
+  clip(withholdCredentials(clip(text, Infinity)), length).replaceAll("<!--", "<\\!--")
+
+const row = (...cells: ReadonlyArray<string>) =>
+  `| ${cells.map((cell) => inline(cell).replace(/(?<!\\)\\*\|/g, "\\|")).join(" | ")} |`
+
+const table = (name: keyof typeof tableColumns, rows: ReadonlyArray<ReadonlyArray<string>>) => [
+  row(...tableColumns[name]),
+  `|${"---|".repeat(tableColumns[name].length)}`,
+  ...rows.map((cells) => row(...cells))
+]
+
+/** Backticks or tildes at the start of an item would open a code block. */
+const bullets = (texts: ReadonlyArray<string | false | undefined>) =>
+  texts.flatMap((text) => (text ? `- ${inline(text).replace(/^(?=`{3,}[^`]*$|~~~)/, "\\")}` : []))
+
+const numbered = (texts: ReadonlyArray<string>) => texts.map((text) => `1. ${inline(text)}`)
 
 const orElse = (texts: ReadonlyArray<string>, nothing: string) => (texts.length > 0 ? texts : [nothing])
 const firstOf = (texts: ReadonlyArray<string>, most: number, say: Phrases) =>
@@ -168,7 +227,7 @@ export const composePacket = (facts: HandoffFacts, language: Language): Draft =>
     ),
     "Approval boundaries": bullets([
       `Sources: ${facts.approvalSources.join(", ") || say.none}`,
-      `Planned confirmation-required action: ${sensitive ? `[INFERRED] ${nextAction}` : say.none}`,
+      `${plannedLabel}: ${sensitive ? `[INFERRED] ${nextAction}` : say.none}`,
       `Status: ${sensitive ? "PENDING" : "NOT-REQUIRED"}`
     ]),
     "Current state": currentState(facts, say),

@@ -1,28 +1,27 @@
 // Checks a packet's form and its safety gates. A pass says nothing about whether it is true, and permits nothing.
-import * as Schema from "effect/Schema"
 import { findCredentials } from "../secrets/screen.ts"
 import { destructiveCommand } from "./danger.ts"
 import {
-  columns,
-  fieldIn,
   focusQuestion,
   hanIn,
   headerNames,
-  itemsIn,
   languageOf,
-  plannedActionIn,
+  type PacketProblem,
   plannedLabel,
-  readSections,
-  type Section,
   type SectionName,
-  sectionNamed,
   sectionNames,
-  statements,
-  tableIn
+  tableColumns
 } from "./packet.ts"
-
-export const PacketProblem = Schema.Struct({ rule: Schema.String, line: Schema.Number, message: Schema.String })
-export type PacketProblem = typeof PacketProblem.Type
+import {
+  columnIn,
+  fieldIn,
+  type Packet,
+  parsePacket,
+  plannedActionIn,
+  sectionIn,
+  statementsIn,
+  titleLines
+} from "./parse.ts"
 
 const confidences = ["CONFIRMED", "REPORTED", "INFERRED", "UNKNOWN"]
 
@@ -32,7 +31,7 @@ const wordOf = (value = "") => /^\[?([A-Z][A-Z-]*[A-Z])(?![a-z])/.exec(value)?.[
 class Findings {
   readonly errors: Array<PacketProblem> = []
   readonly warnings: Array<PacketProblem> = []
-  constructor(readonly sections: ReadonlyArray<Section>) {}
+  constructor(readonly packet: Packet) {}
 
   error(rule: string, line: number, message: string) {
     this.errors.push({ rule, line, message })
@@ -43,13 +42,13 @@ class Findings {
   }
 
   section(name: SectionName | "") {
-    return sectionNamed(this.sections, name)
+    return sectionIn(this.packet, name)
   }
 
   /** A missing section has its own error, so its fields have none. */
   field(name: SectionName | "", label: string) {
     const section = this.section(name)
-    const field = fieldIn(section, label)
+    const field = fieldIn(this.packet, name, label)
     if (section && !field?.value)
       this.error(
         "missing_field",
@@ -68,16 +67,19 @@ class Findings {
 }
 
 const checkOutline = (found: Findings) => {
-  const [title] = statements(found.section(""))
-  if (!/^# Project Handoff[:：] *\S/i.test(title?.text ?? ""))
-    found.error("missing_title", title?.number ?? 1, 'It must open with "# Project Handoff: NAME".')
+  if (titleLines(found.packet).length === 0)
+    found.error(
+      "missing_title",
+      statementsIn(found.packet, "")[0]?.number ?? 1,
+      'It must open with "# Project Handoff: NAME".'
+    )
   for (const label of headerNames) found.field("", label)
   let previous = 0
   for (const name of sectionNames) {
-    const [section, again] = found.sections.filter((it) => it.name === name)
+    const [section, again] = found.packet.sections.filter((it) => it.name === name)
     if (!section) found.error("missing_section", previous || 1, `The section "## ${name}" is missing.`)
     else if (again) found.error("repeated_section", again.number, `"## ${name}" appears twice.`)
-    else if (section.lines.every(({ text }) => text === ""))
+    else if (section.lines.every(({ source }) => source.trim() === ""))
       found.error("empty_section", section.number, `"## ${name}" is empty.`)
     else if (section.number < previous)
       found.warn("section_order", section.number, `"## ${name}" is out of the usual order.`)
@@ -87,41 +89,43 @@ const checkOutline = (found: Findings) => {
 
 const checkTable = (
   found: Findings,
-  name: keyof typeof columns,
+  name: keyof typeof tableColumns,
   judged?: { column: string; allowed: ReadonlyArray<string> }
 ) => {
   const section = found.section(name)
-  const { header, rows } = tableIn(section)
+  // These rows would otherwise go unchecked, and be missing from what `resume` shows.
+  const stray = section?.lines.find(({ kind, text }) => kind === "prose" && text.trimStart().startsWith("|"))
+  if (stray && judged) {
+    const advice = "Put it directly under a header and a |---| line with as many columns as the header."
+    return found.error("invalid_table", stray.number, `This row is in no table. ${advice}`)
+  }
   // Only the roadmap must be a table. The others may say in a sentence that they have nothing to list.
-  if (!section || (!header && name !== "Global plan")) return
-  const position = (column: string) =>
-    header?.cells.findIndex((cell) => cell.toLowerCase() === column.toLowerCase()) ?? -1
-  if (columns[name].some((column) => position(column) === -1)) {
+  if (!section || (!section.header && name !== "Global plan")) return
+  const { header, rows } = section
+  if (tableColumns[name].some((column) => columnIn(section, column) === -1)) {
     return found.error(
       "invalid_table",
       header?.number ?? section.number,
-      `${name} needs the columns ${columns[name].join(", ")}.`
+      `${name} needs the columns ${tableColumns[name].join(", ")}.`
     )
   }
   if (name === "Global plan" && rows.length === 0)
     found.error("invalid_table", section.number, "The Global plan has no milestone.")
   for (const { number, cells } of judged ? rows : []) {
-    if (judged && !judged.allowed.includes(wordOf(cells[position(judged.column)]))) {
+    if (judged && !judged.allowed.includes(wordOf(cells[columnIn(section, judged.column)]))) {
       found.error("invalid_value", number, `${judged.column} must be ${judged.allowed.join(" or ")}.`)
     }
   }
 }
 
 const checkClaims = (found: Findings) => {
-  for (const { number, text } of statements(found.section("Current state")).filter(({ text }) =>
-    /^[-*+] /.test(text)
-  )) {
-    const tag = /^[-*+] +[*`]*\[([A-Z-]+)\]/.exec(text)?.[1]
+  for (const { number, text } of statementsIn(found.packet, "Current state").filter(({ kind }) => kind === "bullet")) {
+    const tag = /^ *[-*+]\s+[*`]*\[([A-Z-]+)\]/.exec(text)?.[1]
     if (tag === undefined) found.warn("untagged_claim", number, "This claim does not say how it is known.")
     else if (!confidences.includes(tag))
       found.error("invalid_value", number, `The tag must be ${confidences.join(" or ")}.`)
   }
-  const risks = itemsIn(found.section("Risks and open questions"))
+  const risks = found.section("Risks and open questions")?.items ?? []
   const firstOptional = risks.findIndex(({ text }) => text.startsWith("**NON-BLOCKING"))
   const late = risks.find(({ text }, at) => firstOptional !== -1 && at > firstOptional && text.startsWith("**BLOCKER"))
   if (late) found.warn("blocker_order", late.number, "Blockers go before the other risks.")
@@ -149,7 +153,7 @@ const checkGates = (found: Findings) => {
     found.field("Focus confirmation", "Candidate")
     const required = found.field("Focus confirmation", "Required question")
     const actions = found.section("Next actions")
-    const [first] = itemsIn(actions)
+    const first = actions?.items[0]
     if (actions && !asksForFocus(first?.text ?? "", required?.value)) {
       found.error(
         "focus_question",
@@ -162,19 +166,21 @@ const checkGates = (found: Findings) => {
   found.field("Approval boundaries", "Sources")
   found.field("Approval boundaries", plannedLabel)
   const approval = found.choice("Approval boundaries", "Status", ["PENDING", "NOT-REQUIRED"])
-  if (approval?.value === "NOT-REQUIRED" && plannedActionIn(found.sections))
+  if (approval?.value === "NOT-REQUIRED" && plannedActionIn(found.packet))
     found.error("unapproved_action", approval.number, "A planned action that needs confirmation must be PENDING.")
 
-  for (const { number, text } of found.section("Bootstrap prompt")?.lines ?? []) {
-    if (destructiveCommand.test(text))
+  // Its code blocks and comments reach the new conversation too.
+  for (const { number, source } of found.section("Bootstrap prompt")?.lines ?? []) {
+    if (destructiveCommand.test(source.trimEnd()))
       found.error("destructive_prompt", number, "The bootstrap prompt must hold no destructive or publishing command.")
   }
 }
 
 const wordsIn = (text: string) => text.split(/\s+/).filter((word) => /[\p{L}\p{N}]/u.test(word)).length
 
-export const validatePacket = (text: string) => {
-  const found = new Findings(readSections(text))
+export const validatePacket = (packet: Packet | string) => {
+  const found = new Findings(typeof packet === "string" ? parsePacket(packet) : packet)
+  const { text } = found.packet
   checkOutline(found)
   checkGates(found)
   checkTable(found, "Global plan", { column: "State", allowed: ["DONE", "ACTIVE", "DEFERRED", "BLOCKED"] })

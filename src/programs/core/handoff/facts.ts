@@ -1,27 +1,58 @@
 // Gathers a packet's facts from the index, the journal and Git. It writes nothing.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { posix, relative, resolve, sep } from "node:path"
 import { CallerIdentity } from "../../../services/Call.ts"
+import { Files } from "../../../services/Files.ts"
+import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import type { HandoffFacts, Underway } from "../../../services/domain/handoff/facts.ts"
+import type { HandoffFacts, Underway } from "../../../services/domain/handoff/compose.ts"
 import { type Language, languageOf } from "../../../services/domain/handoff/packet.ts"
 import { phrases } from "../../../services/domain/handoff/phrases.ts"
 import { roadmapOf } from "../../../services/domain/handoff/roadmap.ts"
 import type { OnBranch, WorkKey } from "../../../services/domain/ids.ts"
+import type { GitState } from "../../../services/domain/intake/inventory.ts"
 import { stepsOf } from "../../../services/domain/journal/records.ts"
 import { isDroppedGoal, isFinishedGoal } from "../../../services/domain/sources/goals.ts"
 import { type Goal, isFromPrimary, type Work } from "../../../services/domain/sources/projection.ts"
-import { findWork } from "../../core/project/lookup.ts"
-import { findBranch } from "../../core/sessions/branches.ts"
-import { type CallerInput, identify } from "../../core/sessions/caller.ts"
-import { holdingsOn } from "../../core/sessions/holdings.ts"
-import { gitStateBeside, instructionFiles } from "./checkout.ts"
+import { findWork } from "../project/lookup.ts"
+import { findBranch } from "../sessions/branches.ts"
+import { type CallerInput, identify } from "../sessions/caller.ts"
+import { holdingsOn } from "../sessions/holdings.ts"
+
+/** The packet's own file is no change to the project, or every packet would have drifted once it was written. */
+const gitStateBeside = Effect.fnUntraced(function* (file: string | undefined) {
+  const { root, cwd } = yield* Workspace
+  const git = yield* (yield* Git).status
+  if (file === undefined || git.state !== "repository") return git
+  const own = relative(root, resolve(cwd, file)).replaceAll(sep, "/")
+  const dirty_paths = git.dirty_paths.filter((path) => path !== own)
+  return { ...git, dirty_paths, dirty_total: git.dirty_total - (git.dirty_paths.length - dirty_paths.length) }
+})
+
+const instructionNames = ["AGENTS.md", "AGENTS.override.md", "CLAUDE.md"]
+
+const foldersAbove = (path: string) => path.split("/").map((_, depth, parts) => parts.slice(0, depth).join("/"))
+
+const isWithin = (path: string) => !posix.isAbsolute(path) && !path.split("/").includes("..")
+
+/** Those at the root, and those in the folders above a changed file or a path of the work, which may be a folder. */
+const instructionFiles = Effect.fnUntraced(function* (git: GitState, workPaths: ReadonlyArray<string> = []) {
+  const files = yield* Files
+  const changed = git.state === "repository" ? git.dirty_paths : []
+  const folders = ["", ...[...changed, ...workPaths.filter(isWithin).map((path) => `${path}/`)].flatMap(foldersAbove)]
+  const paths = new Set(folders.flatMap((folder) => instructionNames.map((name) => posix.join(folder, name))))
+  return yield* Effect.filter(paths, (path) =>
+    Effect.orElseSucceed(Effect.map(files.stat(path), Option.isSome), () => false)
+  )
+})
 
 /** Milestones if the project has any, else the sections of its plan, else its goals, else its ledger's headings. */
-export const gatherRoadmap = Effect.fnUntraced(function* (goals: ReadonlyArray<Goal>, language: Language) {
+const gatherRoadmap = Effect.fnUntraced(function* (goals: ReadonlyArray<Goal>, language: Language) {
   const index = yield* SourceIndex
   const other = phrases[language].otherWork
   const isPrimary = isFromPrimary(yield* index.sources)
@@ -64,7 +95,7 @@ const underway = Effect.fnUntraced(function* (work: Work, branch: OnBranch, hold
   } satisfies Underway
 })
 
-interface Request extends CallerInput {
+export interface HandoffRequest extends CallerInput {
   readonly language?: Language
   /** The work that the user chose. */
   readonly focus?: string
@@ -72,7 +103,7 @@ interface Request extends CallerInput {
   readonly file?: string
 }
 
-export const gatherHandoff = Effect.fnUntraced(function* (input: Request) {
+export const gatherHandoff = Effect.fnUntraced(function* (input: HandoffRequest) {
   const index = yield* SourceIndex
   const journal = yield* Journal
   const { root, checkout } = yield* Workspace
