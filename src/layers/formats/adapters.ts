@@ -18,5 +18,9 @@ export const loadAdapter: Record<AdapterName, () => Promise<Adapter>> = {
 
 /** The formats that AWR can write. */
 export const loadPatcher: Partial<Record<AdapterName, () => Promise<Patcher>>> = {
-  "yaml-ledger-v1": async () => (await import("./yaml/patch/patch.ts")).yamlPatcher
+  "yaml-ledger-v1": async () => (await import("./yaml/patch/patch.ts")).yamlPatcher,
+  "json-ledger-v1": async () => (await import("./json/patch.ts")).jsonPatcher,
+  "markdown-tasks-v1": async () => (await import("./task-files/patch.ts")).taskFilePatcher,
+  "backlog-md-v1": async () => (await import("./backlog/patch.ts")).backlogPatcher,
+  "taskmaster-json-v1": async () => (await import("./task-master/patch.ts")).taskMasterPatcher
 }

@@ -20,6 +20,7 @@ import {
   WordList,
   wordsOf
 } from "../tracker-records.ts"
+import { criteria, description, findSection, type Section } from "./sections.ts"
 import { configuredStatuses } from "./settings.ts"
 
 const Fields = Schema.Struct({
@@ -38,37 +39,35 @@ const Fields = Schema.Struct({
 const decodeFields = decodeRecord(Fields)
 
 /** IDs match in any letter case, and `7` or `task-7` still means task 7 after a project has chosen another prefix. */
-const referenceFrom = (ownId: string) => (written: string) => {
+export const referenceFrom = (ownId: string) => (written: string) => {
   const ownPrefix = /^(?!DRAFT-)(\D+)-\d/.exec(ownId)?.[1] ?? "TASK"
   return written.toUpperCase().replace(/^(?:TASK-)?(?=\d)/, () => `${ownPrefix}-`)
 }
 
 const isMarker = (line: string) => /^\s*<!--.*-->\s*$/.test(line)
 
-/** Newer files enclose a section in comments, so that it may hold headings. Older ones have only its heading. */
-const sectionOf = ({ body }: FrontMatterFile, heading: string, marker: string) => {
+const sectionOf = ({ body }: FrontMatterFile, section: Section) => {
+  const span = findSection(body, section)
+  if (!span) return []
   const fenced = fencedLines(body)
-  const find = (test: (line: string) => boolean, after = -1) =>
-    body.findIndex((line, at) => at > after && !fenced[at] && test(line))
-  const [begin = -1, end = -1] = ["BEGIN", "END"].map((edge) =>
-    find((line) => line.trim() === `<!-- ${marker}:${edge} -->`)
-  )
-  if (begin >= 0 && end > begin) return body.slice(begin + 1, end)
-  const start = find((line) => line.toLowerCase().startsWith(`## ${heading}`))
-  const next = find((line) => line.startsWith("## "), start)
   return body.filter(
-    (line, at) => start >= 0 && at > start && (next < 0 || at < next) && (fenced[at] || !isMarker(line))
+    (line, at) => at >= span.start && at < span.end && (span.isMarked || fenced[at] || !isMarker(line))
   )
 }
 
-const factsIn = ({ path, options, settings }: SourceText, file: FrontMatterFile, fields: typeof Fields.Type): Facts => {
+export const folderOf = (path: string) => {
   const [, archive, folder] = /(?:^|\/)(archive\/)?([^/]+)\/[^/]+$/.exec(path) ?? []
+  return { isArchived: archive !== undefined, folder }
+}
+
+const factsIn = ({ path, options, settings }: SourceText, file: FrontMatterFile, fields: typeof Fields.Type): Facts => {
+  const { isArchived, folder } = folderOf(path)
   const written = String(fields.id).trim()
   const stated = {
     title: textOf(fields.title) ?? written,
     place: { file: path, pointer: "", start_line: 1, end_line: file.lineCount },
-    summary: textOf(sectionOf(file, "description", "SECTION:DESCRIPTION").join("\n")),
-    acceptance: criteriaIn(sectionOf(file, "acceptance criteria", "AC"))
+    summary: textOf(sectionOf(file, description).join("\n")),
+    acceptance: criteriaIn(sectionOf(file, criteria))
   }
   if (folder === "milestones") {
     return {
@@ -83,8 +82,8 @@ const factsIn = ({ path, options, settings }: SourceText, file: FrontMatterFile,
   const item: TrackerItem = {
     ...stated,
     // Backlog.md hands out an archived task's ID again, so only the file's name is its own.
-    external_key: archive ? `archive/${folder}/${posix.parse(path).name}` : id,
-    archived: archive !== undefined,
+    external_key: isArchived ? `archive/${folder}/${posix.parse(path).name}` : id,
+    archived: isArchived,
     raw_status: textOf(fields.status),
     fixedStatus: folder === "drafts" ? "draft" : folder === "completed" && !isCancelled ? "completed" : undefined,
     kind: textOf(fields.type),

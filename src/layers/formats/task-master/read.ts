@@ -42,13 +42,16 @@ const idsIn = (tasks: ReadonlyArray<unknown>) =>
 
 const decodeState = Schema.decodeUnknownOption(Schema.parseJson(Schema.Struct({ currentTag: Schema.String })))
 
-const defaultTag = "master"
+export const defaultTag = "master"
+
+export const currentTagIn = (settings: string | undefined) =>
+  Option.getOrUndefined(decodeState(settings))?.currentTag ?? defaultTag
 
 interface TaskList {
   readonly tag: string
   readonly path: JsonPath
   readonly tasks: ReadonlyArray<unknown>
-  readonly parent?: { readonly id: string; readonly priority: string | null; readonly taskIds: ReadonlySet<string> }
+  readonly parent?: { readonly id: string; readonly taskIds: ReadonlySet<string> }
 }
 
 const readList = (
@@ -77,13 +80,12 @@ const readList = (
     }
     const task = decoded.right
     const id = fullId(task.id)
-    const priority = textOf(task.priority) ?? parent?.priority ?? null
     const item: TrackerItem = {
       external_key: keyOf(id),
       title: textOf(task.title) ?? id,
       place,
       raw_status: textOf(task.status),
-      priority,
+      priority: textOf(task.priority),
       section: tag === defaultTag ? null : tag,
       parent: parent ? keyOf(parent.id) : null,
       summary: textOf([task.description, task.details].flat().filter(Boolean).join("\n\n")),
@@ -94,7 +96,7 @@ const readList = (
       tag,
       path: [...path, at, "subtasks"],
       tasks: task.subtasks ?? [],
-      parent: { id, priority, taskIds: parent?.taskIds ?? ids }
+      parent: { id, taskIds: parent?.taskIds ?? ids }
     }
     return [Either.right(item), ...readList(subtasks, placeOf)]
   })
@@ -107,7 +109,8 @@ const notTaskMaster: Diagnostic = {
   line: 1
 }
 
-export const readTaskMaster: Adapter = ({ text, options, settings }) =>
+/** What each record states itself. */
+export const readTaskRecords: Adapter = ({ text, options, settings }) =>
   Either.flatMap(parsePlaced(text), ({ value, placeOf }) => {
     const entries = Predicate.isRecord(value) ? Object.entries(value) : []
     const untagged = holdsTasks(value) ? [{ tag: defaultTag, path: ["tasks"], tasks: value.tasks }] : []
@@ -119,7 +122,7 @@ export const readTaskMaster: Adapter = ({ text, options, settings }) =>
     const emptyTags = (untagged.length > 0 ? [] : entries)
       .filter(([, held]) => Predicate.isRecord(held) && !holdsTasks(held))
       .map(([tag]) => skippedRecord("tag", 'it has no "tasks" list', placeOf([tag]).start_line))
-    const current = Option.getOrUndefined(decodeState(settings))?.currentTag ?? defaultTag
+    const current = currentTagIn(settings)
     const isSidelined = ({ tag }: TaskList) => tag !== current && lists.some((list) => list.tag === current)
     const [skipped, items] = Arr.separate(
       lists.flatMap((list) =>
@@ -129,4 +132,16 @@ export const readTaskMaster: Adapter = ({ text, options, settings }) =>
       )
     )
     return Either.right(factsOf(items, [...emptyTags, ...skipped], options))
+  })
+
+/** A subtask without a priority has its parent's. */
+export const readTaskMaster: Adapter = (source) =>
+  Either.map(readTaskRecords(source), (facts) => {
+    const priorities = new Map<string | null, string | null>()
+    const work = facts.work.map((fact) => {
+      const priority = fact.priority ?? priorities.get(fact.parent) ?? null
+      priorities.set(fact.external_key, priority)
+      return { ...fact, priority }
+    })
+    return { ...facts, work }
   })

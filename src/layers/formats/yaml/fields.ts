@@ -73,8 +73,11 @@ export const entriesNamed = (record: Node, names: ReadonlyArray<string>): Readon
   names.flatMap((name) => entryNamed(record, name) ?? [])
 
 /** To-do lists often have `done: true` in place of a status, and feature lists `passes: true`. */
-const statusFromFlag = (record: Node) => {
-  const [flag] = entriesNamed(record, ["done", "completed", "passes", "passing", "passed", "implemented"])
+export const flagOf = (record: Node): Entry | undefined =>
+  entriesNamed(record, ["done", "completed", "passes", "passing", "passed", "implemented"])[0]
+
+export const statusFromFlag = (record: Node) => {
+  const flag = flagOf(record)
   const word = flag?.value.kind === "scalar" ? (flag.value.text ?? "") : ""
   return /^(?:true|yes)$/i.test(word) ? "done" : /^(?:false|no)$/i.test(word) ? "not done" : null
 }
@@ -82,13 +85,21 @@ const statusFromFlag = (record: Node) => {
 const wordIn = (node: Node | undefined) => (node?.kind === "scalar" ? readWord(node) : null)
 
 /** Lists that are made for an issue tracker carry the status as a label: `status:ready`. */
-const statusFromLabel = (record: Node) =>
-  entriesNamed(record, ["labels", "tags"])
-    .flatMap(({ value }) => (value.kind === "list" ? [...entriesOf(value)] : []))
-    .flatMap(({ value }) => /^(?:status|state) ?(?:::?|\/) ?(.+)/i.exec(wordIn(value) ?? "")?.[1] ?? [])[0] ?? null
+export const splitStatusLabel = (label: string) => {
+  const [, lead, word] = /^((?:status|state) ?(?:::?|\/) ?)(.+)/i.exec(label) ?? []
+  return lead === undefined || word === undefined ? undefined : { lead, word }
+}
+
+export const statusLabelOf = (record: Node) =>
+  entriesNamed(record, ["labels", "tags"]).flatMap(({ value: list }) =>
+    (list.kind === "list" ? [...entriesOf(list)] : []).flatMap((entry) => {
+      const label = splitStatusLabel(wordIn(entry.value) ?? "")
+      return label ? { ...label, list, entry } : []
+    })
+  )[0]
 
 /** The status of a record that has no field for it. */
-export const impliedStatus = (record: Node) => statusFromFlag(record) ?? statusFromLabel(record)
+export const impliedStatus = (record: Node) => statusFromFlag(record) ?? statusLabelOf(record)?.word ?? null
 
 const proseNames = ["text", "content", "summary", "feature", "story", "description", "desc"]
 /** Where a list's records repeat a `feature` or a `story`, it names their group. */
@@ -100,14 +111,15 @@ const groupNamesIn = memoized((list: Node) => {
   })
 })
 
-/** `list` is the collection that holds the record. */
-export const titleFromProse = (record: Node, list: Node) => {
+/** The entry whose first line serves as a title. `list` is the collection that holds the record. */
+export const proseOf = (record: Node, list: Node): Entry | undefined => {
   const stated = entriesNamed(record, proseNames).filter(({ value }) => wordIn(value) !== null)
   const own = stated.length > 1 ? stated.find(({ key }) => !groupNamesIn(list).includes(key)) : undefined
-  return wordIn((own ?? stated[0])?.value)
-    ?.split("\n", 1)[0]
-    ?.replace(/^#+ /, "")
+  return own ?? stated[0]
 }
+
+export const titleFromProse = (record: Node, list: Node) =>
+  wordIn(proseOf(record, list)?.value)?.split("\n", 1)[0]?.replace(/^#+ /, "")
 
 const fitsField = (field: Field, value: Node) =>
   value.kind === "scalar" ||

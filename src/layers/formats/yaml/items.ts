@@ -1,5 +1,6 @@
 // The work items of a ledger's lists, and the key of each.
 import { sha256 } from "../../../services/domain/hash.ts"
+import { isGeneratedKey } from "../../../services/domain/planning/keys.ts"
 import { escapeRegExp } from "../../../services/domain/text/wording.ts"
 import { agreed, entriesNamed, titleFromProse } from "./fields.ts"
 import { groupName, isListName, type Ledger, type Setting, type WorkList } from "./lists.ts"
@@ -50,7 +51,7 @@ export const idOf = (owner: Node, { key, value }: Entry, stated: string | null) 
 
 const subtaskNames = ["subtasks", "sub_tasks", "children"]
 
-const nestedLists = (ledger: Ledger, record: Node) =>
+export const nestedLists = (ledger: Ledger, record: Node) =>
   ledger.foreign
     ? [...entriesOf(record)].filter(({ key }) => subtaskNames.includes(key) || isListName(key))
     : entriesNamed(record, subtaskNames)
@@ -104,12 +105,14 @@ function* itemsIn(ledger: Ledger, list: List, outer: YamlItem | undefined, walk:
   }
 }
 
+/** A description is too long to type, so it gives a generated key, as a checkbox's title does. */
+export const idFromProse = (title: string) => `md-${sha256(title)}`
+
 const idFromTitle = (ledger: Ledger, value: Node, owner: Node, group: string | null) => {
   const title = value.kind === "scalar" ? readWord(value) : agreed(ledger.find(value, "title"), readWord)
   if (title !== null) return group === null ? title : `${group}/${title}`
-  // A description is too long to type, so it gives a generated key, as a checkbox's title does.
   const prose = titleFromProse(value, owner)
-  return prose === undefined ? null : `md-${sha256(prose)}`
+  return prose === undefined ? null : idFromProse(prose)
 }
 
 export function* itemsOf(ledger: Ledger, walk: Walk = {}): Generator<YamlItem> {
@@ -124,6 +127,7 @@ const search = (ledger: Ledger, id: string, wanted: PieceFilter) => {
 
 /** Every item with this ID, parsing only pieces that could hold one. */
 export const itemsWithId = (ledger: Ledger, id: string): ReadonlyArray<YamlItem> => {
+  if (isGeneratedKey(id)) return search(ledger, id, () => true)
   const names = ledger.namesOf("id").map(escapeRegExp).join("|")
   const written = escapeRegExp(id)
   const declared = new RegExp(`(?:${names})["']?:\\s*["']?${written}(?![\\w-])|(?<![\\w-])${written}["']?:`)

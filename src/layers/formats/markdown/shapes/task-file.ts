@@ -7,7 +7,7 @@ import { type Diagnostic, noFacts } from "../../../../services/domain/sources/fa
 import type { SourceOptions } from "../../../../services/domain/sources/manifest.ts"
 import { isCompanion } from "../../../../services/domain/sources/source-paths.ts"
 import { readStatus } from "../../../../services/domain/sources/vocabulary.ts"
-import type { Adapter } from "../../adapter.ts"
+import type { Adapter, SourceText } from "../../adapter.ts"
 import { skippedRecord } from "../../tracker-records.ts"
 import type { ListEntry, StatedFields } from "../items/entry.ts"
 import { splitHeadingNumber, statusNamed } from "../items/titles.ts"
@@ -22,30 +22,44 @@ import { addDetails, statedFields } from "./task-section.ts"
 
 const textsOf = (value: unknown) => [value].flat().filter((text) => typeof text === "string" && !isBlank(text))
 
-const frontMatterFields = (record: unknown, { field_map }: SourceOptions) => {
+/** The field that a key of the front matter states. */
+export const frontMatterField = (key: string, { field_map }: SourceOptions) => {
+  const name = nameOf(key)
+  return /^parent(?: id| task)?$/.test(name) ? "parent" : name === "name" ? "title" : fieldNamed(name, field_map)
+}
+
+const frontMatterFields = (record: unknown, options: SourceOptions) => {
   const fields: StatedFields & { parent?: string } = {}
   for (const [key, value] of Predicate.isRecord(record) ? Object.entries(record) : []) {
-    const name = nameOf(key)
-    const field = /^parent(?: id| task)?$/.test(name)
-      ? "parent"
-      : name === "name"
-        ? "title"
-        : fieldNamed(name, field_map)
+    const field = frontMatterField(key, options)
     const texts = textsOf(value)
     // "Goal: …" is a sentence here, and no link to one of the project's goals.
     if (field === undefined || texts.length === 0 || (field === "goal" && /\s/.test(texts.join()))) continue
     const isList = Array.isArray(value) && ["acceptance", "tags", "paths", "goal", "depends_on"].includes(field)
-    if (fields[field] === undefined || name === field) fields[field] = isList ? JSON.stringify(texts) : texts.join(", ")
+    if (fields[field] === undefined || nameOf(key) === field)
+      fields[field] = isList ? JSON.stringify(texts) : texts.join(", ")
   }
   return fields
 }
 
+export const isNamedByFolder = (path: string) =>
+  /^(?:task|ticket|issue|story|spec|readme|index)$/i.test(posix.parse(path).name)
+
 /** A file that is called `task.md` goes by its folder's name, and `ID--title.md` by its ID. */
-const nameOfFile = (path: string) => {
+export const nameOfFile = (path: string) => {
   const { dir, name } = posix.parse(path)
-  return /^(?:task|ticket|issue|story|spec|readme|index)$/i.test(name)
-    ? posix.basename(dir)
-    : name.replace(/(?<=\w)--.*/, "")
+  return isNamedByFolder(path) ? posix.basename(dir) : name.replace(/(?<=\w)--.*/, "")
+}
+
+/** What a file says below its front matter: its title's heading, and the fields stated around that. */
+export const readBody = (lines: ReadonlyArray<string>, { options, cached }: Pick<SourceText, "options" | "cached">) => {
+  const [opening] = readOutline(readBlocks(lines, undefined, cached?.(parsePiece)), options).parts
+  if (opening === undefined) return undefined
+  const [first] = opening.children
+  const titled = first?.heading?.level === 1 ? first : undefined
+  const heading = splitHeadingNumber(titled?.headings.at(-1) ?? "")
+  const labelled: StatedFields = { ...statedFields(opening, options), ...(titled && statedFields(titled, options)) }
+  return { opening, titled, heading, labelled }
 }
 
 export const readTaskFile: Adapter = refusingDeepNesting((source) => {
@@ -60,13 +74,11 @@ export const readTaskFile: Adapter = refusingDeepNesting((source) => {
   const front = frontMatterEnd(lines) > 0 ? parseFrontMatter(text) : undefined
   if (front && Either.isLeft(front)) return skip(front.left.problem, front.left.line)
 
-  const [opening] = readOutline(readBlocks(lines, undefined, source.cached?.(parsePiece)), options).parts
-  if (opening === undefined) return Either.right(noFacts)
-  const [first] = opening.children
-  const titled = first?.heading?.level === 1 ? first : undefined
+  const body = readBody(lines, source)
+  if (body === undefined) return Either.right(noFacts)
+  const { opening, titled, heading, labelled } = body
   const { parent, ...stated } = frontMatterFields(front?.right.fields, options)
-  const heading = splitHeadingNumber(titled?.headings.at(-1) ?? "")
-  const fields = { ...statedFields(opening, options), ...(titled && statedFields(titled, options)), ...stated }
+  const fields = { ...labelled, ...stated }
   fields.title ??= heading.rest || nameOfFile(path)
 
   // Moving a file to done/ is how it is closed, whatever it still says.

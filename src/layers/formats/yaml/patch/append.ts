@@ -1,18 +1,14 @@
 // Adds items at the end of the ledger's last work list, in that list's style.
-import type { WorkChanges } from "../../../../services/domain/planning/ledger-edit.ts"
+import type { NewWork } from "../../../../services/domain/planning/ledger-edit.ts"
 import { itemsOf, requireCollection, type YamlItem } from "../items.ts"
 import type { Ledger, WorkList } from "../lists.ts"
-import { type Collection, faultAt, isNull } from "../syntax/tree.ts"
-import { blankWork, newField, outstanding } from "./changes.ts"
+import { type Collection, entryNamed, faultAt, isNull } from "../syntax/tree.ts"
 import { type Editor, sharedValue, writtenEntries } from "./editor.ts"
 import { habitsOf } from "./habits.ts"
-import { indented, renderField, renderInline, renderMember } from "./render.ts"
-import { unwritable } from "./update.ts"
-
-interface NewItem {
-  readonly id: string
-  readonly fields: WorkChanges
-}
+import { type PlacedItem, placeItems } from "./new-items.ts"
+import { entryOf, recordOf } from "./new-record.ts"
+import type { PatchedLedger } from "./patched-ledger.ts"
+import { indented, type Manner, renderField, renderInline, renderMember } from "./render.ts"
 
 const skipPieces = () => false
 
@@ -33,43 +29,20 @@ const endOfList = ({ text, nextLine }: Editor, list: Collection) => {
   return end
 }
 
-export const appendToLedger = (editor: Editor, ledger: Ledger, items: ReadonlyArray<NewItem>) => {
-  const { root } = ledger.document
-  const list = targetList(ledger)
-  const node = list?.node ?? root
-  let model: YamlItem | undefined
-  for (const item of itemsOf(ledger, { wanted: skipPieces }))
-    if (item.owner.start === node.start || !model) model = item
-  const habits = habitsOf(ledger, model, node)
-  const { manner } = habits
-
-  const fieldsOf = ({ id, fields }: NewItem) => {
-    const pending = outstanding(blankWork(id), fields)
-    if (model?.form !== "status") return new Map(pending.map((change) => newField(habits, fields, change)))
-    const homeless = pending.filter((change) => change !== "status")
-    if (homeless.length > 0) throw unwritable(node, id, "status", homeless)
-    return habits.statusWord(fields.status ?? "planned")
-  }
-  const recordOf = (item: NewItem) => {
-    const fields = fieldsOf(item)
-    const rest = typeof fields === "string" ? [[habits.nameOf("status"), fields] as const] : fields
-    return new Map([[habits.nameOf("id"), habits.asWritten("id", item.id)], ...rest])
-  }
-
-  if (list === undefined) {
-    const field = ["work_items", items.map(recordOf)] as const
-    if (root.kind === "map") return editor.addFields(root, [field], manner)
-    if (isNull(root) && root.start === root.end)
-      return editor.insertLines(editor.text.length, renderField(field, manner))
-    throw faultAt(root, "ledger_not_found", "This file has no place for a list of work.", 'Make it "work_items: []".')
-  }
+const extendList = (
+  editor: Editor,
+  list: Pick<WorkList, "node" | "holder">,
+  items: ReadonlyArray<PlacedItem>,
+  manner: Manner
+) => {
+  const { node } = list
   requireCollection(node)
   if (node.aliased || list.holder?.entry.merged) throw sharedValue(node)
 
   const entries = writtenEntries(node)
   const last = entries.at(-1)
   if (node.kind === "scalar" || last === undefined) {
-    const value = node.kind === "map" ? new Map(items.map((item) => [item.id, fieldsOf(item)])) : items.map(recordOf)
+    const value = node.kind === "map" ? new Map(items.map((item) => [item.id, entryOf(item)])) : items.map(recordOf)
     if (list.holder) return editor.replace(list.holder.owner, list.holder.entry, value, manner)
     return editor.splice(node.start, node.end, renderInline(value, manner))
   }
@@ -80,7 +53,7 @@ export const appendToLedger = (editor: Editor, ledger: Ledger, items: ReadonlyAr
     if (node.kind === "map")
       return editor.addFields(
         node,
-        items.map((item) => [item.id, fieldsOf(item)]),
+        items.map((item) => [item.id, entryOf(item)]),
         style
       )
     return editor.extendFlow(
@@ -94,8 +67,44 @@ export const appendToLedger = (editor: Editor, ledger: Ledger, items: ReadonlyAr
   const lines = items.flatMap((item) => [
     ...(spaced ? [""] : []),
     ...(node.kind === "map"
-      ? renderField([item.id, fieldsOf(item)], { ...style, step: inset })
+      ? renderField([item.id, entryOf(item)], { ...style, step: inset })
       : renderMember(recordOf(item), style, Math.max(inset, 2)))
   ])
   editor.insertLines(endOfList(editor, node), indented(lines, node.indent))
+}
+
+/** Gives the items as they are to be read back, in the order asked. */
+export const appendToLedger = (
+  editor: Editor,
+  ledger: PatchedLedger,
+  requested: ReadonlyArray<NewWork>
+): ReadonlyArray<PlacedItem> => {
+  const { root } = ledger.document
+  const list = targetList(ledger)
+  const node = list?.node ?? root
+  let model: YamlItem | undefined
+  for (const item of itemsOf(ledger, { wanted: skipPieces }))
+    if (item.owner.start === node.start || !model) model = item
+  const habits = habitsOf(ledger, model, node)
+  const { manner } = habits
+  const placed = placeItems({ ledger, habits, model, node }, requested)
+
+  for (const outer of new Set(placed.flatMap(({ within }) => within ?? []))) {
+    const parts = placed.filter(({ within }) => within === outer)
+    const { record, name } = outer
+    const entry = entryNamed(record, name)
+    const style = parts[0]?.habits.manner ?? manner
+    if (entry) extendList(editor, { node: entry.value, holder: { owner: record, entry } }, parts, style)
+    else editor.addFields(record, [[name, parts.map(recordOf)]], style)
+  }
+
+  const items = placed.filter(({ isNested }) => !isNested)
+  if (items.length === 0) return placed
+  const field = () => ["work_items", items.map(recordOf)] as const
+  if (list) extendList(editor, list, items, manner)
+  else if (root.kind === "map") editor.addFields(root, [field()], manner)
+  else if (isNull(root) && root.start === root.end) editor.insertLines(editor.text.length, renderField(field(), manner))
+  else
+    throw faultAt(root, "ledger_not_found", "This file has no place for a list of work.", 'Make it "work_items: []".')
+  return placed
 }

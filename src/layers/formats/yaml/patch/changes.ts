@@ -8,7 +8,8 @@ import type { Habits } from "./habits.ts"
 import { Inline } from "./render.ts"
 
 export type Change = keyof WorkChanges
-type Work = Omit<WorkFact, "place">
+export type ListChange = "acceptance" | "goals" | "depends_on" | "tags"
+export type Work = Omit<WorkFact, "place">
 
 /** In the order that a new item lists them. */
 const changeOrder = [
@@ -17,6 +18,8 @@ const changeOrder = [
   "kind",
   "priority",
   "milestone",
+  "parent",
+  "tags",
   "goals",
   "summary",
   "depends_on",
@@ -30,6 +33,9 @@ const changeOrder = [
 
 export const fieldOf = (change: Change): Field =>
   change === "goals" ? "goal" : change === "add_evidence" ? "evidence" : change
+
+export const isListChange = (change: Change): change is ListChange =>
+  ["acceptance", "goals", "depends_on", "tags"].includes(change)
 
 const isStated = (text: string) => text.trim() !== ""
 
@@ -67,7 +73,7 @@ export const strayChange = (before: Work, after: Work, made: ReadonlyArray<Chang
 }
 
 /** The members of a list field, as they are to be written. */
-export const membersFor = (habits: Habits, changes: WorkChanges, change: "acceptance" | "goals" | "depends_on") =>
+export const membersFor = (habits: Habits, changes: WorkChanges, change: ListChange) =>
   (changes[change] ?? [])
     .filter(isStated)
     .map((text) => (change === "depends_on" ? habits.asWritten("id", text) : text))
@@ -80,14 +86,18 @@ export const valueFor = (habits: Habits, changes: WorkChanges, change: Change): 
       return changes.status && habits.statusWord(changes.status)
     case "priority":
       return changes.priority && habits.asWritten("priority", changes.priority)
+    case "parent":
+      return changes.parent && habits.asWritten("id", changes.parent)
     case "add_evidence":
       return newEvidence({ evidence: [] }, changes)
     case "acceptance":
     case "goals":
+    case "tags":
     case "depends_on": {
       const members = membersFor(habits, changes, change)
       const list = example?.value.kind === "list" ? example.value : undefined
       if (change === "goals" && members.length === 1 && !list && example?.key !== "goals") return members[0]
+      if (habits.spreads(fieldOf(change))) return members
       return (list?.flow ?? change !== "acceptance") ? new Inline(members) : members
     }
     default:

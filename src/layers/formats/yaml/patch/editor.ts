@@ -28,6 +28,9 @@ export const requireUnmarked = (node: Node) => {
   if (isMarked(node)) throw sharedValue(node)
 }
 
+export const marginAt = (text: string, offset: number) =>
+  /^[ \t]*/.exec(text.slice(text.lastIndexOf("\n", offset) + 1, offset))?.[0] ?? ""
+
 export type Editor = ReturnType<typeof makeEditor>
 
 /** `text` ends with a line break. */
@@ -42,6 +45,10 @@ export const makeEditor = (text: string) => {
   const column = (offset: number) => offset - lineStart(offset)
   const restOfLine = (offset: number) => text.slice(offset, nextLine(offset)).replace(/\r?\n$/, "")
   const eolAt = (offset: number) => (text[nextLine(offset) - 2] === "\r" ? "\r\n" : "\n")
+
+  /** Moves the later lines of a rendered value in as far as the line at `offset`. */
+  const alignedWith = (offset: number, rendered: string) =>
+    rendered.replaceAll("\n", eolAt(offset) + marginAt(text, offset))
 
   /** `offset` is the start of a line. */
   const insertLines = (offset: number, lines: ReadonlyArray<string>) => {
@@ -74,7 +81,7 @@ export const makeEditor = (text: string) => {
     }
     const staysInline = old.kind !== "scalar" && old.flow && old.parts.length > 0
     const below = staysInline ? [] : renderBelow(value, manner)
-    const inline = below.length > 0 ? "" : renderInline(value, manner)
+    const inline = below.length > 0 ? "" : alignedWith(entry.start, renderInline(value, manner))
     const space = text[entry.lead - 1] === ":" || text[entry.lead - 1] === "-" ? " " : ": "
     if (old.kind !== "scalar" && !old.flow) {
       if (inline !== "") splice(entry.lead, entry.lead, space + inline)
@@ -92,13 +99,15 @@ export const makeEditor = (text: string) => {
     const margin = text.slice(lineStart(last.start), last.start)
     const tail = /^\s*(,?)\s*(#.*)?$/.exec(restOfLine(end))
     if (margin.trim() !== "" || tail === null || /^\s*,/.test(text.slice(nextLine(end), node.end))) {
-      return splice(end, end, entries.map((entry) => `, ${entry}`).join(""))
+      return splice(end, end, entries.map((entry) => `, ${alignedWith(last.start, entry)}`).join(""))
     }
     const trailing = tail[1] ?? ""
     if (trailing === "") splice(end, end, ",")
     insertLines(
       nextLine(end),
-      entries.map((entry, index) => margin + entry + (index < entries.length - 1 ? "," : trailing))
+      entries.map(
+        (entry, index) => margin + alignedWith(last.start, entry) + (index < entries.length - 1 ? "," : trailing)
+      )
     )
   }
 

@@ -1,31 +1,23 @@
 // What a ledger's items already do, so that a write looks like its author's.
 import type { WorkStatus } from "../../../../services/domain/sources/facts.ts"
 import { escapeRegExp } from "../../../../services/domain/text/wording.ts"
-import type { Field } from "../fields.ts"
+import { isPlainWordFor } from "../../status-spelling.ts"
+import { type Field, statusLabelOf } from "../fields.ts"
 import { itemsOf, type YamlItem } from "../items.ts"
 import type { Ledger } from "../lists.ts"
 import { faultAt, type Node, take } from "../syntax/tree.ts"
 import { statusEntries } from "../work.ts"
-import { writtenEntries } from "./editor.ts"
+import { marginAt, writtenEntries } from "./editor.ts"
+import { titleProseOf } from "./naming.ts"
+import type { PatchedLedger } from "./patched-ledger.ts"
 import type { Manner } from "./render.ts"
 
 const enoughVotes = 9
-/** Read as a state, yet each says more than the state does. */
-const narrowerWords = new RegExp(
-  "review|test|qa|verif|merge|ship|releas|land|fix|part|most|reopen|schedul|triage|someday|icebox|defer|postpon|pause|" +
-    "duplicate|reject|supersed|obsolete|skip|scope|审|验|测试|部分|基本|发布|上线|合并|修复|暂",
-  "i"
-)
 
 const lettersOf = (word: string) => word.toLowerCase().replace(/[ _-]/g, "")
 
 const wordInUse = (ledger: Ledger, status: WorkStatus, bare: boolean) => {
-  const judge = (word: string) => {
-    if (!/^(\p{L}+([ _-]\p{L}+){0,2}|\p{Extended_Pictographic}\ufe0f?)$/u.test(word)) return false
-    const [first = word, ...rest] = word.split(" ")
-    const decorated = rest.length > 0 && ledger.statusOf(first) === status
-    return ledger.statusOf(word) === status && !decorated && !narrowerWords.test(word)
-  }
+  const judge = (word: string) => isPlainWordFor(status, word, ledger.statusOf)
   const verdicts = new Map<string, boolean>()
   const isPlainWord = (word: string) => verdicts.get(word) ?? verdicts.set(word, judge(word)).get(word)
   const names = bare ? "" : ledger.namesOf("status").map(escapeRegExp).join("|")
@@ -35,7 +27,9 @@ const wordInUse = (ledger: Ledger, status: WorkStatus, bare: boolean) => {
   const votes: Array<string> = []
   for (const item of itemsOf(ledger, { wanted: mayUseOne })) {
     const node = statusEntries(ledger, item)[0]?.value
-    if (node?.kind === "scalar" && node.text !== null && isPlainWord(node.text)) votes.push(node.text)
+    const label = node || !ledger.foreign ? undefined : statusLabelOf(item.entry.value)
+    const word = node?.kind === "scalar" ? node.text : label?.word
+    if (word && isPlainWord(word)) votes.push(word)
     if (votes.length === enoughVotes) break
   }
   const count = (word: string) => votes.filter((vote) => vote === word).length
@@ -57,7 +51,15 @@ const mappedWord = (ledger: Ledger, status: WorkStatus, target: Node) => {
 
 const isQuoted = (node: Node) => node.kind === "scalar" && (node.style === "single" || node.style === "double")
 
-const mannerOf = ({ document: { text, root } }: Ledger, model: Node, others: ReadonlyArray<Node>): Manner => {
+/** JSON in the layout of `model`: on one line, or a line for each field. */
+export const jsonManner = (text: string, model: Node): Manner => {
+  const first = writtenEntries(model)[0]?.start ?? model.start
+  const isSpread = text.slice(model.start, first).includes("\n")
+  const unit = isSpread ? marginAt(text, first).slice(marginAt(text, model.end - 1).length) : undefined
+  return { flow: true, json: true, quotes: "double", listStep: 2, step: 2, unit }
+}
+
+export const yamlManner = (text: string, root: Node, model: Node, others: ReadonlyArray<Node>): Manner => {
   const stepTo = (kind: "list" | "map") =>
     [model, ...others, root].flatMap((owner) =>
       writtenEntries(owner).flatMap(({ value }) =>
@@ -75,14 +77,17 @@ const mannerOf = ({ document: { text, root } }: Ledger, model: Node, others: Rea
 export type Habits = ReturnType<typeof habitsOf>
 
 /** `model` is the item being changed, or the one that new items will follow. */
-export const habitsOf = (ledger: Ledger, model: YamlItem | undefined, target: Node) => {
+export const habitsOf = (ledger: PatchedLedger, model: YamlItem | undefined, target: Node) => {
   const others = take(itemsOf(ledger), 20).map((item) => item.entry.value)
   const records = model ? [model.entry.value, ...others] : others
   const example = (field: Field) => records.flatMap((record) => ledger.find(record, field))[0]
   const words = new Map<WorkStatus, string>()
 
   const nameOf = (field: Field) => {
-    const name = example(field)?.key ?? ledger.namesOf(field)[0]
+    // Beside a title that is only prose, a field called "summary" would be read as the title.
+    const isBesideProse =
+      field === "summary" && model && titleProseOf(ledger, model) && !ledger.options.field_map?.summary
+    const name = example(field)?.key ?? (isBesideProse ? "details" : ledger.namesOf(field)[0])
     if (name !== undefined) return name
     const message = `field_map gives the name "${field}" to another field.`
     throw faultAt(target, "field_unwritable", message, `Give ${field} a name of its own in field_map.`)
@@ -105,6 +110,16 @@ export const habitsOf = (ledger: Ledger, model: YamlItem | undefined, target: No
     return numeric && /^(0|[1-9]\d{0,14})$/.test(text) ? Number(text) : text
   }
 
-  const manner = mannerOf(ledger, model?.entry.value ?? ledger.document.root, others)
-  return { records, example, nameOf, statusWord, asWritten, manner }
+  const { text, root } = ledger.document
+  const sample = model?.entry.value ?? root
+  const manner = ledger.isJson ? jsonManner(text, sample) : yamlManner(text, root, sample, others)
+
+  /** Whether the field's lists give each member a line, inside their brackets. */
+  const spreads = (field: Field) => {
+    const lists = records.flatMap((record) => ledger.find(record, field)).map(({ value }) => value)
+    const list = lists.find((node) => writtenEntries(node).length > 0)
+    return manner.unit !== undefined && (!list || text.slice(list.start, list.end).includes("\n"))
+  }
+
+  return { records, spreads, example, nameOf, statusWord, asWritten, manner }
 }

@@ -70,6 +70,10 @@ const rewriteBlock = (editor: Editor, list: Collection, members: ReadonlyArray<M
   dropUpTo(old.length)
 }
 
+/** Whether a list is changed member by member. Otherwise it is replaced, so that `[]` stays `[]`. */
+export const isRewritable = (list: Node, members: ReadonlyArray<unknown>, { json }: Manner): boolean =>
+  list.kind === "list" && (json ? list.parts.length > 0 && members.length > 0 : list.flow || members.length > 0)
+
 /** `says` gives the text that an old member stands for. A block list must be left with a member. */
 export const rewriteList = (
   editor: Editor,

@@ -10,6 +10,8 @@ export interface Manner {
   /** How far a nested map, and a nested list, stand in from their key. */
   readonly step: number
   readonly listStep: number
+  /** In JSON that gives each entry a line, the indentation of one level. */
+  readonly unit?: string | undefined
 }
 
 /** A list that reads best on one line, such as a few keys. */
@@ -17,6 +19,14 @@ export class Inline {
   readonly values: ReadonlyArray<unknown>
   constructor(values: ReadonlyArray<unknown>) {
     this.values = values
+  }
+}
+
+/** A word that is known to need no quotes where it goes, such as a flag. */
+export class Bare {
+  readonly word: string
+  constructor(word: string) {
+    this.word = word
   }
 }
 
@@ -32,8 +42,8 @@ const doubleQuoted = (text: string) =>
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`
   )
 
-const renderText = (text: string, { flow, quotes }: Pick<Manner, "flow" | "quotes">) => {
-  if (quotes === "double" || unprintable.test(text)) return doubleQuoted(text)
+const renderText = (text: string, { flow, quotes, json }: Pick<Manner, "flow" | "quotes" | "json">) => {
+  if (json || quotes === "double" || unprintable.test(text)) return doubleQuoted(text)
   if (quotes === "single") return `'${text.replaceAll("'", "''")}'`
   const needsQuotes = otherType.test(text) || structural.test(text) || (flow && /[,[\]{}:?]/.test(text))
   return needsQuotes ? doubleQuoted(text) : text
@@ -43,20 +53,36 @@ const renderText = (text: string, { flow, quotes }: Pick<Manner, "flow" | "quote
 export const fitsBlock = (text: string) =>
   text !== "" && text === text.trim() && !unprintable.test(text.replaceAll("\n", "")) && !/^ +$/m.test(text)
 
-const renderKey = (key: string, { flow, json }: Manner) => renderText(key, { flow, quotes: json ? "double" : "plain" })
+const renderKey = (key: string, { flow, json }: Manner) => renderText(key, { flow, json, quotes: "plain" })
 
 const fieldsOf = (value: object): Fields =>
   (value instanceof Map ? [...value] : Object.entries(value)).filter(([, inner]) => inner !== undefined)
 
+const enclose = (open: string, entries: ReadonlyArray<string>, close: string, { unit }: Manner) =>
+  unit === undefined || entries.length === 0
+    ? open + entries.join(", ") + close
+    : `${open}\n${entries.join(",\n").replace(/^/gm, unit)}\n${close}`
+
+/** One line, unless the manner has a `unit`. The editor then moves the later lines in. */
 export const renderInline = (value: unknown, manner: Manner): string => {
   if (typeof value === "string") return renderText(value, manner)
+  if (value instanceof Bare) return value.word
   if (typeof value !== "object" || value === null) return String(value ?? null)
-  const inner = { ...manner, flow: true }
+  const inner = { ...manner, flow: true, unit: value instanceof Inline ? undefined : manner.unit }
   const list: unknown = value instanceof Inline ? value.values : value
-  if (Array.isArray(list)) return `[${list.map((member) => renderInline(member, inner)).join(", ")}]`
-  return `{${fieldsOf(value)
-    .map((field) => renderFlowField(field, inner))
-    .join(", ")}}`
+  return Array.isArray(list)
+    ? enclose(
+        "[",
+        list.map((member) => renderInline(member, inner)),
+        "]",
+        inner
+      )
+    : enclose(
+        "{",
+        fieldsOf(value).map((field) => renderFlowField(field, inner)),
+        "}",
+        inner
+      )
 }
 
 export const renderFlowField = ([name, value]: Fields[number], manner: Manner) =>
@@ -67,7 +93,8 @@ export const indented = (lines: ReadonlyArray<string>, width: number) =>
 
 /** The lines of a list or map that has entries, else nothing: the value belongs on its key's line. */
 const blockLines = (value: unknown, manner: Manner): ReadonlyArray<string> => {
-  if (manner.flow || typeof value !== "object" || value === null || value instanceof Inline) return []
+  if (manner.flow || typeof value !== "object" || value === null || value instanceof Inline || value instanceof Bare)
+    return []
   return Array.isArray(value)
     ? value.flatMap((member) => renderMember(member, manner))
     : fieldsOf(value).flatMap((field) => renderField(field, manner))

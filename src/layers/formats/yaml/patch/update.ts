@@ -1,15 +1,26 @@
 // Writes changes into one item.
 import type { WorkChanges } from "../../../../services/domain/planning/ledger-edit.ts"
 import type { YamlItem } from "../items.ts"
-import type { Ledger } from "../lists.ts"
 import { type Entry, entryNamed, Fault, isNull, type Node } from "../syntax/tree.ts"
 import { readRecord, readText } from "../syntax/values.ts"
 import { dependencyKey, levelEntries, readWork, siblingKey } from "../work.ts"
-import { type Change, fieldOf, membersFor, newEvidence, newField, valueFor } from "./changes.ts"
+import {
+  type Change,
+  fieldOf,
+  isListChange,
+  type ListChange,
+  membersFor,
+  newEvidence,
+  newField,
+  valueFor
+} from "./changes.ts"
 import { type Editor, sharedValue } from "./editor.ts"
-import { habitsOf } from "./habits.ts"
-import { appendMembers, rewriteList } from "./list-edits.ts"
+import type { Habits } from "./habits.ts"
+import { appendMembers, isRewritable, rewriteList } from "./list-edits.ts"
+import { retitled, titleProseOf } from "./naming.ts"
+import type { PatchedLedger } from "./patched-ledger.ts"
 import { Inline } from "./render.ts"
+import { flagValue, isAmongTags, labelValue, mirroringFlag, statusMarkOf } from "./status-marks.ts"
 
 export const unwritable = (node: Node, id: string, form: "status" | "title", changes: ReadonlyArray<Change>) =>
   new Fault(
@@ -30,14 +41,14 @@ export const unwritable = (node: Node, id: string, form: "status" | "title", cha
 
 export const writeChanges = (
   editor: Editor,
-  ledger: Ledger,
+  ledger: PatchedLedger,
+  habits: Habits,
   item: YamlItem,
   changes: WorkChanges,
   pending: ReadonlyArray<Change>
 ) => {
   const record = item.entry.value
   if (item.borrowed) throw sharedValue(record)
-  const habits = habitsOf(ledger, item, record)
   const { manner } = habits
   if (record.kind !== "map") {
     const form = item.form === "status" ? "status" : "title"
@@ -46,6 +57,27 @@ export const writeChanges = (
     return editor.replace(item.owner, item.entry, valueFor(habits, changes, "status"), manner)
   }
   const additions: Array<readonly [string, unknown]> = []
+  const mark = statusMarkOf(ledger, habits, record)
+  const prose = titleProseOf(ledger, item)
+
+  const setFlag = (flag: Entry) => {
+    const value = flagValue(flag, changes.status === "completed")
+    if (flag.merged || flag !== entryNamed(record, flag.key)) additions.push([flag.key, value])
+    else editor.replace(record, flag, value, manner)
+  }
+
+  /** True if the record has no status field to set besides. */
+  const setMark = () => {
+    const flag = mark?.flag ?? mirroringFlag(ledger, record)
+    if (flag) setFlag(flag)
+    // A change of the tags brings the label with it.
+    if (mark?.label && changes.status && !(pending.includes("tags") && isAmongTags(ledger, record, mark.label))) {
+      const { list, entry } = mark.label
+      if (list.marked) throw sharedValue(list)
+      editor.replace(list, entry, labelValue(mark.label, habits.statusWord(changes.status)), manner)
+    }
+    return mark !== undefined
+  }
 
   const addEvidence = (entry: Entry) => {
     const old = entry.value
@@ -56,14 +88,16 @@ export const writeChanges = (
     editor.replace(record, entry, earlier === null ? locators : [earlier, ...locators], manner)
   }
 
-  const setList = (entry: Entry, change: "acceptance" | "goals" | "depends_on") => {
+  const setList = (entry: Entry, change: ListChange) => {
     const old = entry.value
     const members = membersFor(habits, changes, change)
     const says = (node: Node) =>
       change === "depends_on" ? siblingKey(item, dependencyKey(node) ?? "") : readText(node)
-    if (old.kind === "list" && (old.flow || members.length > 0)) return rewriteList(editor, old, members, says, manner)
+    if (old.kind === "list" && isRewritable(old, members, manner))
+      return rewriteList(editor, old, members, says, manner)
     const staysSingle = old.kind === "scalar" && !isNull(old) && members.length === 1
-    const value = staysSingle ? members[0] : change === "acceptance" ? members : new Inline(members)
+    const isOnLines = manner.json ? habits.spreads(fieldOf(change)) : change === "acceptance"
+    const value = staysSingle ? members[0] : isOnLines ? members : new Inline(members)
     editor.replace(record, entry, value, manner)
   }
 
@@ -93,13 +127,18 @@ export const writeChanges = (
       setLevel()
       continue
     }
+    if (change === "status" && setMark()) continue
+    if (change === "title" && prose) {
+      editor.replace(record, prose, retitled(prose, changes.title ?? ""), manner)
+      continue
+    }
     const entries = ledger.find(record, fieldOf(change))
     if (entries.length === 0) additions.push(newField(habits, changes, change))
     for (const entry of entries) {
       if (change === "add_evidence") addEvidence(entry)
       // A field of the item's own overrides the merged one and leaves the others who share it alone.
       else if (entry.merged) additions.push([entry.key, valueFor(habits, changes, change)])
-      else if (change === "acceptance" || change === "goals" || change === "depends_on") setList(entry, change)
+      else if (isListChange(change)) setList(entry, change)
       else editor.replace(record, entry, valueFor(habits, changes, change), manner)
     }
   }
