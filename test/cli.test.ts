@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { prepare } from "../src/programs/cli/argv.ts"
+import { runAsCommand } from "../src/programs/cli/command.ts"
 import { decodeInput } from "../src/services/domain/decode.ts"
 import { referencePages } from "../src/programs/reference/pages.ts"
 import { readInput } from "../src/programs/cli/input.ts"
@@ -43,6 +43,14 @@ describe("arguments", () => {
     expect(checkpoint).toMatchObject({ next_action: "--project", open_loops: [...values, "a=b", "c=d"] })
   })
 
+  it("keeps a word after a switch, or one that names a command, as an argument", async () => {
+    const project = await projectOf({ id: "yes" }, { id: "show" }, { id: "--help" })
+    for (const key of ["yes", "show", "--help"]) {
+      const args = key.startsWith("-") ? ["--", key] : [key]
+      expect((await project.json("work", "show", "--json", ...args)).work.title).toBe(`Do ${key}`)
+    }
+  })
+
   it.each([
     [["redy"], 1, "Unsupported", "Did you mean ready?"],
     [["dnoe"], 1, "Unsupported", "Did you mean done?"],
@@ -59,6 +67,10 @@ describe("arguments", () => {
     [["ready", "--limit", "many"], 2, "InvalidInput", "--limit must be a number"],
     [["ready", "--limit", "101"], 2, "InvalidInput", "from 1 to 100"],
     [["ready", "--limit", "1", "--limit", "2"], 2, "InvalidInput", "given twice"],
+    [["ready", "--json=true"], 2, "InvalidInput", "--json takes no value"],
+    [["ready", "--wizard"], 2, "InvalidInput", "has no flag --wizard"],
+    [["ready", "--log-level", "all"], 2, "InvalidInput", "has no flag --log-level"],
+    [["work", "show", "A", "show"], 2, "InvalidInput", 'did not expect "show"'],
     [["ready", "now"], 2, "InvalidInput", 'did not expect "now"'],
     [["save", "--next", " "], 2, "InvalidInput", "--next must not be blank"],
     [["status", "--view", "wide"], 2, "InvalidInput", '"action" or "full" or "summary"'],
@@ -104,6 +116,12 @@ describe("help", () => {
     expect(await folderWith().text(...words, "--help")).toContain(row)
   })
 
+  it("gives no argument the name of a flag that @effect/cli or every command has", async () => {
+    const taken = ["completions", "log-level", "wizard", "version", "help", "json", "project"]
+    const parameters = (await Effect.runPromise(loadCatalog)).flatMap(parametersOf)
+    expect(parameters.filter(({ field, names }) => [field, ...names].some((name) => taken.includes(name)))).toEqual([])
+  })
+
   it("gives every argument a description, and every command an example that parses", async () => {
     const folder = folderWith()
     for (const operation of await Effect.runPromise(loadCatalog)) {
@@ -114,11 +132,11 @@ describe("help", () => {
 
       const quoted = cli.example.replace(/ [<>|] .*/, "").match(/("[^"]*"|'[^']*'|\S)+/g)
       const args = quoted.slice(1).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"))
-      const { words } = await Effect.runPromise(prepare(name, args, parameters))
+      let given
+      await Effect.runPromise(runAsCommand(operation, args, ({ fields }) => Effect.sync(() => (given = fields))))
       // What a file would hold is no part of the example.
-      if (cli.stdin || parameters.some(({ type, names }) => type === "file" && words.includes(`--${names[0]}`)))
-        continue
-      const input = Effect.flatMap(readInput(operation, parameters, words, Effect.succeed("")), ({ fields, refuse }) =>
+      if (cli.stdin || parameters.some(({ type, field }) => type === "file" && field in given)) continue
+      const input = Effect.flatMap(readInput(operation, given, Effect.succeed("")), ({ fields, refuse }) =>
         Effect.mapError(decodeInput(operation.input, fields), refuse)
       )
       const problem = Effect.match(input, { onSuccess: () => "", onFailure: ({ message }) => message })

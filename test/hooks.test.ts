@@ -242,6 +242,20 @@ describe("a hook never blocks or breaks its host", () => {
     expect(readdirSync(empty.root)).toEqual([])
   })
 
+  it.each([
+    [["--client"], "--client needs a value"],
+    [["--client", "codex", "--client", "claude"], "given twice"],
+    [["--client", "nobody"], "--client must be"],
+    [["--part", "many"], "--part must be a number"],
+    [["extra"], 'did not expect "extra"']
+  ])("on %j, which exits with 1 only under --json", async (flags, words) => {
+    const folder = folderWith().with({ stdin: "{}" })
+    const stderr = expect.stringContaining(words)
+    expect(await folder.run("client", "hook", ...flags)).toMatchObject({ code: 0, stdout: "", stderr })
+    const { code, error } = await folder.run("--json", "client", "hook", ...flags)
+    expect([code, error.code]).toEqual([1, "InvalidInput"])
+  })
+
   it("while another process holds the index", async () => {
     const project = await working(orchard())
     project.edit("RULES.md", "Never push", "Do not push")

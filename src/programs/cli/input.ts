@@ -1,12 +1,5 @@
-// From prepared words to an operation's decoded input.
-import * as Args from "@effect/cli/Args"
-import * as CliConfig from "@effect/cli/CliConfig"
-import * as Options from "@effect/cli/Options"
-import type { FileSystem } from "@effect/platform/FileSystem"
-import type { Path } from "@effect/platform/Path"
-import type { Terminal } from "@effect/platform/Terminal"
+// From the values on a command line to an operation's input.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Predicate from "effect/Predicate"
 import { resolve } from "node:path"
 import { Workspace } from "../../services/Workspace.ts"
@@ -14,64 +7,35 @@ import { describeMismatch, type Mismatch, parseJson } from "../../services/domai
 import { type AwrError, InvalidInput } from "../../services/domain/errors.ts"
 import { readJson } from "../core/project/files.ts"
 import type { Operation } from "../runtime/operation.ts"
-import { inputFile, type Parameter, spelling } from "../runtime/parameters.ts"
-import { valueMark } from "./argv.ts"
-
-/** A word that is no number stays a word, so that the Schema can say what was expected. */
-const valueOf = ({ type }: Parameter, marked: string) => {
-  const word = marked.slice(valueMark.length)
-  return type === "number" && /^-?\d+(\.\d+)?$/.test(word) ? Number(word) : word
-}
-
-/** @effect/cli names these services in order to check paths and to prompt. Plain text flags never reach for them. */
-const withoutPrompts = <A>(parse: Effect.Effect<A, unknown, FileSystem | Path | Terminal>) =>
-  Effect.orDie(parse as Effect.Effect<A, unknown>)
+import { inputFile, type Parameter, parametersOf, spelling } from "../runtime/parameters.ts"
 
 export type Stdin = Effect.Effect<string, AwrError>
 
-type Entry = readonly [field: string, value: unknown]
+type Fields = Readonly<Record<string, unknown>>
 
-const entryOf =
-  (parameter: Parameter) =>
-  (words: ReadonlyArray<string>): Entry => {
-    const values = words.map((word) => valueOf(parameter, word))
-    return [parameter.field, parameter.repeats && values.length > 0 ? values : values[0]]
-  }
-
-const optionOf = (parameter: Parameter, name: string): Options.Options<Entry> =>
-  parameter.type === "boolean"
-    ? Options.map(Options.boolean(name), (set) => [parameter.field, set])
-    : Options.map(Options.repeated(Options.text(name)), entryOf(parameter))
-
-const argumentOf = (parameter: Parameter): Args.Args<Entry> => {
-  const word = Args.text({ name: spelling(parameter) })
-  return Args.map(
-    parameter.repeats ? Args.repeated(word) : Args.map(Args.optional(word), Option.toArray),
-    entryOf(parameter)
-  )
+export interface Given {
+  readonly fields: Fields
+  readonly project: string | undefined
+  readonly json: boolean
 }
 
-const matchWords = Effect.fnUntraced(function* (
-  operation: Operation,
-  parameters: ReadonlyArray<Parameter>,
-  words: ReadonlyArray<string>
-) {
-  const flags = parameters.flatMap((parameter) => {
-    const [name] = parameter.names
-    return name && words.includes(`--${name}`) ? optionOf(parameter, name) : []
-  })
-  const slots = (operation.cli.positionals ?? []).flatMap((field) =>
-    parameters.filter((parameter) => parameter.field === field).map(argumentOf)
-  )
-  // Words that were prepared for these very parameters always parse. An empty list parses to nothing at all.
-  const config = CliConfig.defaultConfig
-  const [, rest, named = []] = yield* withoutPrompts(Options.processCommandLine(Options.all(flags), words, config))
-  const [, placed = []] = yield* withoutPrompts(Args.validate(Args.all(slots), rest, config))
-  return Object.fromEntries([...named, ...placed].filter(([, value]) => value !== undefined))
+/** A word that is no number stays a word, so that the Schema can say what was expected. */
+export const valueOf = ({ type }: Parameter, word: string) =>
+  type === "number" && /^-?\d+(\.\d+)?$/.test(word) ? Number(word) : word
+
+/** Space at the end of a flag's value is dropped, except from the project's folder. */
+export const flagValue = (parameter: Parameter, word: string) =>
+  valueOf(parameter, parameter.field === "project" ? word : word.trimEnd())
+
+/** Separates the flags that every command takes from the operation's own fields. */
+export const givenIn = ({ project, json, ...fields }: Fields): Given => ({
+  fields: Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)),
+  project: Predicate.isString(project) ? project : undefined,
+  json: json === true
 })
 
 /** Replaces the paths among the given fields by what their files hold. Flags win over `--input`. */
-const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Record<string, unknown>, stdin: Stdin) {
+const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Fields, stdin: Stdin) {
   const workspace = yield* Workspace
   const load = (path: unknown, from: "cwd" | "root") =>
     path === "-"
@@ -91,16 +55,10 @@ const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Record
 })
 
 /** The operation's fields as they were given, and how to word a mistake in them. */
-export const readInput = Effect.fnUntraced(function* (
-  operation: Operation,
-  parameters: ReadonlyArray<Parameter>,
-  words: ReadonlyArray<string>,
-  stdin: Stdin
-) {
-  const given = yield* matchWords(operation, parameters, words)
+export const readInput = Effect.fnUntraced(function* (operation: Operation, given: Fields, stdin: Stdin) {
   const fromFile = (field: string) => inputFile.field in given && !(field in given)
   const refuse = ({ path, problem }: Mismatch) => {
-    const parameter = parameters.find(({ field }) => field === path[0] && !fromFile(field))
+    const parameter = parametersOf(operation).find(({ field }) => field === path[0] && !fromFile(field))
     const within = parameter?.type === "file" && path.length > 1 ? `In ${spelling(parameter)}, ` : ""
     const place = !parameter ? path : within ? path.slice(1) : [spelling(parameter)]
     return new InvalidInput({

@@ -1,4 +1,5 @@
 import type { Failure } from "../../services/domain/errors.ts"
+import type { Reply } from "../runtime/operation.ts"
 import { wrapTables } from "./wrap.ts"
 
 export interface Terminal {
@@ -28,7 +29,8 @@ export const printText = (terminal: Terminal, text: string) => {
     terminal.out(printable(terminal.columns ? wrapTables(text, terminal.columns) : text, terminal.colour))
 }
 
-export const printJson = (terminal: Terminal, value: unknown) => terminal.out(jsonLine(value))
+export const printReply = (terminal: Terminal, { output, summary, text }: Reply, json: boolean) =>
+  json ? terminal.out(jsonLine(summary ?? output)) : printText(terminal, text())
 
 export const printFailure = (terminal: Terminal, failure: Failure, json: boolean) =>
   terminal.error(

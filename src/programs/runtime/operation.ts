@@ -21,8 +21,6 @@ export interface CommandLine<Field extends string = string> {
   readonly inputFile?: { readonly list?: Field }
   /** The field that is read, as JSON, from standard input. */
   readonly stdin?: Field
-  /** A host runs it, and takes an exit code of 2 as an order to block. So it waits for no lock long, and fails softly. */
-  readonly advisory?: true
   /** It has nothing to close, and a long parse cannot be interrupted. So a signal simply ends the process. */
   readonly endsOnSignal?: true
   readonly example: string

@@ -66,8 +66,10 @@ export const parametersOf = ({ input, cli }: Operation): ReadonlyArray<Parameter
 
 export const spelling = ({ field, names: [name] }: Parameter) => (name ? `--${name}` : field.toUpperCase())
 
+export const helpFlag = parameter("help", "boolean", "Show help")
+
 export const globalParameters = [
   parameter("project", "text", "The project's folder (default: the nearest one at or above this folder)"),
   parameter("json", "boolean", "Print one JSON object"),
-  parameter("help", "boolean", "Show help")
+  helpFlag
 ]

@@ -14,10 +14,10 @@ const Input = Schema.Struct({
   payload: required(Schema.Unknown, "The host's JSON, on standard input")
 })
 
-const hook = defineOperation({
+export const hook = defineOperation({
   name: "client hook",
   description: "Receive a lifecycle event from a host; installed hooks call this",
-  cli: { stdin: "payload", advisory: true, example: "awr client hook --client generic < event.json" },
+  cli: { stdin: "payload", example: "awr client hook --client generic < event.json" },
   input: Input,
   output: Schema.Struct({
     continue: Schema.Literal(true),

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
-import { peekAtArguments, tokensOf } from "../../cli/argv.ts"
+import { peekAtArguments, splitArguments } from "../../cli/argv.ts"
 import { groupsOf, wordsAt } from "../../cli/help.ts"
 import { runningCommand } from "../../runtime/operation.ts"
 import { globalParameters, type Parameter, parametersOf } from "../../runtime/parameters.ts"
@@ -44,27 +44,25 @@ const offered = Effect.fnUntraced(function* (before: ReadonlyArray<string>, curr
   const { words } = peekAtArguments(before)
   const operation = yield* (yield* runningCommand).catalog.find(words)
   const parameters = [...(operation ? parametersOf(operation) : []), ...globalParameters]
-  const tokens = tokensOf(before, parameters)
-  const flags = tokens.filter((token) => token.kind === "option")
+  const { flags, flagsEnded, words: typed } = splitArguments(before, parameters)
   const valuesOf = (
     parameter: Parameter | undefined
   ): Effect.Effect<ReadonlyArray<Candidate>, never, SourceIndex | Workspace> =>
     parameter && workFields.includes(parameter.field)
-      ? workKeys(current, flags.find(({ name }) => name === "project")?.value)
+      ? workKeys(current, flags.find(({ name }) => name === "--project")?.value)
       : Effect.succeed((parameter?.choices ?? []).map((word) => ({ word, description: "" })))
 
-  if (tokens.some(({ kind }) => kind === "option-terminator")) return []
-  const last = tokens.at(-1)
-  const open =
-    last?.kind === "option" && last.value === undefined && parameters.find(({ names }) => names.includes(last.name))
-  if (open && open.type !== "boolean") return yield* valuesOf(open)
+  if (flagsEnded) return []
+  const last = flags.at(-1)
+  const awaitsValue = last?.parameter && last.parameter.type !== "boolean" && last.value === undefined
+  if (awaitsValue) return yield* valuesOf(last.parameter)
 
   if (current.startsWith("-")) {
     return parameters
-      .filter(({ names, repeats }) => repeats || !flags.some(({ name }) => names.includes(name)))
+      .filter((parameter) => parameter.repeats || !flags.some((flag) => flag.parameter === parameter))
       .flatMap(({ names: [name], description }) => (name ? { word: `--${name}`, description } : []))
   }
-  const given = tokens.filter(({ kind }) => kind === "positional").length - (operation?.name.split(" ").length ?? 0)
+  const given = typed.length - (operation?.name.split(" ").length ?? 0)
   const slot = operation?.cli.positionals?.[given]
   return slot ? yield* valuesOf(parameters.find(({ field }) => field === slot)) : yield* subcommands(words)
 })
