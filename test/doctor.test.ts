@@ -148,7 +148,7 @@ describe("doctor", () => {
     const worktree = worktreeOf(project, "other")
     await worktree.json("status")
     await project.json("runtime", "backup")
-    rmSync(join(project.root, ".awr/journal.db"))
+    for (const path of [".awr/journal.db", ".git/awr"]) rmSync(join(project.root, path), { recursive: true })
     expect((await examine(worktree)).findings[0].repair).toContain(`--project ${project.root} `)
     await expectRepairable(worktree, 1, "journal_lost")
   })

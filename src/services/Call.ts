@@ -1,5 +1,6 @@
 // What belongs to one call and not to a Layer, which may serve many callers. `invoke` sets these.
 import * as Context from "effect/Context"
+import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Launch } from "./Workspace.ts"
 
@@ -46,3 +47,14 @@ export class LockTimeout extends Context.Reference<LockTimeout>()("awr/call/Lock
 export class CallScope extends Context.Reference<CallScope>()("awr/call/CallScope", {
   defaultValue: (): Scope.Scope | undefined => undefined
 }) {}
+
+/** What the user must hear beside a call's answer, whether the call succeeds or not. */
+export class Notices extends Context.Reference<Notices>()("awr/call/Notices", {
+  defaultValue: (): Array<string> | undefined => undefined
+}) {}
+
+export const notify = (text: string) => Effect.map(Notices, (notices) => void notices?.push(text))
+
+/** Moves the notices so far into a JSON answer. */
+export const withNotices = <Answer extends object>(answer: Answer, notices: Array<string>) =>
+  notices.length === 0 ? answer : { ...answer, notices: notices.splice(0) }

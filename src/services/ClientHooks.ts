@@ -45,7 +45,12 @@ export class ClientHooks extends Context.Tag("awr/ClientHooks")<
       versions: ReadonlyArray<Effect.Effect<string, E, R>>
     ) => Effect.Effect<string | undefined, E, R>
     /** What to print, in the only form that the host accepts for this event. */
-    readonly answer: (client: Client, event: HookEvent, context: string | undefined) => string
+    readonly answer: (
+      client: Client,
+      event: HookEvent,
+      context: string | undefined,
+      notices?: ReadonlyArray<string>
+    ) => string
     /** Starts Codex's app-server, which ends with the scope. */
     readonly codexThreads: Effect.Effect<CodexThreads, RunFailed, Scope>
   }

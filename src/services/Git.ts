@@ -13,7 +13,15 @@ export interface Repository {
   readonly mainRoot: string | undefined
 }
 
-/** Asks Git about the project's checkout, and changes nothing. A missing, slow or failing Git is never an error. */
+/** Copies of the manifest and intake files of the project at `root`, as of its last write to the journal. */
+export interface KeptSetup {
+  readonly root: string
+  readonly folder: string
+  /** From `folder`, and from .awr. */
+  readonly paths: ReadonlyArray<string>
+}
+
+/** Asks Git about the project's checkout, and changes nothing in it. A missing, slow or failing Git is never an error. */
 export class Git extends Context.Tag("awr/Git")<
   Git,
   {
@@ -21,6 +29,10 @@ export class Git extends Context.Tag("awr/Git")<
     readonly repository: Effect.Effect<Repository | undefined, Io>
     /** The project's folder in each linked worktree that has a manifest. */
     readonly linkedProjects: Effect.Effect<ReadonlyArray<string>, Io>
+    /** Of a project at or above this folder that has lost its manifest. */
+    readonly keptSetup: Effect.Effect<KeptSetup | undefined>
+    /** Takes the runtime files out of .git/info/exclude, where using the journal lists them. False if that is denied. */
+    readonly unhideRuntimeFiles: Effect.Effect<boolean, Io>
     readonly status: Effect.Effect<GitState>
     /** The files that Git tracks, in submodules too, and those that it would offer to. None where Git cannot say. */
     readonly files: Effect.Effect<ReadonlyArray<{ readonly path: string; readonly tracked: boolean }>>

@@ -70,6 +70,31 @@ export interface JournalCopy extends Examination {
   ) => Effect.Effect<void, E | Storage, R>
 }
 
+/**
+ * The endings of small files beside a journal that has a mirror. They say that the mirror lacks writes, that it holds
+ * a history which was given up on purpose, and how far the last restore from it came.
+ */
+export const mirrorMarks = ["unmirrored", "replaced", "restored"] as const
+
+/** The copy of a journal in Git's folder, from which a missing or empty journal is restored when it is opened. */
+export const MirrorState = Schema.Struct({
+  path: Schema.String,
+  /** Zero where there is none yet. */
+  revision: Schema.Number,
+  faults: Schema.Array(Schema.String),
+  /** Why the last write did not reach it. */
+  unwritten: Schema.NullOr(Schema.String),
+  last_restore: Schema.NullOr(Schema.String),
+  /** Mirrors of other histories of this journal, which only `runtime restore` brings back. */
+  others: Schema.Array(Schema.String)
+})
+export type MirrorState = typeof MirrorState.Type
+
+/** In this call an empty journal stays empty, and its mirror is given up. */
+export class StartsJournalAnew extends Context.Reference<StartsJournalAnew>()("awr/call/StartsJournalAnew", {
+  defaultValue: (): boolean => false
+}) {}
+
 /** The journal as a whole. A copy is one file, at an absolute path. Call none of these inside a transaction. */
 export interface Upkeep {
   /** Reads every event and record, of the journal or of a copy. */
@@ -87,13 +112,17 @@ export interface Upkeep {
     take: (local: Examination, copy: Effect.Effect<void, Storage>) => Effect.Effect<unknown, E, R>
   ) => Effect.Effect<Examination, E | Storage, Exclude<R, Transaction>>
   readonly rebuildRecords: Effect.Effect<void, Storage>
+  /** Where the mirror belongs, in a folder of its own. Nothing for a journal that Git cannot remove. */
+  readonly mirrorFile: Effect.Effect<string | undefined>
+  /** Catches the mirror up if it can, and reads all of it. */
+  readonly examineMirror: Effect.Effect<MirrorState | undefined>
 }
 
 /** Held inside `Journal.transact`. Every write needs it, so one outside a transaction does not compile. */
 export class Transaction extends Context.Tag("awr/call/Transaction")<Transaction, true>() {}
 
 /**
- * The only copy of what agents did: immutable events, and the records that they put.
+ * What agents did: immutable events, and the records that they put.
  * Nothing here assumes a local database or this machine's clock.
  */
 export class Journal extends Context.Tag("awr/Journal")<

@@ -287,6 +287,7 @@ export const scenarios = {
 /** The operations that have no scenario, by the reason why. */
 export const exempt = {
   "It records one event in an empty journal, so there is nothing to lose": ["doctor repair start-anew"],
+  "It creates only missing files, the manifest last, and can be repeated": ["doctor repair restore-manifest"],
   "It writes only by the refresh, which every scenario runs": [
     ...["status", "ready", "search", "capabilities", "decision list", "decision show", "intake inspect"],
     ...["work list", "work graph", "work history", "work show", "work assess", "work prepare-completion"],

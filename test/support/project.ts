@@ -26,7 +26,7 @@ const parsed = (text) => (text.startsWith("{") ? JSON.parse(text) : undefined)
 const resultOf = (code, stdout, stderr) => ({ code, stdout, stderr, out: parsed(stdout), error: parsed(stderr) })
 
 /** Every JSON result in every test is held to its operation's output Schema. */
-const checkOutput = async (args, out) => {
+const checkOutput = async (args, { notices, ...out }) => {
   const operation = await Effect.runPromise(findOperation(peekAtArguments(args).words))
   const refusals = out.ok === false && operation.refusal ? [operation.refusal] : []
   const summary = args.join(" ").includes("--response-view summary") ? operation.summary?.output : undefined

@@ -34,7 +34,12 @@ const removeAbandoned = (folder: string) => {
 }
 
 /** Writes `content` durably beside `target`, and lets `publish` put it in place. */
-export const staged = <A>(target: string, content: string, mode: number, publish: (temporary: string) => A) => {
+export const staged = <A>(
+  target: string,
+  content: string | Uint8Array,
+  mode: number,
+  publish: (temporary: string) => A
+) => {
   const temporary = join(dirname(target), `.${basename(target)}.${process.pid}.awr-tmp`)
   try {
     removeAbandoned(dirname(target))

@@ -7,6 +7,8 @@ import { Files } from "../../services/Files.ts"
 import { Git } from "../../services/Git.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { ioError } from "../files/failures.ts"
+import { unhideRuntimeFiles } from "./exclude.ts"
+import { findKeptSetup } from "./kept-setup.ts"
 import { linkedProjectsOf, repositoryAt } from "./repository.ts"
 
 const commands = Effect.promise(() => import("./commands.ts"))
@@ -20,6 +22,11 @@ export const GitLive = Layer.effect(
     return Git.of({
       repository: reading(() => repositoryAt(root)),
       linkedProjects: reading(() => linkedProjectsOf(repositoryAt(root))),
+      keptSetup: Effect.sync(() => findKeptSetup(root)),
+      unhideRuntimeFiles: reading(() => {
+        const repository = repositoryAt(root)
+        return !repository || unhideRuntimeFiles(repository)
+      }),
       status: Effect.flatMap(commands, ({ observeGit, ProcessesLive }) =>
         Effect.provide(observeGit(root), ProcessesLive)
       ),

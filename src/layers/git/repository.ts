@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { basename, dirname, join, relative, resolve, sep } from "node:path"
 import type { Repository } from "../../services/Git.ts"
+import { sha256 } from "../../services/domain/hash.ts"
 import { manifestPath } from "../../services/domain/sources/manifest.ts"
 import { ancestors } from "../../services/domain/sources/source-paths.ts"
 
@@ -37,3 +38,13 @@ export const linkedProjectsOf = (repository: Repository | undefined) => {
     .map((link) => join(dirname(link), repository.prefix))
     .filter((root) => existsSync(join(root, manifestPath)))
 }
+
+/** A stray folder named .git is no place to write. */
+export const isGitFolder = (folder: string) => existsSync(join(folder, "HEAD"))
+
+/** The only place in a repository that outlives `git clean -x`. */
+export const mirrorsIn = ({ common }: Repository) => join(common, "awr")
+
+/** A name that is safe on every file system, for a path in one of the repository's checkouts. */
+export const folderNameOf = (worktree: string | undefined, path: string) =>
+  sha256(`${worktree ?? ""}\0${path}`).slice(0, 16)

@@ -26,8 +26,12 @@ export const ClientHooksLive = ({ env }: Launch) =>
         codexThreads: Effect.flatMap(threads, ({ openCodexThreads }) =>
           openCodexThreads(Context.get(services, Workspace).root, env)
         ),
-        answer: (client, event, context) =>
-          context === undefined ? dialects[client].withoutContext : dialects[client].withContext(event.name, context)
+        answer: (client, event, context, notices = []) => {
+          const { withContext, withoutContext, showsMessages, contextEvents } = dialects[client]
+          const answer = context === undefined ? withoutContext : withContext(event.name, context)
+          if (notices.length === 0 || !showsMessages || !contextEvents.includes(event.name)) return answer
+          return JSON.stringify({ ...JSON.parse(answer || "{}"), systemMessage: `AWR: ${notices.join(" ")}` })
+        }
       })
     )
   )

@@ -9,12 +9,19 @@ export interface Dialect {
   readonly restartsBeforePostCompact?: true
   readonly withContext: (event: string, context: string) => string
   readonly withoutContext: string
+  /** The host shows the user a `systemMessage` in the JSON answer, and not the stderr of a hook that succeeds. */
+  readonly showsMessages?: true
 }
 
 const asJson: Dialect["withContext"] = (hookEventName, additionalContext) =>
   JSON.stringify({ continue: true, hookSpecificOutput: { hookEventName, additionalContext } })
 
-const native = { contextEvents: ["SessionStart", "UserPromptSubmit"], withContext: asJson, withoutContext: "" }
+const native = {
+  contextEvents: ["SessionStart", "UserPromptSubmit"],
+  withContext: asJson,
+  withoutContext: "",
+  showsMessages: true
+} as const
 
 export const dialects: Record<Client, Dialect> = {
   codex: { ...native, limit: { bytes: 10_000 } },

@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import * as Option from "effect/Option"
 import { Freshness } from "../../services/Call.ts"
 import { Files } from "../../services/Files.ts"
+import { Git } from "../../services/Git.ts"
 import { type Overlay, SourceIndex } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { NotInitialized, SourceStale } from "../../services/domain/errors.ts"
@@ -40,6 +41,11 @@ export const SourceIndexLive = Layer.scoped(
     const indexFile = yield* IndexFile
     const { parsing } = indexFile
 
+    const notInitialized = Effect.flatMap(
+      (yield* Git).keptSetup,
+      (kept) => new NotInitialized({ root, former_root: kept?.root })
+    )
+
     let manifest: { readonly text: string; readonly project: Project } | undefined
     const project = Effect.gen(function* () {
       const text = yield* files.readText(manifestPath, limits.manifestBytes)
@@ -47,7 +53,7 @@ export const SourceIndexLive = Layer.scoped(
         manifest = { text, project: yield* projectOf(root, yield* decodeManifest(manifestPath, text)) }
       }
       return manifest.project
-    }).pipe(Effect.catchTag("NotFound", () => new NotInitialized({ root })))
+    }).pipe(Effect.catchTag("NotFound", () => notInitialized))
 
     // The manifest comes first, so that an uninitialized folder stays empty.
     const open = Effect.all({ project, database: indexFile.open })

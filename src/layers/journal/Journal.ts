@@ -4,6 +4,7 @@ import * as Layer from "effect/Layer"
 import type * as Scope from "effect/Scope"
 import { randomInt } from "node:crypto"
 import { monotonicFactory } from "ulid"
+import { Git } from "../../services/Git.ts"
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { type Launch, Workspace } from "../../services/Workspace.ts"
@@ -11,20 +12,20 @@ import { explain, Storage } from "../../services/domain/errors.ts"
 import { capturedServices, perCall } from "../lifetimes.ts"
 import type { JournalDatabase } from "./engines/engine.ts"
 import { type Server, serverIn } from "./engines/setting.ts"
-import { openJournalFile } from "./engines/sqlite-file.ts"
+import { hideFromGit, mirrorPlace, openLocalJournal } from "./local.ts"
 import { makeJournal } from "./store.ts"
 import { upkeepOf } from "./upkeep.ts"
 
-const journalOn = (opening: Effect.Effect<JournalDatabase, Storage, SourceIndex | Workspace | Scope.Scope>) =>
+const journalOn = (opening: Effect.Effect<JournalDatabase, Storage, Git | SourceIndex | Workspace | Scope.Scope>) =>
   Effect.gen(function* () {
-    const services = yield* capturedServices<SourceIndex | Workspace>()
+    const services = yield* capturedServices<Git | SourceIndex | Workspace>()
     // Left to itself it would load Web Crypto.
     const ulid = monotonicFactory(() => randomInt(32) / 32)
-    const open = yield* perCall(Effect.provide(opening, services))
+    const open = yield* perCall(Effect.provide(Effect.zipRight(hideFromGit, opening), services))
     return makeJournal(open, {
       now: Effect.flatMap(open, ({ now }) => now),
       newId: Effect.map(Clock.currentTimeMillis, ulid),
-      upkeep: upkeepOf(open, (yield* Workspace).journalFile)
+      upkeep: upkeepOf(open, yield* Workspace, Effect.provide(mirrorPlace, services))
     })
   })
 
@@ -36,7 +37,7 @@ const inFile = Effect.gen(function* () {
       hint: "Set AWR_JOURNAL to the team's postgres:// URL, wherever this command runs."
     })
   }
-  return yield* openJournalFile((yield* Workspace).journalFile)
+  return yield* openLocalJournal
 })
 
 const onServer = Effect.fnUntraced(function* (server: Server) {

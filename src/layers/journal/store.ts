@@ -93,6 +93,10 @@ const recordRow = <Kind extends RecordKind>({ kind, record }: Put<Kind>, revisio
 const lastOfEach = (puts: ReadonlyArray<Put>) =>
   new Map(puts.map((put) => [`${put.kind} ${put.record.id}`, put])).values()
 
+/** In SQLite a rewritten row gets the highest row ID, by which the mirror finds it. */
+const asNewest = (sql: SqlClient, table: string) =>
+  sql.literal(sql.onDialectOrElse({ pg: () => "", orElse: () => `, rowid = (SELECT max(rowid) + 1 FROM ${table})` }))
+
 export const storeRecords = (database: Database, puts: ReadonlyArray<Put>, revision: number) =>
   Effect.forEach(Arr.chunksOf(lastOfEach(puts), 500), (batch) =>
     database.query(
@@ -195,7 +199,7 @@ export const makeJournal = <E extends Storage>(
       query(
         (sql) => sql`
           INSERT INTO ${sql("receipts")} ${sql.insert({ ...receipt, result: JSON.stringify(receipt.result) })}
-          ON CONFLICT (key) DO UPDATE SET result = excluded.result, proposal_id = excluded.proposal_id`
+          ON CONFLICT (key) DO UPDATE SET result = excluded.result, proposal_id = excluded.proposal_id ${asNewest(sql, "receipts")}`
       ),
 
     beat: (key, name) =>
@@ -203,7 +207,7 @@ export const makeJournal = <E extends Storage>(
         query(
           (sql) => sql`
             INSERT INTO ${sql("heartbeats")} ${sql.insert({ key, name, at })}
-            ON CONFLICT (key) DO UPDATE SET name = excluded.name, at = excluded.at`
+            ON CONFLICT (key) DO UPDATE SET name = excluded.name, at = excluded.at ${asNewest(sql, "heartbeats")}`
         )
       ),
 

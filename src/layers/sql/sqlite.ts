@@ -10,19 +10,12 @@ import { basename, dirname, join } from "node:path"
 import { LockTimeout } from "../../services/Call.ts"
 import { codeOf, messageOf } from "../../services/domain/causes.ts"
 import { Storage } from "../../services/domain/errors.ts"
+import { runtimePatterns } from "../../services/domain/sources/manifest.ts"
 import { makeRoomFor, RefusedLink, refuseLinks } from "../files/own-files.ts"
 import { missingBinding } from "./binding.ts"
 import type { Database } from "./database.ts"
 
-const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to commit.
-/*.db
-/*.db-*
-/executions/
-/artifacts/
-/backups/
-/workflows/
-/handoffs/
-`
+const runtimeFiles = `# Runtime files. The manifest and intake/ are yours to commit.\n${runtimePatterns.join("\n")}\n`
 
 const rootCause = (cause: unknown): unknown =>
   cause instanceof Error && cause.cause !== undefined ? rootCause(cause.cause) : cause
@@ -51,21 +44,23 @@ const storageError = (file: SqliteFile) => (failure: unknown) => {
   })
 }
 
-const createPrivately = (path: string) => {
+const createPrivately = (path: string, withoutIgnoreFile = false) => {
   if (existsSync(refuseLinks(path))) return
   const folder = dirname(path)
   makeRoomFor(path)
   const ignore = join(folder, ".gitignore")
   // An empty one is what a full disk or a kill left of an earlier attempt.
-  const unwritten = !statSync(ignore, { throwIfNoEntry: false })?.size
+  const unwritten = !withoutIgnoreFile && !statSync(ignore, { throwIfNoEntry: false })?.size
   if (basename(folder) === ".awr" && unwritten) writeFileSync(refuseLinks(ignore), runtimeFiles)
   closeSync(openSync(path, "a", 0o600))
 }
 
-interface SqliteFile {
+export interface SqliteFile {
   readonly name: string
   readonly path: string
   readonly synchronous: "FULL" | "NORMAL"
+  /** Git is kept from seeing the file in another way. */
+  readonly withoutIgnoreFile?: boolean
   /** The way out when the file cannot be used. */
   readonly hint: string
 }
@@ -80,7 +75,7 @@ export class AroundStatement extends Context.Reference<AroundStatement>()("awr/A
 
 export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
   const toStorage = storageError(file)
-  yield* Effect.try({ try: () => createPrivately(file.path), catch: toStorage })
+  yield* Effect.try({ try: () => createPrivately(file.path, file.withoutIgnoreFile), catch: toStorage })
   const sql = yield* SqliteClient.make({ filename: file.path, disableWAL: true }).pipe(
     Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
     Effect.catchAllDefect((defect) => toStorage(defect))

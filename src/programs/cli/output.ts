@@ -20,7 +20,7 @@ const jsonLine = (value: unknown) =>
 
 const printable = (text: string, colour: boolean) => {
   const safe = `${harmless(text.trimEnd())}\n`
-  return colour ? safe.replace(/^(#+ .*|Next:|error:)/gm, "\u001b[1m$1\u001b[0m") : safe
+  return colour ? safe.replace(/^(#+ .*|Next:|error:|notice:)/gm, "\u001b[1m$1\u001b[0m") : safe
 }
 
 export const printText = (terminal: Terminal, text: string) => {
@@ -29,6 +29,9 @@ export const printText = (terminal: Terminal, text: string) => {
 }
 
 export const printJson = (terminal: Terminal, value: unknown) => terminal.out(jsonLine(value))
+
+export const printNotices = (terminal: Terminal, notices: ReadonlyArray<string>) =>
+  notices.forEach((notice) => terminal.error(printable(`notice: ${notice}`, terminal.colour)))
 
 export const printFailure = (terminal: Terminal, failure: Failure, json: boolean) =>
   terminal.error(

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { identityIn } from "../../services/Call.ts"
+import { identityIn, withNotices } from "../../services/Call.ts"
 import type { ServicesFor } from "../../services/Services.ts"
 import { catalog, operationsUnder } from "../runtime/catalog.ts"
 import { explaining, invoke, refusedBy } from "../runtime/invoke.ts"
@@ -10,7 +10,7 @@ import { peekAtArguments, prepare } from "./argv.ts"
 import { choose } from "./choose.ts"
 import { commandHelp } from "./help.ts"
 import { readInput, type Stdin } from "./input.ts"
-import { harmless, printFailure, printJson, printText, type Terminal } from "./output.ts"
+import { harmless, printFailure, printJson, printNotices, printText, type Terminal } from "./output.ts"
 
 export interface Invocation {
   readonly args: ReadonlyArray<string>
@@ -46,8 +46,12 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
       ? commandHelp(operation, yield* operationsUnder(operation.name.split(" ")))
       : { operation, parameters, project, words }
   })
-  const announce = ({ output, summary, text }: Reply) =>
-    json ? printJson(terminal, summary ?? output) : printText(terminal, text())
+  const notices: Array<string> = []
+  const announce = ({ output, summary, text }: Reply) => {
+    if (json) return printJson(terminal, withNotices(summary ?? output, notices))
+    printNotices(terminal, notices.splice(0))
+    printText(terminal, text())
+  }
 
   return Effect.gen(function* () {
     const command = yield* explaining(readCommandLine)
@@ -55,7 +59,8 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     const { operation, parameters, project, words } = command
     const stdin = yield* Effect.cached(invocation.stdin)
     const launch = { project, cwd, env, program, progress }
-    const call = { identity: identityIn(env), countsTokens: json, lockTimeoutMs: advisory ? hookPatienceMs : undefined }
+    const lockTimeoutMs = advisory ? hookPatienceMs : undefined
+    const call = { identity: identityIn(env), countsTokens: json, lockTimeoutMs, notices }
     const run = readInput(operation, parameters, words, stdin).pipe(
       Effect.flatMap(({ fields, refuse }) => operation.run(fields, { refuse })),
       Effect.tap(announce),
@@ -67,7 +72,8 @@ export const runCli = (invocation: Invocation, servicesFor: ServicesFor) => {
     Effect.match({
       onSuccess: () => 0,
       onFailure: ({ failure, exitCode }) => {
-        printFailure(terminal, failure, json)
+        if (!json) printNotices(terminal, notices.splice(0))
+        printFailure(terminal, withNotices(failure, notices), json)
         return advisory ? Number(json) : exitCode
       }
     })

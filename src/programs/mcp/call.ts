@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { resolve } from "node:path"
+import { Notices, withNotices } from "../../services/Call.ts"
 import type { Services, ServicesFor } from "../../services/Services.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { type Launch, Workspace } from "../../services/Workspace.ts"
@@ -106,7 +107,7 @@ const perform = Effect.fnUntraced(function* (call: ToolCall, given: Arguments) {
     key
   )
   return resultOf(
-    summary ?? (brief && operation ? compact(output, text()) : output),
+    withNotices(summary ?? (brief && operation ? compact(output, text()) : output), (yield* Notices) ?? []),
     failure && withAdvice(call, explain(failure))
   )
 })
@@ -119,9 +120,16 @@ const readArguments = Effect.fnUntraced(function* ({ tool, args: given, launch }
 
 /** Every failure becomes a result here. */
 export const callTool = (call: ToolCall, servicesFor: ServicesFor) =>
-  explaining(readArguments(call, servicesFor)).pipe(
-    Effect.flatMap(({ args, launch }) =>
-      invoke(servicesFor(launch), call, Effect.provideService(perform(call, args), ClientName, call.client))
-    ),
-    Effect.catchAll(({ failure }) => Effect.succeed(resultOf({}, withAdvice(call, failure))))
-  )
+  Effect.suspend(() => {
+    const notices: Array<string> = []
+    return explaining(readArguments(call, servicesFor)).pipe(
+      Effect.flatMap(({ args, launch }) =>
+        invoke(
+          servicesFor(launch),
+          { ...call, notices },
+          Effect.provideService(perform(call, args), ClientName, call.client)
+        )
+      ),
+      Effect.catchAll(({ failure }) => Effect.succeed(resultOf(withNotices({}, notices), withAdvice(call, failure))))
+    )
+  })

@@ -11,6 +11,7 @@ import {
   type FreshnessBasis,
   type Identity,
   LockTimeout,
+  Notices,
   ReportsTokenCounts
 } from "../../services/Call.ts"
 import type { Services, ServicesFor } from "../../services/Services.ts"
@@ -24,6 +25,8 @@ export interface Call {
   readonly freshness?: FreshnessBasis
   readonly countsTokens?: boolean
   readonly lockTimeoutMs?: number
+  /** The call adds its notices to this, for the program to pass on. */
+  readonly notices?: Array<string>
 }
 
 /** A failure as programs report it. The exit code is 2 for a mistake in the call, and 1 for any other. */
@@ -48,6 +51,7 @@ const settingsOf = (call: Call, scope: Scope.Scope) =>
     Context.add(Freshness, call.freshness ?? Freshness.defaultValue()),
     Context.add(ReportsTokenCounts, call.countsTokens ?? ReportsTokenCounts.defaultValue()),
     Context.add(CallKey, undefined),
+    Context.add(Notices, call.notices),
     Context.add(CallScope, scope),
     (settings) => (call.lockTimeoutMs === undefined ? settings : Context.add(settings, LockTimeout, call.lockTimeoutMs))
   )

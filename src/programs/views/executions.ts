@@ -14,9 +14,10 @@ export const executionLines = (execution: ExecutionView, observation?: Observati
     ID: execution.id,
     Machine: execution.machine,
     Abandoned: execution.abandoned && `by ${execution.abandoned.by}: ${execution.abandoned.reason}`,
-    Logs:
-      execution.processes &&
-      `${execution.stdout_path} and stderr.log${(observation ?? execution).logs_truncated ? " (capped)" : ""}`
+    Logs: execution.logs_gone
+      ? "gone; they were deleted, as by git clean -x"
+      : execution.processes &&
+        `${execution.stdout_path} and stderr.log${(observation ?? execution).logs_truncated ? " (capped)" : ""}`
   })
 ]
 

@@ -19,6 +19,7 @@ const Stale = Schema.Struct({
 const Uninitialized = Schema.Struct({
   ok: Schema.Literal(false),
   root: Schema.String,
+  former_root: Schema.optional(Schema.String),
   organization: Organization
 })
 
@@ -32,7 +33,8 @@ const whenStale = Effect.fnUntraced(function* ({ message, hint, details: given }
 
 export const orUnread = <A, R>(read: Effect.Effect<A, AwrError, R>) =>
   Effect.catchTags(read, {
-    NotInitialized: ({ root }) => Effect.succeed({ ok: false as const, root, organization: uninitializedReport }),
+    NotInitialized: ({ root, former_root }) =>
+      Effect.succeed({ ok: false as const, root, former_root, organization: uninitializedReport }),
     SourceStale: whenStale
   })
 

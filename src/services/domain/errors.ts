@@ -45,12 +45,22 @@ export class RunFailed extends Data.TaggedError("RunFailed")<Explained> {}
 export class Storage extends Data.TaggedError("Storage")<Explained<StorageDetails>> {}
 export class Io extends Data.TaggedError("Io")<Explained<StorageDetails>> {}
 
-export class NotInitialized extends Data.TaggedError("NotInitialized")<{ readonly root: string }> {
+export class NotInitialized extends Data.TaggedError("NotInitialized")<{
+  readonly root: string
+  /** The project, at or above `root`, of whose manifest Git's folder has a copy. */
+  readonly former_root?: string | undefined
+}> {
   readonly code = "NotFound"
-  readonly hint = "See what AWR would read, without writing anything: awr init"
   readonly details = { state: "not_initialized" }
   override get message() {
-    return `${this.root} is not an AWR project: it has no .awr/project.toml.`
+    return this.former_root === undefined
+      ? `${this.root} is not an AWR project: it has no .awr/project.toml.`
+      : `${this.former_root} was an AWR project, but it has no .awr/project.toml now.`
+  }
+  get hint() {
+    return this.former_root === undefined
+      ? "See what AWR would read, without writing anything: awr init"
+      : "If another branch has it, switch to that or merge it. If it was deleted, as by git clean or git stash, bring it back with its history: awr doctor repair restore-manifest"
   }
 }
 

@@ -2,7 +2,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import { basename, dirname, join } from "node:path"
 import { Storage } from "../../../services/domain/errors.ts"
-import { brokenPages, openSqlite, type Sqlite } from "../../sql/sqlite.ts"
+import { brokenPages, openSqlite, type Sqlite, type SqliteFile } from "../../sql/sqlite.ts"
 import { type JournalDatabase, type Migrations, newerFormat } from "./engine.ts"
 
 export const migrations: Migrations = [
@@ -34,12 +34,15 @@ export const migrations: Migrations = [
   ]
 ]
 
-const open = (path: string) =>
+type FileSettings = Partial<Pick<SqliteFile, "synchronous" | "withoutIgnoreFile">>
+
+const open = (path: string, settings?: FileSettings) =>
   openSqlite({
     name: "journal",
     path,
     synchronous: "FULL",
-    hint: "Make that file, any -wal and -shm files beside it, and its folder writable, or set AWR_JOURNAL to the path of the journal to use."
+    hint: "Make that file, any -wal and -shm files beside it, and its folder writable, or set AWR_JOURNAL to the path of the journal to use.",
+    ...settings
   })
 
 /** A second connection takes the copy while the first holds the write lock, so the copy lacks no write. */
@@ -58,7 +61,7 @@ const moved = (path: string) =>
     details: { path, cause: "moved" }
   })
 
-interface Opening {
+interface Opening extends FileSettings {
   /** The file is a scratch copy of this one, which must be a journal already. */
   readonly copyOf?: string
   readonly steps?: Migrations
@@ -66,9 +69,9 @@ interface Opening {
 
 export const openJournalFile = Effect.fnUntraced(function* (
   path: string,
-  { copyOf, steps = migrations }: Opening = {}
+  { copyOf, steps = migrations, ...settings }: Opening = {}
 ) {
-  const database = yield* open(path)
+  const database = yield* open(path, settings)
   const { query, execute } = database
   const format = Effect.flatMap(database.format, (found) => {
     if (found < 0 && copyOf === undefined) return moved(path)
@@ -82,7 +85,8 @@ export const openJournalFile = Effect.fnUntraced(function* (
     if (found === 0 && (copyOf !== undefined || (yield* tables).length > 0)) {
       return yield* new Storage({
         message: `${copyOf ?? path} is not an AWR journal. It was left untouched.`,
-        hint: copyOf ? "Name a folder that awr runtime backup wrote." : "Set AWR_JOURNAL to another path."
+        hint: copyOf ? "Name a folder that awr runtime backup wrote." : "Set AWR_JOURNAL to another path.",
+        details: { cause: "no_journal" }
       })
     }
     if (found > 0 && copyOf === undefined) yield* backUpBeforeMigrating(path, found)

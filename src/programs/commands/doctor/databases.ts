@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import { Journal } from "../../../services/Journal.ts"
+import { Journal, type MirrorState } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { plural, someOf } from "../../../services/domain/text/wording.ts"
@@ -7,6 +7,7 @@ import { beforeRestore } from "../../core/journal/folder.ts"
 import { journalLoss, startAnew } from "../../core/journal/loss.ts"
 import { bestWholeBackup } from "./backups.ts"
 import { type Diagnosis, orFinding } from "./findings.ts"
+import { restoreFromMirror } from "./mirror.ts"
 
 const restoreOrElse = "awr runtime restore BACKUP, if you have one. Otherwise"
 
@@ -29,27 +30,30 @@ const lostHistory = Effect.gen(function* () {
   ] satisfies Array<Diagnosis>
 })
 
-export const checkJournal = orFinding(
-  Effect.gen(function* () {
-    const { faults } = yield* (yield* Journal).upkeep.examine()
-    if (faults.length === 0) return yield* lostHistory
-    const message = `The journal is damaged: ${someOf(
-      faults.map(({ detail }) => detail),
-      3
-    )}.`
-    const finding = (code: string, repair: string): Array<Diagnosis> => [
-      { area: "journal", severity: "damage", code, message, repair }
-    ]
-    if (faults.every(({ part }) => part === "records"))
-      return finding("records_damaged", "awr doctor repair rebuild-records")
-    const backup = yield* bestWholeBackup
-    return finding(
-      "journal_damaged",
-      backup ? backup.restore : `${restoreOrElse} move ${(yield* Workspace).journal} aside, then: ${startAnew}`
-    )
-  }),
-  { area: "journal", severity: "damage", code: "journal_unusable" }
-)
+export const checkJournal = (mirror: MirrorState | undefined) =>
+  orFinding(
+    Effect.gen(function* () {
+      const { faults } = yield* (yield* Journal).upkeep.examine()
+      if (faults.length === 0) return yield* lostHistory
+      const message = `The journal is damaged: ${someOf(
+        faults.map(({ detail }) => detail),
+        3
+      )}.`
+      const finding = (code: string, repair: string): Array<Diagnosis> => [
+        { area: "journal", severity: "damage", code, message, repair }
+      ]
+      if (faults.every(({ part }) => part === "records"))
+        return finding("records_damaged", "awr doctor repair rebuild-records")
+      const backup = yield* bestWholeBackup
+      return finding(
+        "journal_damaged",
+        restoreFromMirror(mirror, backup?.project_revision) ??
+          backup?.restore ??
+          `${restoreOrElse} move ${(yield* Workspace).journal} aside, then: ${startAnew}`
+      )
+    }),
+    { area: "journal", severity: "damage", code: "journal_unusable" }
+  )
 
 export const checkIndex = orFinding(
   Effect.gen(function* () {

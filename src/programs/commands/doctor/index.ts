@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { Journal, MirrorState } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Storage } from "../../../services/domain/errors.ts"
 import { flag } from "../../../services/domain/fields.ts"
@@ -9,14 +10,15 @@ import { plural } from "../../../services/domain/text/wording.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { checkIndex, checkJournal } from "./databases.ts"
 import { Area, Diagnosis, orFinding } from "./findings.ts"
+import { checkMirror, mirrorLine } from "./mirror.ts"
 import { repairs } from "./repairs.ts"
 import { checkClaims, checkSources, checkWrites } from "./work.ts"
 
 const isDamage = ({ severity }: Diagnosis) => severity === "damage"
 const shownPerSeverity = 10
 
-const examine = Effect.fnUntraced(function* (databaseOnly: boolean) {
-  const findings = [...(yield* checkJournal), ...(yield* checkIndex)]
+const examine = Effect.fnUntraced(function* (databaseOnly: boolean, mirror: MirrorState | undefined) {
+  const findings = [...(yield* checkJournal(mirror)), ...(mirror ? checkMirror(mirror) : []), ...(yield* checkIndex)]
   // The other checks read these two.
   if (databaseOnly || findings.some(isDamage)) return { checked: ["journal", "index"] as const, findings }
 
@@ -50,17 +52,21 @@ const doctor = defineOperation({
     ok: Schema.Boolean,
     checked: Schema.Array(Area),
     findings: Schema.Array(Diagnosis),
-    finding_total: Schema.Number
+    finding_total: Schema.Number,
+    /** Null for a journal that Git cannot remove. */
+    mirror: Schema.NullOr(MirrorState)
   }),
   handler: Effect.fnUntraced(function* ({ database_only = false }) {
     yield* (yield* SourceIndex).project
-    const { checked, findings } = yield* examine(database_only)
+    const mirror = yield* (yield* Journal).upkeep.examineMirror
+    const { checked, findings } = yield* examine(database_only, mirror)
     const gravestFirst = findings.toSorted((a, b) => Number(isDamage(b)) - Number(isDamage(a)))
     return {
       ok: !findings.some(isDamage),
       checked,
       findings: gravestFirst.slice(0, limits.sample),
-      finding_total: findings.length
+      finding_total: findings.length,
+      mirror: mirror ?? null
     }
   }),
   failure: ({ findings }) => {
@@ -69,7 +75,7 @@ const doctor = defineOperation({
       damage[0] && new Storage({ message: `Found ${plural(damage.length, "case")} of damage.`, hint: damage[0].repair })
     )
   },
-  render: ({ ok, checked, findings }) => {
+  render: ({ ok, checked, findings, mirror }) => {
     const of = (severity: Diagnosis["severity"]) => findings.filter((finding) => finding.severity === severity)
     const verdict = (area: Area) =>
       !checked.includes(area)
@@ -84,6 +90,7 @@ const doctor = defineOperation({
         Area.literals.map((area) => [area, verdict(area)]),
         ""
       ),
+      mirror && ["", mirrorLine(mirror)],
       findingLines("Damage", of("damage")),
       findingLines("Warnings", of("warning")),
       findingLines("Notes", of("note")),

@@ -1,6 +1,9 @@
 import * as Schema from "effect/Schema"
 import { lenientWriteFields, reason, required, Words, writtenFields } from "../../../services/domain/fields.ts"
+import { Texts } from "../../../services/domain/sources/facts.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
+import { someOf } from "../../../services/domain/text/wording.ts"
+import { restoreManifest } from "../../core/journal/manifest.ts"
 import {
   abandonCheckpoint,
   abandonWrite,
@@ -84,6 +87,16 @@ const startAnew = defineOperation({
   render
 })
 
+const restoreManifestRepair = defineOperation({
+  name: "doctor repair restore-manifest",
+  description: "Bring back a manifest and intake files that git clean removed",
+  cli: { example: "awr doctor repair restore-manifest" },
+  input: Schema.Struct({}),
+  output: Schema.Struct({ ok: Schema.Boolean, root: Schema.String, restored: Texts }),
+  handler: () => restoreManifest(),
+  render: ({ root, restored }) => lines(`Restored ${someOf(restored)} in ${root}.`, next("awr doctor"))
+})
+
 export const repairs = [
   expireClaimRepair,
   interruptSessionRepair,
@@ -91,5 +104,6 @@ export const repairs = [
   clearInvalidBranchRepair,
   abandonWriteRepair,
   rebuildRecords,
+  restoreManifestRepair,
   startAnew
 ]

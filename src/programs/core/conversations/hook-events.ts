@@ -1,5 +1,6 @@
 // Shutdown events get about a second, so only the events that return context look at the files.
 import * as Effect from "effect/Effect"
+import { Notices } from "../../../services/Call.ts"
 import { type Channel, ClientHooks } from "../../../services/ClientHooks.ts"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -127,7 +128,7 @@ export const receiveHookEvent = Effect.fnUntraced(function* (input: HookCall) {
       checkpoint_saved: kept?.duplicate === false,
       duplicate: kept?.duplicate ?? false,
       checkpoint_id: kept?.checkpoint.id ?? null,
-      native_output: hooks.answer(client, event, context)
+      native_output: hooks.answer(client, event, context, yield* Notices)
     }
   }
 })

@@ -5,22 +5,28 @@ import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { Execution, filesOf, type Observation, outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { section, table } from "../../../services/domain/text/layout.ts"
+import { exists } from "../project/files.ts"
 import { findExecution } from "./lifecycle.ts"
 
 export const ExecutionView = Schema.Struct({
   ...Execution.omit("nonce").fields,
   stdout_path: Schema.String,
   stderr_path: Schema.String,
-  receipt_path: Schema.String
+  receipt_path: Schema.String,
+  /** Present once its logs have been deleted here, as by git clean -x. */
+  logs_gone: Schema.optional(Schema.Literal(true))
 })
 
 export type ExecutionView = typeof ExecutionView.Type
 
-export const executionView = (execution: Execution) =>
-  Effect.map(Workspace, (workspace): ExecutionView => {
-    const { nonce, folder, ...view } = { ...execution, ...filesOf(execution, workspace) }
-    return view
-  })
+export const executionView = Effect.fnUntraced(function* (execution: Execution) {
+  const workspace = yield* Workspace
+  const { nonce, folder, ...fields } = { ...execution, ...filesOf(execution, workspace) }
+  const ranHere = execution.processes && (execution.machine ?? workspace.machine) === workspace.machine
+  const isGone = ranHere && !(yield* Effect.orElseSucceed(exists(fields.stdout_path), () => true))
+  const view: ExecutionView = isGone ? { ...fields, logs_gone: true } : fields
+  return view
+})
 
 export const observedAs = (observation: Observation) =>
   outcomeWords(observation) + (observation.reason ? `: ${observation.reason}` : "")

@@ -1,8 +1,9 @@
 // Takes AWR out of a project. The manifest goes last, so an interrupted run can simply be repeated.
 import * as Effect from "effect/Effect"
-import { join } from "node:path"
+import { dirname, join } from "node:path"
 import { Files } from "../../../services/Files.ts"
-import { Git } from "../../../services/Git.ts"
+import { Git, type Repository } from "../../../services/Git.ts"
+import { Journal, mirrorMarks } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidTransition, NotInitialized } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
@@ -17,6 +18,8 @@ import { planUnhiding, planUninstall } from "./settings.ts"
 import { applyRemoval } from "./steps.ts"
 
 const database = (name: string) => [name, `${name}-wal`, `${name}-shm`]
+
+const journalNames = [...database("journal.db"), ...mirrorMarks.map((mark) => `journal.db-${mark}`)]
 
 // Only what is named here goes. Artifacts are evidence that ledgers may cite, and other runtimes use .awr too.
 const runtimeNames = [...database("index.db"), "executions", "workflows", "clients", "clone"]
@@ -36,13 +39,27 @@ const freeBackupName = Effect.gen(function* () {
   }
 })
 
+/** Takes the mirror and the exclusions away, and gives what a sandbox has kept there. */
+const leaveGitFolder = Effect.fnUntraced(function* ({ common }: Repository, mirrors: ReadonlyArray<string>) {
+  const files = yield* Files
+  const remove = Effect.fnUntraced(function* (folder: string) {
+    yield* files.removeFolder(folder, { contents: true })
+    // These stay while another project has a mirror in them.
+    for (const parent of [dirname(folder), dirname(dirname(folder))]) yield* files.removeFolder(parent)
+  })
+  const left = yield* Effect.filter(mirrors, (folder) => Effect.isFailure(remove(folder)))
+  return (yield* (yield* Git).unhideRuntimeFiles) ? left : [...left, join(common, "info", "exclude")]
+})
+
 export const uninstallProject = Effect.fnUntraced(function* (input: {
   readonly accept?: boolean
   readonly force?: boolean
 }) {
   const files = yield* Files
   const { root, journal, clone, checkout } = yield* Workspace
-  if (!(yield* exists(manifestPath))) return yield* new NotInitialized({ root })
+  if (!(yield* exists(manifestPath))) {
+    return yield* new NotInitialized({ root, former_root: (yield* (yield* Git).keptSetup)?.root })
+  }
   yield* files.confine(".awr")
   const [git, local] = [yield* (yield* Git).repository, yield* isLocal]
   // A local manifest belongs to this worktree alone; a committed one is the main checkout's too.
@@ -52,14 +69,19 @@ export const uninstallProject = Effect.fnUntraced(function* (input: {
       hint: `Uninstall there first: awr --project ${shellWord(git.mainRoot)} uninstall`
     })
   }
-  const hasJournal = clone !== null || (yield* exists(journal))
+  const mirror = yield* (yield* Journal).upkeep.mirrorFile
+  const findMirrors = Effect.filter(mirror === undefined ? [] : [dirname(mirror)], (folder) =>
+    Effect.orElseSucceed(exists(folder), () => false)
+  )
+  // A journal that git clean removed is restored as it is opened, so the backup holds it.
+  const hasJournal = clone !== null || (yield* findMirrors).length > 0 || (yield* exists(journal))
   const journalStays = journal !== join(root, ".awr", "journal.db") || (yield* (yield* Git).linkedProjects).length > 0
   const live = hasJournal ? yield* liveRuns(journalStays ? checkout : undefined) : []
   yield* refuseLiveRuns(live, input.force ? undefined : "awr uninstall --force")
 
   const hosts = yield* Effect.forEach(Host.literals, (host) => planUninstall(host, [root]))
   const steps = [...hosts.flatMap(({ steps }) => steps), ...(yield* planUnhiding(hosts.flatMap((it) => it.targets)))]
-  const own = [...runtimeNames, ...(journalStays ? [] : database("journal.db"))].map((name) => `.awr/${name}`)
+  const own = [...runtimeNames, ...(journalStays ? [] : journalNames)].map((name) => `.awr/${name}`)
   const present = (yield* files.list(".awr")).map(({ name }) => `.awr/${name}`)
   const kept = present.filter((path) => ![...own, manifestPath, ignorePath, backupsFolder].includes(path))
   // The ignore file stays while there is something left that it hides.
@@ -68,16 +90,25 @@ export const uninstallProject = Effect.fnUntraced(function* (input: {
   const name = yield* freeBackupName
   const backup = `${backupsFolder}/${name}`
 
+  const checkouts = [...(yield* (yield* Git).linkedProjects), ...(git?.mainRoot ? [git.mainRoot] : [])]
+  const isLast = !(yield* Effect.exists(checkouts, (other) =>
+    other === root ? Effect.succeed(false) : exists(join(other, manifestPath))
+  ))
+  // Opening the journal may have just written the first mirror.
+  const mirrors = yield* findMirrors
+  const denied: Array<string> = []
+
   if (input.accept) {
     yield* backUp(name, hasJournal)
     yield* Effect.forEach(steps, applyRemoval)
+    if (isLast && git) denied.push(...(yield* leaveGitFolder(git, mirrors)))
     for (const path of removed) yield* files.removeFolder(path, { contents: true })
   }
-  const isShown = (path: string) => !/\.db-(wal|shm)$/.test(path)
+  const isShown = (path: string) => !/\.db-\w+$/.test(path)
   return {
     files: steps.map(({ change }) => change),
-    removed: removed.filter(isShown),
-    kept: [...kept, ...(hides && present.includes(ignorePath) ? [ignorePath] : [])].filter(isShown),
+    removed: [...removed, ...(isLast ? mirrors : []).filter((path) => !denied.includes(path))].filter(isShown),
+    kept: [...kept, ...(hides && present.includes(ignorePath) ? [ignorePath] : []), ...denied].filter(isShown),
     backup: { manifest: `${backup}/project.toml`, journal: hasJournal ? `${backup}/${journalName}` : null },
     shared_journal: hasJournal && journalStays ? journal : null
   }

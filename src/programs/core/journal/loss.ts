@@ -1,5 +1,5 @@
 // A journal that was deleted or emptied opens as a new one, which would hand out held work and run executions again.
-// Only the index can tell, by remembering the journals that this checkout has used.
+// Where no mirror has restored it, only the index can tell, by remembering the journals that this checkout has used.
 import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"

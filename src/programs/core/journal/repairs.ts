@@ -1,7 +1,8 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { Journal, type Transaction } from "../../../services/Journal.ts"
+import { Journal, StartsJournalAnew, type Transaction } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
 import { type AwrError, InvalidTransition, NotFound, Storage } from "../../../services/domain/errors.ts"
 import { claimsReleased, isLive } from "../../../services/domain/journal/claims.ts"
 import { put } from "../../../services/domain/journal/records.ts"
@@ -124,11 +125,15 @@ export const rebuildJournalRecords = Effect.fnUntraced(function* () {
 export const startNewJournal = Effect.fnUntraced(function* () {
   yield* (yield* SourceIndex).project
   const journal = yield* Journal
+  const { journal: place } = yield* Workspace
   const [action, repaired] = ["start-anew", "Began a new journal. Earlier claims, checkpoints and runs are forgotten."]
   const begin = Effect.gen(function* () {
-    if ((yield* journal.revision) > 0) return yield* nothingToRepair("The journal is not empty. Nothing was changed.")
+    if ((yield* journal.revision) > 0) {
+      const hint = `To give its history up, back it up with awr runtime backup, delete ${place}, and run this next.`
+      return yield* nothingToRepair("The journal is not empty. Nothing was changed.", hint)
+    }
     return yield* journal.record({ event_type: "session.repaired", summary: repaired, payload: { action } })
   })
-  const { project_revision } = yield* journal.transact(begin)
+  const { project_revision } = yield* Effect.provideService(journal.transact(begin), StartsJournalAnew, true)
   return { ok: true, project_revision, action, repaired }
 })

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import { basename, resolve } from "node:path"
+import { notify } from "../../../services/Call.ts"
 import { Files } from "../../../services/Files.ts"
 import { Git } from "../../../services/Git.ts"
 import { Scanner } from "../../../services/Scanner.ts"
@@ -117,6 +118,13 @@ export const initialize = Effect.fnUntraced(function* (input: InitInput) {
     return yield* flagsTooLate(root, input) ?? (asksForUpdate(input) ? update(input) : reportExisting(input))
   }
 
+  if ((yield* (yield* Git).keptSetup)?.root === root) {
+    yield* notify(
+      input.accept
+        ? "This folder was an AWR project before. Its history is not restored into a new one; awr doctor says where it is."
+        : "This folder was an AWR project before. To bring that back with its history instead: awr doctor repair restore-manifest"
+    )
+  }
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
   const proposal = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
   const preview = previewOf(proposal, inventory, yield* (yield* Git).status, basename(root))

@@ -9,6 +9,16 @@ export const intakeFolder = ".awr/intake"
 /** What people edit and commit in .awr. All else there is a runtime file. */
 export const committedNames = ["project.toml", ".gitignore", "intake", "content-reviews"]
 export const ignorePath = ".awr/.gitignore"
+/** The runtime files, as lines of a .gitignore in .awr. */
+export const runtimePatterns = [
+  "/*.db",
+  "/*.db-*",
+  "/executions/",
+  "/artifacts/",
+  "/backups/",
+  "/workflows/",
+  "/handoffs/"
+]
 /** As a .gitignore, this hides its whole folder, itself included. */
 export const ignoreAll = "*\n"
 
