@@ -1,6 +1,6 @@
 // Runs the everyday commands on a copy of the example, so that each leaves a code cache of what it used.
 import { spawnSync } from "node:child_process"
-import { cpSync, mkdtempSync, rmSync } from "node:fs"
+import { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 
@@ -23,6 +23,9 @@ export const fillCodeCaches = (root) => {
     cpSync(join(root, "examples/orchard"), cwd, { recursive: true })
     // Only this one holds the parsers, which would weigh the others down.
     awr("other", "init --accept")
+    // Enough of a repository for the journal to be mirrored, without needing Git for a build.
+    mkdirSync(join(cwd, ".git"))
+    writeFileSync(join(cwd, ".git/HEAD"), "")
     awr("other", "start")
     for (const words of [
       "status",
