@@ -34,6 +34,8 @@ export const fakeSupervisor =
         Supervisor.of({
           canDetach: new Unsupported({ message: "The fake supervisor cannot detach.", hint: "Add --wait." }),
           detach: () => Effect.void,
+          execute: ({ argv }) =>
+            Effect.succeed({ exit_code: exitCodeOf(argv), signal: null, error: null, tail: "", stdout: "" }),
           inspect: (executions) =>
             Effect.provide(
               inspect(executions, () => Effect.never),
@@ -53,7 +55,7 @@ export const fakeSupervisor =
               logs_truncated: false
             }
             const receipt = { version: 1 as const, execution_id: id, nonce, processes, ...ending }
-            yield* watcher.ended(receipt)
+            yield* watcher.ended(receipt, "")
             return { receipt, tail: "" }
           })
         })

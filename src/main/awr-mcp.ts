@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import { realpathSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { Live } from "../layers/Live.ts"
-import { printFailure, printText } from "../programs/cli/output.ts"
+import { printerFor, printText } from "../programs/cli/output.ts"
 import { projectWord, readOptions, usage } from "../programs/mcp/options.ts"
 import { makeServer } from "../programs/mcp/server.ts"
 import { explaining } from "../programs/runtime/invoke.ts"
@@ -34,7 +34,7 @@ Effect.gen(function* () {
   explaining,
   Effect.catchAll(({ failure, exitCode }) =>
     Effect.sync(() => {
-      printFailure(terminal, failure, false)
+      printerFor(terminal).printFailure(failure, false)
       process.exitCode = exitCode
     })
   ),

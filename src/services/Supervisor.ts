@@ -1,5 +1,6 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type { Launch } from "./Workspace.ts"
 import type { Io, Unsupported } from "./domain/errors.ts"
 import type { Execution, Observation, Processes, ResultReceipt } from "./domain/journal/executions.ts"
 
@@ -8,10 +9,23 @@ export interface Watcher<E, R> {
   readonly starting: (processes: Processes) => Effect.Effect<unknown, E, R>
   readonly running: (processes: Processes) => Effect.Effect<unknown, never, R>
   /** Called once the command has ended and its receipt is written, even when the run is interrupted. */
-  readonly ended: (receipt: ResultReceipt) => Effect.Effect<unknown, E, R>
+  readonly ended: (receipt: ResultReceipt, tail: string) => Effect.Effect<unknown, E, R>
+  readonly timeoutMs?: number | undefined
 }
 
-/** Runs commands and vouches for them. It knows only its direct child, and never restarts or adopts a process. */
+export type ProgramExit = Pick<ResultReceipt, "exit_code" | "signal" | "error">
+
+export interface Program {
+  readonly argv: ReadonlyArray<string>
+  readonly cwd: string
+  /** On top of this process's own. */
+  readonly env?: Launch["env"]
+  readonly timeoutMs?: number | undefined
+  readonly input?: string
+  readonly onOutput?: (chunk: Buffer) => void
+}
+
+/** Runs commands and vouches for them. It never restarts or adopts a process. */
 export class Supervisor extends Context.Tag("awr/Supervisor")<
   Supervisor,
   {
@@ -24,6 +38,10 @@ export class Supervisor extends Context.Tag("awr/Supervisor")<
       execution: Execution,
       watcher: Watcher<E, R>
     ) => Effect.Effect<{ readonly receipt: ResultReceipt; readonly tail: string }, E | Io, R>
+    /** Runs a program that is no execution, in a process group of its own. Of its output only the ends are kept. */
+    readonly execute: (
+      program: Program
+    ) => Effect.Effect<ProgramExit & { readonly tail: string; readonly stdout: string }>
     /** What is true of each execution now. It changes nothing, and what takes longer than two seconds in all is unknown. */
     readonly inspect: (executions: ReadonlyArray<Execution>) => Effect.Effect<ReadonlyArray<Observation>>
   }

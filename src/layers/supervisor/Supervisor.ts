@@ -21,6 +21,11 @@ export const SupervisorLive = (launch: Launch) =>
           Effect.flatMap(running, ({ runCommand }) =>
             Effect.provide(runCommand(execution, watcher, launch.env), services)
           ),
+        execute: (program) =>
+          Effect.flatMap(
+            Effect.promise(() => import("./child.ts")),
+            ({ execute }) => execute(program, launch.env)
+          ),
         inspect: (executions) =>
           executions.length === 0
             ? Effect.succeed([])

@@ -11,15 +11,16 @@ import { runAsCommand } from "./command.ts"
 import { commandHelp } from "./help.ts"
 import { type Given, readInput } from "./input.ts"
 import type { Invocation } from "./invocation.ts"
-import { harmless, printFailure, printReply, printText } from "./output.ts"
+import { harmless, printerFor, printText } from "./output.ts"
 
 /** Runs the command that the arguments name, and gives its exit code. Every failure is reported here, once. */
 export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Effect.Effect<number> => {
   const { args, terminal, cwd, env, program } = invocation
+  const { notices, printReply, printFailure } = printerFor(terminal)
   const progress = (text: string) => invocation.progress?.(harmless(text))
   const first = peekAtArguments(args)
   let json = first.json
-  const announce = (reply: Reply) => printReply(terminal, reply, json)
+  const announce = (reply: Reply) => printReply(reply, json)
 
   const handle = Effect.fnUntraced(function* (operation: Operation, given: Given & { readonly help: boolean }) {
     json = given.json
@@ -31,7 +32,11 @@ export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Ef
       Effect.tap(announce),
       Effect.provideService(RunningCommand, { catalog, servicesFor, launch, announce })
     )
-    const { failure } = yield* invoke(servicesFor(launch), { identity: identityIn(env), countsTokens: json }, run)
+    const { failure } = yield* invoke(
+      servicesFor(launch),
+      { identity: identityIn(env), countsTokens: json, notices },
+      run
+    )
     if (failure) return yield* Effect.fail(refusedBy(failure))
   })
 
@@ -46,7 +51,7 @@ export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Ef
     Effect.match({
       onSuccess: () => 0,
       onFailure: ({ failure, exitCode }) => {
-        printFailure(terminal, failure, json)
+        printFailure(failure, json)
         return exitCode
       }
     })

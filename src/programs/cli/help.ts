@@ -98,6 +98,7 @@ export const everydayCommands: ReadonlyArray<string> = [
   "verify",
   "done",
   "stop",
+  "add",
   "answer",
   "status",
   "ready",

@@ -2,9 +2,11 @@
 import * as Effect from "effect/Effect"
 import * as Predicate from "effect/Predicate"
 import { resolve } from "node:path"
+import { Files } from "../../services/Files.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { describeMismatch, type Mismatch, parseJson } from "../../services/domain/decode.ts"
 import { type AwrError, InvalidInput } from "../../services/domain/errors.ts"
+import { limits } from "../../services/domain/limits.ts"
 import { readJson } from "../core/project/files.ts"
 import type { Operation } from "../runtime/operation.ts"
 import { inputFile, type Parameter, parametersOf, spelling } from "../runtime/parameters.ts"
@@ -46,6 +48,12 @@ const withFiles = Effect.fnUntraced(function* ({ cli }: Operation, given: Fields
   if (cli.stdin) fields[cli.stdin] = yield* load("-", "cwd")
   for (const [field, from] of Object.entries(cli.files ?? {})) {
     if (from && field in fields) fields[field] = yield* load(fields[field], from)
+  }
+  for (const field of (cli.textFiles ?? []).filter((name) => name in fields)) {
+    const path = String(fields[field])
+    fields[field] = yield* path === "-"
+      ? stdin
+      : (yield* Files).readText(resolve(workspace.cwd, path), limits.inputBytes)
   }
   if (!cli.inputFile || !(inputFile.field in fields)) return fields
   const { [inputFile.field]: path, ...flags } = fields

@@ -1,3 +1,4 @@
+import { withNotices } from "../../services/Call.ts"
 import type { Failure } from "../../services/domain/errors.ts"
 import type { Reply } from "../runtime/operation.ts"
 import { wrapTables } from "./wrap.ts"
@@ -21,7 +22,7 @@ const jsonLine = (value: unknown) =>
 
 const printable = (text: string, colour: boolean) => {
   const safe = `${harmless(text.trimEnd())}\n`
-  return colour ? safe.replace(/^(#+ .*|Next:|error:)/gm, "\u001b[1m$1\u001b[0m") : safe
+  return colour ? safe.replace(/^(#+ .*|Next:|error:|notice:)/gm, "\u001b[1m$1\u001b[0m") : safe
 }
 
 export const printText = (terminal: Terminal, text: string) => {
@@ -29,12 +30,28 @@ export const printText = (terminal: Terminal, text: string) => {
     terminal.out(printable(terminal.columns ? wrapTables(text, terminal.columns) : text, terminal.colour))
 }
 
-export const printReply = (terminal: Terminal, { output, summary, text }: Reply, json: boolean) =>
-  json ? terminal.out(jsonLine(summary ?? output)) : printText(terminal, text())
-
-export const printFailure = (terminal: Terminal, failure: Failure, json: boolean) =>
+const printError = (terminal: Terminal, failure: Failure, json: boolean) =>
   terminal.error(
     json
       ? jsonLine(failure)
       : printable(`error: ${failure.message} [${failure.code}]\n${failure.hint}`, terminal.colour)
   )
+
+/** Prints what one command has to say, in JSON or as text. Its notices go out with whatever is printed next. */
+export const printerFor = (terminal: Terminal) => {
+  const notices: Array<string> = []
+  const printNotices = () =>
+    notices.splice(0).forEach((notice) => terminal.error(printable(`notice: ${notice}`, terminal.colour)))
+  return {
+    notices,
+    printReply: ({ output, summary, text }: Reply, json: boolean) => {
+      if (json) return terminal.out(jsonLine(withNotices(summary ?? output, notices)))
+      printNotices()
+      printText(terminal, text())
+    },
+    printFailure: (failure: Failure, json: boolean) => {
+      if (!json) printNotices()
+      printError(terminal, withNotices(failure, notices), json)
+    }
+  }
+}

@@ -5,7 +5,7 @@ import type { ServicesFor } from "../../services/Services.ts"
 import { mistakeIn, peekAtArguments, splitArguments } from "../cli/argv.ts"
 import { flagValue, givenIn, readInput } from "../cli/input.ts"
 import type { Invocation } from "../cli/invocation.ts"
-import { harmless, printFailure, printReply } from "../cli/output.ts"
+import { harmless, printerFor } from "../cli/output.ts"
 import { hook } from "../commands/client/hook.ts"
 import { invoke } from "../runtime/invoke.ts"
 import { globalParameters, helpFlag, parametersOf } from "../runtime/parameters.ts"
@@ -34,16 +34,17 @@ export const runHook = (invocation: Invocation, servicesFor: ServicesFor): Effec
     parameter ? [[parameter.field, value === undefined || flagValue(parameter, value)] as const] : []
   )
   const { fields, project, json } = givenIn(Object.fromEntries(entries))
+  const { notices, printReply, printFailure } = printerFor(terminal)
   const progress = (text: string) => invocation.progress?.(harmless(text))
   const receive = readInput(hook, fields, stdin).pipe(
     Effect.flatMap(({ fields, refuse }) => hook.run(fields, { refuse })),
-    Effect.tap((reply) => printReply(terminal, reply, json))
+    Effect.tap((reply) => printReply(reply, json))
   )
-  const call = { identity: identityIn(env), countsTokens: json, lockTimeoutMs }
+  const call = { identity: identityIn(env), countsTokens: json, notices, lockTimeoutMs }
   return Effect.match(invoke(servicesFor({ project, cwd, env, program, progress }), call, receive), {
     onSuccess: () => 0,
     onFailure: ({ failure }) => {
-      printFailure(terminal, failure, json)
+      printFailure(failure, json)
       return exitCodeOnFailure(json)
     }
   })

@@ -43,7 +43,7 @@ export const inputFile = parameter(
 export const parametersOf = ({ input, cli }: Operation): ReadonlyArray<Parameter> => [
   ...AST.getPropertySignatures(input.ast).flatMap((property): ReadonlyArray<Parameter> => {
     const field = String(property.name)
-    const isFile = cli.files?.[field] !== undefined
+    const isFile = cli.files?.[field] !== undefined || cli.textFiles?.includes(field) === true
     const outer = members(property.type)
     const element = isFile ? undefined : outer.find(AST.isTupleType)?.rest[0]?.type
     const types = element ? members(element) : outer
