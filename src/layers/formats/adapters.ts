@@ -18,5 +18,6 @@ export const loadAdapter: Record<AdapterName, () => Promise<Adapter>> = {
 
 /** The formats that AWR can write. */
 export const loadPatcher: Partial<Record<AdapterName, () => Promise<Patcher>>> = {
-  "yaml-ledger-v1": async () => (await import("./yaml/patch/patch.ts")).yamlPatcher
+  "yaml-ledger-v1": async () => (await import("./yaml/patch/patch.ts")).yamlPatcher,
+  "markdown-ledger-v1": async () => (await import("./markdown/patch/patch.ts")).markdownPatcher
 }

@@ -2,7 +2,6 @@
 import * as Arr from "effect/Array"
 import * as Either from "effect/Either"
 import { identity } from "effect/Function"
-import * as Option from "effect/Option"
 import * as Struct from "effect/Struct"
 import { isDeepStrictEqual } from "node:util"
 import type { LedgerEdit, NewWork, WorkChanges } from "../../services/domain/planning/ledger-edit.ts"
@@ -30,6 +29,12 @@ export interface Draft {
   readonly files: ReadonlyArray<{ readonly path: string; readonly text: string }>
   /** The changes of an update that the format has no place for, and that were therefore left out. */
   readonly unheld?: ReadonlyArray<keyof WorkChanges>
+  /** Facts of the written items that quote the text around them. They may differ, but must contain any new value. */
+  readonly quoting?: ReadonlyArray<"title" | "summary">
+  /** What a new item must say where its fields are silent. */
+  readonly defaults?: WorkChanges
+  /** Other ways to write the edit, tried in order while none reads back right. */
+  readonly fallbacks?: Iterable<Draft>
 }
 
 export interface Patched extends Draft {
@@ -68,25 +73,59 @@ const workIn = (read: Adapter, files: ReadonlyArray<SourceText>) =>
 
 /** What an item says, in the terms of a change. Its key and its place may shift with its neighbours. */
 const statedBy = (work: WorkFact, keyOf: (key: string) => string): Readonly<Record<string, unknown>> => ({
-  ...Struct.omit(work, "external_key", "place", "step"),
+  ...Struct.omit(work, "external_key", "place", "step", "trusted_id"),
   depends_on: work.depends_on.map(({ key }) => keyOf(key)),
   parent: work.parent && keyOf(work.parent)
 })
 
+const folded = (text: string) => text.replace(/\s+/g, " ").trim()
+
 /** Formats differ in the white space that they keep, and in whether they tell planned from ready. */
 const plainly = (field: string, value: unknown): unknown => {
-  if (Array.isArray(value)) return value.map((member) => plainly(field, member))
+  if (Array.isArray(value)) {
+    const members = value.map((member) => plainly(field, member))
+    return field === "tags" || field === "depends_on" ? members.sort() : members
+  }
   if (field === "status" && value === "ready") return "planned"
-  return typeof value === "string" ? value.replace(/\s+/g, " ").trim() : value
+  return typeof value === "string" ? folded(value) || null : value
 }
 
 const firstDifference = (wanted: object, found: Readonly<Record<string, unknown>>) =>
   Object.entries(wanted).find(
-    ([field, value]) => value !== undefined && !isDeepStrictEqual(plainly(field, value), plainly(field, found[field]))
+    ([field, value]) =>
+      value !== undefined &&
+      value !== found[field] &&
+      !isDeepStrictEqual(plainly(field, value), plainly(field, found[field]))
   )?.[0]
 
+/** Whether the item says this already, so that there is nothing to write. */
+export const alreadySays = (work: WorkFact, changes: WorkChanges): boolean =>
+  firstDifference(changes, statedBy(work, identity)) === undefined
+
+const misread = (field: string, title: string, found: unknown): PatchFault => ({
+  ...unverified(
+    `${field} of "${clip(title, 40)}" would read differently, as ${clip(JSON.stringify(found ?? null), 60)}`
+  ),
+  repair: "Reword any text that looks like an ID, a status or a dependency, or make this change in the file by hand."
+})
+
+/** Most items of a long list are untouched, and this tells so without copying them. */
+const isUntouched = (old: WorkFact, work: WorkFact, keyOf: (key: string) => string) => {
+  for (const name in work) {
+    const field = name as keyof WorkFact
+    const [then, now] = [old[field], work[field]]
+    if (field === "place" || then === now) continue
+    if (!(Array.isArray(then) && Array.isArray(now) && then.length + now.length === 0)) return false
+  }
+  return work.parent === null || keyOf(work.parent) === old.parent
+}
+
 /** Tells the new items from those that were there, which must all still be, in their order. */
-const align = (before: ReadonlyArray<WorkFact>, after: ReadonlyArray<WorkFact>, added: ReadonlyArray<NewWork>) => {
+const align = (
+  before: ReadonlyArray<WorkFact>,
+  after: ReadonlyArray<WorkFact>,
+  added: ReadonlyArray<NewWork>
+): Either.Either<Record<"kept" | "made", ReadonlyArray<WorkFact>>, PatchFault> => {
   const kept: Array<WorkFact> = []
   const fresh: Array<WorkFact> = []
   for (const work of after) {
@@ -100,46 +139,61 @@ const align = (before: ReadonlyArray<WorkFact>, after: ReadonlyArray<WorkFact>, 
     const at = fresh.findIndex(({ title }) => plainly("title", title) === plainly("title", fields.title))
     return at < 0 ? undefined : fresh.splice(at, 1)[0]
   })
-  return kept.length === before.length && fresh.length === 0
-    ? Option.map(Option.all(found.map(Option.fromNullable)), (made) => ({ kept, made }))
-    : Option.none()
+  const made = found.filter((work) => work !== undefined)
+  if (kept.length !== before.length || after.length !== before.length + added.length)
+    return Either.left(unverified("the file would then list other items than it should"))
+  return made.length === added.length
+    ? Either.right({ kept, made })
+    : Either.left(misread("title", added[found.indexOf(undefined)]?.fields.title ?? "", fresh[0]?.title))
 }
 
 /** The keys of the new items, provided that exactly the intended facts differ. */
 const checkDraft = (
   before: ReadonlyArray<WorkFact>,
   after: ReadonlyArray<WorkFact>,
-  edit: LedgerEdit
+  edit: LedgerEdit,
+  { unheld = [], quoting = [], defaults }: Draft
 ): Either.Either<ReadonlyArray<string>, PatchFault> => {
   const added = edit._tag === "Append" ? edit.items : []
-  const { kept, made } = Option.getOrUndefined(align(before, after, added)) ?? {}
-  if (!kept || !made) return Either.left(unverified("the file would then list other items than it should"))
+  const aligned = align(before, after, added)
+  if (Either.isLeft(aligned)) return Either.left(aligned.left)
+  const { kept, made } = aligned.right
 
-  const formerKeys = new Map([
-    ...Arr.zipWith(kept, before, (now, then) => [now.external_key, then.external_key] as const),
-    ...Arr.zipWith(made, added, (now, { key }) => [now.external_key, key] as const)
-  ])
-  const now = (work: WorkFact) => statedBy(work, (key) => formerKeys.get(key) ?? key)
-  const wantedOf = (old: WorkFact) => {
-    const then = statedBy(old, identity)
-    if (edit._tag === "Append" || old.external_key !== edit.key) return then
-    // A task's own section is its summary too, and so shows any change made there.
+  const formerKeys = new Map(
+    [
+      ...Arr.zipWith(kept, before, (now, then) => [now.external_key, then.external_key] as const),
+      ...Arr.zipWith(made, added, (now, { key }) => [now.external_key, key] as const)
+    ].filter(([now, then]) => now !== then)
+  )
+  const formerKey = (key: string) => formerKeys.get(key) ?? key
+  const written = (work: WorkFact, changes: WorkChanges) => {
+    const contains = (field: "title" | "summary") => folded(work[field] ?? "").includes(folded(changes[field] ?? ""))
+    return { ...changes, ...Object.fromEntries(quoting.filter(contains).map((field) => [field, undefined])) }
+  }
+  const wantedOf = (work: WorkFact, old: WorkFact): Readonly<Record<string, unknown>> | undefined => {
+    if (edit._tag === "Append" || old.external_key !== edit.key) {
+      if (isUntouched(old, work, formerKey)) return undefined
+      // The heading of a task is the section of its parts.
+      const isPart = edit._tag === "Update" && old.parent === edit.key
+      return { ...statedBy(old, identity), ...(isPart && { section: undefined }) }
+    }
     return {
-      ...then,
+      ...statedBy(old, identity),
       raw_status: undefined,
+      // A task's own section is its summary too, and so shows any change made there.
       ...(old.summary?.includes("\n") && { summary: undefined }),
-      ...edit.changes
+      ...written(work, Struct.omit(edit.changes, ...unheld))
     }
   }
   for (const [work, wanted] of [
-    ...Arr.zip(kept, before.map(wantedOf)),
-    ...Arr.zip(
-      made,
-      added.map(({ fields }) => fields)
-    )
+    ...Arr.zipWith(kept, before, (work, old) => [work, wantedOf(work, old)] as const),
+    ...Arr.zipWith(made, added, (work, { fields }) => [work, written(work, { ...defaults, ...fields })] as const)
   ]) {
-    const field = firstDifference(wanted, now(work))
-    if (field) return Either.left(unverified(`${field} of "${clip(work.title, 40)}" would read differently`))
+    if (wanted === undefined) continue
+    const found = statedBy(work, formerKey)
+    const field = firstDifference(wanted, found)
+    if (field)
+      return Either.left(misread(field, typeof wanted.title === "string" ? wanted.title : work.title, found[field]))
   }
   return Either.right(made.map(({ external_key }) => external_key))
 }
@@ -150,7 +204,7 @@ export const verifying =
   (ledger, edit) =>
     Either.gen(function* () {
       const before = yield* workIn(read, ledger.files)
-      const draft = yield* edit._tag === "Append"
+      const first = yield* edit._tag === "Append"
         ? writer.append(ledger, edit.items, before)
         : Either.flatMap(
             Either.fromNullable(
@@ -159,14 +213,23 @@ export const verifying =
             ),
             (item) => writer.update(ledger, item, edit.changes, before)
           )
-      const { options, settings } = ledger
-      const files = new Map(ledger.files.map((file) => [file.path, file]))
-      for (const { path, text } of draft.files)
-        files.set(path, { domain: "ledger", options, settings, ...files.get(path), path, text })
-      const after = yield* Either.mapLeft(workIn(read, [...files.values()]), ({ rule }) =>
-        unverified(`the file would then be faulty (${rule})`)
-      )
-      const made =
-        edit._tag === "Update" ? { ...edit, changes: Struct.omit(edit.changes, ...(draft.unheld ?? [])) } : edit
-      return { ...draft, keys: yield* checkDraft(before, after, made) }
+      const verify = (draft: Draft): Either.Either<Patched, PatchFault> => {
+        const { options, settings } = ledger
+        const files = new Map(ledger.files.map((file) => [file.path, file]))
+        const changed = draft.files.filter(({ path, text }) => files.get(path)?.text !== text)
+        for (const { path, text } of changed)
+          files.set(path, { domain: "ledger", options, settings, ...files.get(path), path, text })
+        return (changed.length === 0 ? Either.right(before) : workIn(read, [...files.values()])).pipe(
+          Either.mapLeft(({ rule }) => unverified(`the file would then be faulty (${rule})`)),
+          Either.flatMap((after) => checkDraft(before, after, edit, draft)),
+          Either.map((keys) => ({ ...Struct.omit(draft, "quoting", "defaults", "fallbacks"), keys }))
+        )
+      }
+      const preferred = verify(first)
+      if (Either.isRight(preferred)) return preferred.right
+      for (const draft of first.fallbacks ?? []) {
+        const other = verify(draft)
+        if (Either.isRight(other)) return other.right
+      }
+      return yield* preferred
     })

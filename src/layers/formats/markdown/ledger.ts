@@ -51,22 +51,34 @@ const statusReader = (statusMap: SourceOptions["status_map"], warn: (warning: Di
 /** In Kiro, `[~]` marks a task that is queued and not yet begun. */
 const toolStatuses = (path: string) => (/(?:^|\/)\.kiro\//.test(path) ? ({ "[~]": "planned" } as const) : undefined)
 
+/** What each word and mark means in this file. */
+export const statusMapOf = ({ path, options }: SourceText): SourceOptions["status_map"] => ({
+  ...options.status_map,
+  ...toolStatuses(path),
+  ...options.status_map
+})
+
 export const workFactsOf = (
   owners: ReadonlyMap<string, ListEntry>,
-  { path, options }: SourceText,
+  source: SourceText,
   warn: (warning: Diagnostic) => void
 ) => {
   const entries = [...owners.values()].sort((a, b) => a.line - b.line)
-  const prefixed = prefixedBy(options)
+  const prefixed = prefixedBy(source.options)
   const keys = new Map<ListEntry | null, string>()
   for (const [key, entry] of owners) keys.set(entry, prefixed(key))
-  const statusOf = statusReader({ ...options.status_map, ...toolStatuses(path), ...options.status_map }, warn)
+  const statusOf = statusReader(statusMapOf(source), warn)
   const dependenciesOf = dependencyReader(owners, warn)
+  // Only an earlier item can be named as a parent, so there is no cycle.
+  const namedParent = ({ commented, line }: ListEntry) => {
+    const parent = commented?.parent === undefined ? undefined : owners.get(commented.parent)
+    return parent && parent.line < line ? parent : null
+  }
 
   return entries.map((entry): WorkFact => {
     const { fields, line } = entry
     const raw = rawStatusOf(entry)
-    return {
+    const work: WorkFact = {
       // Spelled out, because V8 is slow to add fields to a spread object and this runs for every row.
       score: null,
       archived: false,
@@ -83,7 +95,7 @@ export const workFactsOf = (
       priority: fields.priority ?? null,
       milestone: fields.milestone === undefined ? null : withoutCodeMarks(fields.milestone),
       section: entry.headings.at(-1) ?? null,
-      parent: keys.get(entry.parent) ?? null,
+      parent: keys.get(entry.parent ?? namedParent(entry)) ?? null,
       summary: fields.summary ?? null,
       next_action: fields.next_action ?? null,
       blocker: fields.blocker ?? null,
@@ -98,6 +110,8 @@ export const workFactsOf = (
       })),
       step: entry.step
     }
+    const id = entry.commented?.id
+    return id !== undefined && owners.get(id) === entry ? { ...work, trusted_id: true } : work
   })
 }
 
@@ -123,6 +137,22 @@ const sharedCriteriaPlans = (path: string, parts: ReadonlyArray<Part>) => {
   return [...plans.values()]
 }
 
+/** Where a file's work stands. */
+export interface Layout {
+  readonly lines: ReadonlyArray<string>
+  readonly parts: ReadonlyArray<Part>
+  /** By key, without the source's prefix. */
+  readonly owners: ReadonlyMap<string, ListEntry>
+}
+
+/** Kept while the source is, so that a write need not parse the text that was just read. */
+const layouts = new WeakMap<SourceText, Layout>()
+
+export const layoutOf = (source: SourceText): Layout | undefined => {
+  if (!layouts.has(source)) readMarkdownLedger(source)
+  return layouts.get(source)
+}
+
 export const readMarkdownLedger: Adapter = refusingDeepNesting((source) =>
   Either.gen(function* () {
     const { path, options, remembered = [] } = source
@@ -142,6 +172,7 @@ export const readMarkdownLedger: Adapter = refusingDeepNesting((source) =>
     numberSteps(path, entries, outline.parts)
     const owners = assignKeys(entries, warn)
     keepRememberedKeys(owners, collected.passedOver, new Set(remembered.map((key) => idIn(source, key))))
+    layouts.set(source, { lines, parts: outline.parts, owners })
     return {
       ...noFacts,
       work: workFactsOf(owners, source, warn),

@@ -73,6 +73,8 @@ export const WorkFact = Schema.Struct({
   ordinary_completion: Schema.NullOr(Schema.Record({ key: Schema.String, value: Schema.Unknown })),
   /** In a list that is worked in order: it is offered once the lower steps of its file are closed. */
   step: Schema.optional(Schema.Number),
+  /** Its key is an `awr:id`, which stays with it through any retitling. */
+  trusted_id: Schema.optional(Schema.Literal(true)),
   /** It is not offered before this time, in Unix milliseconds. */
   not_before: Schema.optional(Schema.Number),
   /** Its text may hold a secret, so only its key, place and status are given. */

@@ -5,6 +5,15 @@ import type { MappableField } from "../../../../services/domain/sources/manifest
 
 export type StatedFields = Partial<Record<MappableField, string>>
 
+/** A paragraph or bullet under a list item, and the field that it states. */
+export interface Detail {
+  readonly field: MappableField
+  /** Without its label. Empty for the label above a list of criteria. */
+  readonly value: string
+  readonly line: number
+  readonly endLine: number
+}
+
 export interface ListEntry {
   readonly line: number
   endLine: number
@@ -22,6 +31,11 @@ export interface ListEntry {
   /** The label and title that release 0.1.0 read here, where they differ. */
   former?: { readonly label: string | null; readonly title: string }
   step?: number
+  /** Only for a list item: the last line of its first paragraph. */
+  readonly titleEnd?: number
+  details?: Array<Detail>
+  /** What its `awr:` comments state, by field. */
+  commented?: StatedFields & { parent?: string }
 }
 
 export const addToSummary = (fields: StatedFields, text: string) => {

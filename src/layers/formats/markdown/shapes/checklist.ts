@@ -1,7 +1,7 @@
 // One list item as an entry, and the lines under it as its details.
 import type { SourceOptions } from "../../../../services/domain/sources/manifest.ts"
 import { readStatus } from "../../../../services/domain/sources/vocabulary.ts"
-import { addCriteria, addToSummary, type ListEntry, type StatedFields } from "../items/entry.ts"
+import { addCriteria, addToSummary, type Detail, type ListEntry, type StatedFields } from "../items/entry.ts"
 import { isOptional, leadingMark, splitDependencies, splitNumber } from "../items/titles.ts"
 import type { ListBlock, Paragraph } from "../syntax/blocks.ts"
 import { isBlank, isCriteriaName, labelledText, nameOf, oneLine } from "../syntax/text.ts"
@@ -46,6 +46,7 @@ export const checklistEntry = (
   return {
     line: item.line,
     endLine: item.endLine,
+    titleEnd: item.endLine,
     fields,
     label,
     box: item.box,
@@ -73,23 +74,36 @@ export const detailReader = (entry: ListEntry, options: SourceOptions) => {
     const text = oneLine(block.text)
     entry.comments.push(...block.comments)
     if (text === "") return
-    if (isCriterion(block)) return addCriteria(fields, [text])
+    const note = (field: Detail["field"], value: string) =>
+      (entry.details ??= []).push({ field, value, line: block.line, endLine: block.endLine })
+    if (isCriterion(block)) {
+      note("acceptance", text)
+      return addCriteria(fields, [text])
+    }
     criteriaDepth = undefined
     const { name = "", value = "" } = labelledText(text) ?? {}
     const field = fieldNamed(name, options.field_map) ?? (isCriteriaLabel(text) ? "acceptance" : undefined)
+    const isStatus = /^(?:status|状态)$/.test(name)
+    const isFirst = !entry.details?.some((detail) => detail.field === field)
     if (field === "acceptance") {
+      note(field, value)
       if (value === "") criteriaDepth = block.type === "item" ? block.depth + 1 : block.depth
       else addCriteria(fields, [value])
-    } else if (
-      /^(?:status|状态)$/.test(name) &&
-      ["blocked", "in_progress", "cancelled"].includes(readStatus(value, options.status_map))
-    ) {
+    } else if (isStatus && ["blocked", "in_progress", "cancelled"].includes(readStatus(value, options.status_map))) {
       // These are the states that a box cannot show.
+      note("status", value)
       fields.status = value
+    } else if ((field === "tags" || field === "depends_on") && isFirst && value !== "") {
+      // The title may have given some already.
+      note(field, value)
+      if (!isBlank(value)) fields[field] = [fields[field] ?? [], value].flat().join(";")
     } else if (field === undefined || proseFields.has(field) || fields[field] !== undefined || value === "") {
+      if (isStatus && readStatus(value, options.status_map) !== "unknown") note("status", value)
+      else note("summary", text)
       addToSummary(fields, text)
-    } else if (!isBlank(value)) {
-      fields[field] = value
+    } else {
+      note(field, value)
+      if (!isBlank(value)) fields[field] = value
     }
   }
   /** Whether a checkbox here is one of the item's criteria, or their label, and so no task. */

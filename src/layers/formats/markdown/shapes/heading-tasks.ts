@@ -68,14 +68,14 @@ const isDescribed = ({ blocks }: Part) => {
 }
 
 /** The headings of a to-do file that is written as a few sentences for each task, or none if it is not. */
-const describedTasks = (candidates: ReadonlyArray<Candidate>) => {
+const describedTasks = (candidates: ReadonlyArray<Candidate>, marked: ReadonlySet<Part>) => {
   const leaves = candidates
     .map(({ part }) => part)
     .filter(
       ({ children, headings }) =>
         children.length === 0 && !groupTitle.test(headings.at(-1) ?? "") && !headings.slice(1).some(isAside)
     )
-  const described = leaves.filter(isDescribed).length
+  const described = leaves.filter((part) => marked.has(part) || isDescribed(part)).length
   return new Set(described > 1 && described * 3 >= leaves.length * 2 ? leaves : [])
 }
 
@@ -137,9 +137,15 @@ export const headingTasks = (
     const isGroup = holdsTasks(part) || groupTitle.test(part.headings.at(-1) ?? "")
     return listed.length === 0 && isPlanning && isAlike && !isGroup
   }
-  const isBareList = listed.length === 0 && plainly.size === 0 && namesTasks(source.path) && !parts.some(isOnlyBullets)
+  // Giving some of its tasks a status must not make the others vanish.
+  const hasOnlyMarks = candidates.every(
+    ({ part, hasId, mark }) =>
+      !plainly.has(part) ||
+      (!hasId && part.children.length === 0 && (mark !== undefined || stating.some((it) => it.part === part)))
+  )
+  const isBareList = listed.length === 0 && hasOnlyMarks && namesTasks(source.path) && !parts.some(isOnlyBullets)
   const isNumbered = ({ label, part }: Candidate) => label !== null && part.children.length === 0
-  const described = describedTasks(isBareList && !candidates.some(isNumbered) ? candidates : [])
+  const described = describedTasks(isBareList && !candidates.some(isNumbered) ? candidates : [], plainly)
   const chosen = candidates.filter(
     (it) => plainly.has(it.part) || isAmongTasks(it) || (isBareList && isNumbered(it)) || described.has(it.part)
   )

@@ -115,7 +115,8 @@ const readRows = (table: Table, columns: Columns): TableReading => {
     // The heading may give the status. Where only finished rows are marked, the others are open.
     const marks = entries.flatMap(({ fields }) => fields.status ?? [])
     const onlyTicks = marks.length > 0 && marks.every((mark) => readStatus(mark) === "completed")
-    const unstated = onlyTicks ? "todo" : statusUnder(table.headings.slice(-1))
+    const headed = statusUnder(table.headings.slice(-1))
+    const unstated = onlyTicks && (headed === undefined || readStatus(headed) === "completed") ? "todo" : headed
     for (const { fields } of unstated === undefined ? [] : entries) fields.status ??= unstated
   }
   return { entries, warnings }

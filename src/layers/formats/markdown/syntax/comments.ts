@@ -22,21 +22,20 @@ const fieldAliases = new Map([
   ["external_key", "id"]
 ])
 
-const assignment = /(?:awr:)?(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*"|[^"\]])*\]|\S*)/g
+export const commentField = (written: string) => fieldAliases.get(written) ?? written
+
+export const assignment = /(?:awr:)?(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|\[(?:"(?:[^"\\]|\\.)*"|[^"\]])*\]|\S*)/g
 
 /** Adds what the comments state to the entry's fields, and returns warnings. */
-export const applyComments = ({
-  comments,
-  fields,
-  line
-}: ListEntry): Either.Either<ReadonlyArray<Diagnostic>, Diagnostic> => {
+export const applyComments = (entry: ListEntry): Either.Either<ReadonlyArray<Diagnostic>, Diagnostic> => {
+  const { comments, fields, line } = entry
   const warnings: Array<Diagnostic> = []
   const bodies = comments.flatMap((comment) =>
     Array.from(comment.matchAll(/<!--\s*(awr:.*?)-->/gs), ([, body = ""]) => body)
   )
   for (const [, written = "", json = ""] of bodies.flatMap((body) => [...body.matchAll(assignment)])) {
-    const field = fieldAliases.get(written) ?? written
-    if (!isField(field)) {
+    const field = commentField(written)
+    if (!isField(field) && field !== "parent") {
       const repair = `Use one of ${MappableField.literals.join(", ")}.`
       warnings.push({ rule: "comment_field_unknown", message: `awr:${written} is not a field of work.`, repair, line })
       continue
@@ -55,7 +54,15 @@ export const applyComments = ({
     // A number keeps its spelling: 1.10 is not 1.1.
     const value = typeof decoded.right === "string" ? decoded.right.trim() : json
     if (value === "") continue
-    if (fields[field] !== undefined && fields[field] !== value) {
+    entry.commented = { ...entry.commented, [field]: value }
+    if (field === "parent") continue
+    if (field === "summary" && fields.summary !== undefined && fields.summary !== value) {
+      fields.summary = `${value}\n${fields.summary}`
+      continue
+    }
+    // An item without a mark is open only for want of another word.
+    const isUnmarked = field === "status" && entry.box === null && /^(?:todo|\[ \])$/.test(fields.status ?? "")
+    if (fields[field] !== undefined && fields[field] !== value && !isUnmarked) {
       const message = `This item states ${field} twice: "${fields[field]}" and "${value}".`
       return Either.left({ rule: "field_conflict", message, repair: "Keep one of them.", line })
     }
