@@ -184,6 +184,7 @@ describe("a new item", () => {
     ["its parent's numbering", "- [ ] 1. Tax\n  - [ ] 1.2 VAT\n«→  - [ ] 1.3 New\n»- [ ] 2. Till\n", { parent: "1" }],
     ["a parent without parts", "- [ ] T-1 Tax\n\t- Note\n«→\t- [ ] T-9 New\n»", { parent: "T-1" }],
     ["a state without a box", '- [ ] Tax\n«→- [ ] New <!-- awr:status="draft" -->\n»', { status: "draft" }],
+    ["a finished bullet", '## Done\n- T-1 Tax\n«→- ⬜ T-9 New <!-- awr:parent="T-1" -->\n»', { parent: "T-1" }],
     ["plain bullets", "- Tax\n«→- New\n  - Acceptance: A\n»", { acceptance: ["A"] }],
     [
       "an aligned table",

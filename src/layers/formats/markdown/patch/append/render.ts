@@ -12,7 +12,7 @@ import { linesFor } from "../fields/write.ts"
 import { textOf, titleColumn } from "../item-text.ts"
 import type { HeadingItem, Item, RowItem, WorkList } from "../list.ts"
 import { boxFor } from "../status/boxes.ts"
-import { isMarked, markColumn, marksInUse, noMark, splitMark, withMark } from "../status/marks.ts"
+import { isMarked, markColumn, marksFor, marksInUse, noMark, splitMark, withMark } from "../status/marks.ts"
 import { isOpen, plainWord, statedStatus, wordFor } from "../status/words.ts"
 import { newRow } from "../text/cells.ts"
 import { escapeText } from "../text/escape.ts"
@@ -26,7 +26,7 @@ export interface NewItem {
 }
 
 /**
- * `stated` spells out the status, which is what makes some headings and rows tasks. `level` does that too, and puts
+ * `stated` spells out the status, which is what makes some headings, rows and bullets open tasks. `level` does that too, and puts
  * a part beside its parent. `commented` puts the ID and the fields in comments.
  */
 export const forms = ["plain", "stated", "level", "commented"] as const
@@ -95,7 +95,8 @@ export const renderListItem = (
   const { text, comments, written } = textAndLines(list, model, item, form)
   const isPlain = model !== undefined && model.entry.box === null
   const box = isPlain ? undefined : boxFor(list, status)
-  const mark = isPlain ? marksInUse(list, model, status).find((it) => isOpen(status) || isMarked(it)) : undefined
+  const marks = isPlain ? marksFor(list, model, status) : []
+  const mark = marks.find((it) => isMarked(it) || (isOpen(status) && !spellsStatus(form)))
   const isShown = box !== undefined || mark !== undefined || isOpen(status)
   const start = isPlain ? lead : `${lead}${box ?? "[ ]"} `
   const first = withComments(start + withMark(text, mark ?? noMark), [
