@@ -22,5 +22,6 @@ export const loadPatcher: Partial<Record<AdapterName, () => Promise<Patcher>>> =
   "json-ledger-v1": async () => (await import("./json/patch.ts")).jsonPatcher,
   "markdown-tasks-v1": async () => (await import("./task-files/patch.ts")).taskFilePatcher,
   "backlog-md-v1": async () => (await import("./backlog/patch.ts")).backlogPatcher,
-  "taskmaster-json-v1": async () => (await import("./task-master/patch.ts")).taskMasterPatcher
+  "taskmaster-json-v1": async () => (await import("./task-master/patch.ts")).taskMasterPatcher,
+  "markdown-ledger-v1": async () => (await import("./markdown/patch/patch.ts")).markdownPatcher
 }
