@@ -1,8 +1,7 @@
 import Sqlite from "better-sqlite3"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
-import { execSync, spawn } from "node:child_process"
-import { once } from "node:events"
+import { execSync } from "node:child_process"
 import {
   existsSync,
   mkdirSync,
@@ -17,22 +16,16 @@ import {
   writeFileSync
 } from "node:fs"
 import { join } from "node:path"
-import { createInterface } from "node:readline"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { AroundStatement } from "../src/layers/sql/sqlite.ts"
 import { put } from "../src/services/domain/journal/records.ts"
 import { Journal } from "../src/services/Journal.ts"
-import { builtMcp, connectToProcess } from "./support/mcp.ts"
+import { backUp, wipe } from "./support/backups.ts"
+import { connectToProcess } from "./support/mcp.ts"
 import { eventually, folderWith, orchard, projectOf, temporaryFolder } from "./support/project.ts"
 
 const history = async (project) => (await project.json("event", "history", "--limit", "1000")).events
 const at = ({ root }, path) => join(root, path)
-
-const wipe = (project) => {
-  const runtime = readdirSync(at(project, ".awr")).filter((name) => name !== "project.toml")
-  for (const name of runtime) rmSync(at(project, `.awr/${name}`), { recursive: true })
-}
-const backUp = async (project) => (await project.json("runtime", "backup", "--to", temporaryFolder())).backup.path
 
 const underWay = async () => {
   const project = await projectOf({ id: "A" }, { id: "B" })
@@ -61,33 +54,6 @@ describe("backup and restore", () => {
     await project.json("runtime", "restore", backup)
     expect(await state()).toEqual(before)
     expect([before.log, before.organization.verified_completed]).toEqual(["all pass\n", 1])
-  })
-
-  it("keep every acknowledged event through kills during 100 writes, a wipe and a restore", async () => {
-    const project = await projectOf({ id: "A" })
-    await project.as("writer").json("start")
-    const acknowledged = []
-    for (let sent = 0; acknowledged.length < 100;) {
-      const server = spawn(process.execPath, [builtMcp, "--tools", "core"], { cwd: project.root, env: project.env })
-      onTestFinished(() => server.kill("SIGKILL"))
-      const closed = once(server, "close")
-      // More is always on its way when the kill comes.
-      for (const id of Array.from({ length: 60 }, () => ++sent)) {
-        const params = { name: "awr_save", arguments: { agent: "writer", did: `Step ${id}`, next: "More" } }
-        server.stdin.write(`${JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params })}\n`)
-      }
-      for await (const line of createInterface(server.stdout)) {
-        const { id, result } = JSON.parse(line)
-        expect(result.isError).toBe(false)
-        if (acknowledged.push(`Step ${id}`) % 34 === 0) server.kill("SIGKILL")
-      }
-      await closed
-    }
-    const backup = await backUp(project)
-    wipe(project)
-    await project.json("runtime", "restore", backup)
-    const saved = await project.use(Effect.flatMap(Journal, (journal) => journal.list("checkpoint")))
-    expect(saved.map(({ digest }) => digest)).toEqual(expect.arrayContaining(acknowledged))
   })
 
   it("are consistent while another process writes", async () => {

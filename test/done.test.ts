@@ -186,10 +186,3 @@ it("a task under a never-push rule gets the rule and no Git orders, and leaves H
   expect([...packets, ...ending].join("").replaceAll(rule, "")).not.toMatch(/\bgit [a-z]|\bpush|\bcommit (the|your|it)/)
   expect(state()).toEqual(before)
 })
-
-it("an item with 100 recorded runs still starts, with each of them on a line", async () => {
-  const project = faked(await started())
-  for (let run = 0; run < 100; run++)
-    await project.text("execution", "run", "--key", `run-${run}`, "--purpose", "Try again", "--wait", "--", "make")
-  expect((await project.text("start")).match(/^- run-\d+ succeeded: Try again \(make\)$/gm)).toHaveLength(100)
-})

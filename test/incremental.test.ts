@@ -2,6 +2,7 @@ import Sqlite from "better-sqlite3"
 import * as fc from "effect/FastCheck"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { runLength } from "./support/length.ts"
 import { folderWith, ledgerOf, projectWith } from "./support/project.ts"
 
 const tablesOf = (project) => {
@@ -91,7 +92,9 @@ describe.each(Object.entries(formats))("any run of edits to %s", (path, { text, 
   }
 
   it("indexed piece by piece gives the index of a fresh parse", async () => {
-    const runs = Number(process.env.AWR_TEST_RUNS ?? (path.endsWith(".md") ? 3 : 10))
+    const runs = Number(
+      process.env.AWR_TEST_RUNS ?? runLength(path.endsWith(".md") ? { short: 1, long: 3 } : { short: 2, long: 10 })
+    )
     for (const edits of fc.sample(fc.array(edit, { minLength: 7, maxLength: 7 }), { seed: 5, numRuns: runs })) {
       const project = await projectWith({ [path]: text })
       const others = {

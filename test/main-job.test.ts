@@ -52,28 +52,6 @@ describe("start and save", () => {
     expect(project.read("TODO.md")).toBe(todo)
   })
 
-  it("still starts after 300 saves, with the next action and every open loop", async () => {
-    const project = await orchard()
-    await project.json("start")
-    for (let step = 1; step <= 300; step++) {
-      const loop = step % 10 === 0 ? ["--open-loop", `Loop ${step}`] : []
-      await project.text(
-        "save",
-        "--did",
-        `Step ${step} ${"of the work ".repeat(20)}`,
-        "--next",
-        `Go to ${step + 1}`,
-        ...loop
-      )
-    }
-    const { rendered_context: text, token_estimate } = (await project.json("start")).context.work_context
-    expect(text).toContain("Next action: Go to 301")
-    for (let loop = 1; loop <= 30; loop++) expect(text).toContain(`${loop}. Loop ${loop * 10}\n`)
-    expect(text).toMatch(/newest first\n- Step 300 .*\n- Step 299 /)
-    expect(text).toContain("Left out for space: 280 finished steps.")
-    expect(token_estimate).toBeLessThanOrEqual(5000)
-  })
-
   it("keeps a loop open until it is closed by number", async () => {
     const project = await orchard()
     await project.json("start")

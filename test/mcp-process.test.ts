@@ -1,9 +1,8 @@
 import { execFile } from "node:child_process"
-import { readdirSync, readlinkSync } from "node:fs"
 import { expect, it } from "vitest"
 import { fakeClock } from "../src/layers/Test.ts"
 import { builtMcp, connectToProcess } from "./support/mcp.ts"
-import { eventually, folderWith, minutes, projectOf } from "./support/project.ts"
+import { folderWith, minutes, projectOf } from "./support/project.ts"
 
 /** Sends the messages, closes standard input at once, and waits for the process to end. */
 const session = ({ root, env }, flags, messages = []) =>
@@ -53,24 +52,4 @@ it("leaves a claim that can be taken over once it is killed, and that its holder
   expect((await project.json("status")).current[0].claim.silent).toBe(true)
   await project.as("bob").json("start", "A", "--take-over")
   expect((await project.as("ada").refusal("save", "--next", "Mine")).details.holder).toBe("bob")
-})
-
-it("leaves no process behind after 20 executions and a closed input", async () => {
-  const project = await projectOf({ id: "A" })
-  const { client, ok } = await connectToProcess(project)
-  await ok("start")
-  const keys = Array.from({ length: 20 }, (_, at) => `job-${at}`)
-  for (const key of keys) await project.json("execution", "run", "--key", key, "--purpose", "Nothing", "--", "true")
-  await client.close()
-  const worksHere = (pid) => {
-    try {
-      return readlinkSync(`/proc/${pid}/cwd`) === project.root
-    } catch {
-      return false
-    }
-  }
-  await eventually(() => readdirSync("/proc").filter(worksHere)).toEqual([])
-  expect((await project.json("execution", "list")).executions.map(({ status }) => status)).toEqual(
-    keys.map(() => "succeeded")
-  )
 })

@@ -1,3 +1,3 @@
 import { describeRaces } from "./support/races.ts"
 
-describeRaces({ claim: 2, mixed: 2, bare: 1, write: 1 })
+describeRaces({ claim: 1 })

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, readdirSync } from "node:fs"
 import { join } from "node:path"
+import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
 import { describe, expect, it } from "vitest"
@@ -121,7 +122,10 @@ describe("uninstall", () => {
       project.with({ edges: { supervisor: observing(it) } })
     )
     await project.json("start", "A")
-    await running.run("execution", "run", "--key", "job", "--purpose", "Build", "--", "true")
+    // No supervisor will report in, so the wait for one is cut short.
+    const { clock } = project.time
+    const hurried = { clock: { ...clock, sleep: (duration) => clock.sleep(Duration.unsafeDivide(duration, 100)) } }
+    await running.with({ time: hurried }).run("execution", "run", "--key", "job", "--purpose", "Build", "--", "true")
 
     expect((await running.refusal("uninstall", "--accept", "--force")).message).toContain("Still running: job")
     expect((await unknown.refusal("uninstall", "--accept")).hint).toContain("--force")

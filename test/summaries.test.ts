@@ -1,70 +1,11 @@
-import { countTokens } from "gpt-tokenizer/encoding/o200k_base"
 import { describe, expect, it } from "vitest"
 import { connect } from "./support/mcp.ts"
-import { folderWith, keysOf, projectOf, projectWith } from "./support/project.ts"
-
-const numbers = (count) => Array.from({ length: count }, (_, at) => at + 1)
-const tokensOf = (value) => countTokens(JSON.stringify(value))
-/** Characters so rare that nearly every byte is a token. */
-const rare = (seed, length) => String.fromCodePoint(...numbers(length).map((at) => 0x20000 + seed * 97 + at * 13))
-
-const summary = async (project, ...args) => {
-  const { stdout, out } = await project.run(...args, "--response-view", "summary", "--json")
-  expect(countTokens(stdout)).toBeLessThan(2000)
-  return out
-}
-
-const checklist = (titleOf) =>
-  projectWith({
-    "specs/003-seasonal-menu-and-online-orders/tasks.md": numbers(60)
-      .map((n) => `- [ ] Loaf ${n} ${titleOf(n)}\n`)
-      .join("")
-  })
+import { folderWith, projectOf, projectWith } from "./support/project.ts"
+import { checklist, expectWholePaging, numbers, rare, summary, tokensOf } from "./support/summaries.ts"
 
 describe("the summary view", () => {
-  it.each([
-    ["plain titles", () => "is baked"],
-    ["long, rare titles", (n) => rare(n, 200)]
-  ])("pages through 60 tasks with %s, each page under 2,000 tokens", async (_, titleOf) => {
-    const project = await checklist(titleOf)
-    const all = keysOf((await project.json("work", "list", "--limit", "100")).items)
-    for (const [args, flag, read] of [
-      [["ready", "--limit", "100"], "--offset", (it) => [it.ready, it.ready_total, it.next_offset]],
-      [["status", "--queue", "ready"], "--offset", (it) => [it.ready, it.ready_count, it.next_offsets.ready]],
-      [["work", "list"], "--cursor", (it) => [it.items, it.total, it.next_cursor]],
-      [["search", "--type", "work"], "--offset", (it) => [it.hits, it.total, it.next_offset]]
-    ]) {
-      const seen = []
-      for (let from = 0; from !== null;) {
-        const [rows, total, next] = read(await summary(project, ...args, flag, `${from}`))
-        expect(total).toBe(60)
-        seen.push(...keysOf(rows))
-        from = next ?? null
-      }
-      expect(seen).toEqual(all)
-    }
-  })
-
-  it("holds with huge keys, warnings and every queue filled, and with an unreadable ledger", async () => {
-    const key = (n) => `K${n}-${rare(n, 100)}`
-    const project = await projectOf(
-      ...numbers(160).map((n) => ({
-        id: key(n),
-        title: rare(n, 200),
-        ...(n > 60 ? { status: rare(n, 30) } : [{}, { status: "in_progress" }, { depends_on: [key(3)] }][n % 3])
-      }))
-    )
-    const status = await summary(project, "status", "--view", "full")
-    expect(status).toMatchObject({ current_total: 20, ready_count: 20, waiting_count: 20, blocked_count: 100 })
-    expect(status.source_warning_total).toBeGreaterThan(0)
-    project.write("work-ledger.yaml", "work_items: [")
-    const { call } = await connect(project, { refresh: true })
-    for (const tool of ["project_status", "work_ready", "work_list"]) {
-      const result = await call(tool, { response_view: "summary" })
-      expect(JSON.stringify(result)).toContain('"source_issue_total":1')
-      expect(tokensOf(result.structuredContent)).toBeLessThan(2000)
-    }
-  })
+  it("pages through 60 tasks with plain titles, each page under 2,000 tokens", () =>
+    expectWholePaging(() => "is baked"))
 
   it("says what it leaves out, and leaves the default as it is", async () => {
     const project = await projectOf({ id: "A" })

@@ -1,6 +1,7 @@
 import * as FastCheck from "effect/FastCheck"
 import { describe, expect, it } from "vitest"
 import { parsePiece, readBlocks } from "../../src/layers/formats/markdown/syntax/pieces.ts"
+import { runLength } from "../support/length.ts"
 
 const piecesOf = (lines: ReadonlyArray<string>) => {
   const texts: Array<string> = []
@@ -24,7 +25,7 @@ describe("parsing in pieces", () => {
       const lines = parts.join("\n").split("\n")
       expect([...readBlocks(lines, 1)]).toEqual(parsePiece(lines.join("\n")).blocks)
     })
-    FastCheck.assert(sameAsWhole, { numRuns: 300, seed: 1 })
+    FastCheck.assert(sameAsWhole, { numRuns: runLength({ short: 60, long: 300 }), seed: 1 })
   }, 60_000)
 
   it.each([

@@ -4,8 +4,9 @@ import { expect, it } from "vitest"
 import { parse, stringify } from "yaml"
 import { readInPieces } from "../../src/layers/formats/yaml/ledger.ts"
 import { patchInPieces } from "../../src/layers/formats/yaml/patch/patch.ts"
+import { runLength } from "../support/length.ts"
 
-const runs = { seed: 20_260_101, numRuns: 120 }
+const runs = { seed: 20_260_101, numRuns: runLength({ short: 30, long: 120 }) }
 const sourceOf = (text: string) => ({ path: "ledger.yaml", domain: "ledger", text, options: {} }) as const
 const orThrow = <A, E>(result: Either.Either<A, E>) =>
   Either.getOrThrowWith(result, (fault) => new Error(JSON.stringify(fault)))

@@ -44,10 +44,11 @@ export const clientOn = async (transport, name) => {
 
 export const connect = async (project, { name = "test", tools = "all", refresh = false, edges = {} } = {}) => {
   const options = { cwd: project.root, env: project.env, program: [process.execPath, builtAwr], tools, refresh }
-  const servicesFor = (launch) => Test(launch, { clock: project.time.clock, ...edges })
+  const layers = []
+  const servicesFor = (launch) => (layers.push(launch), Test(launch, { clock: project.time.clock, ...edges }))
   const [near, far] = InMemoryTransport.createLinkedPair()
   await (await Effect.runPromise(makeServer(options, servicesFor))).connect(far)
-  return clientOn(near, name)
+  return { ...(await clientOn(near, name)), layersMade: () => layers.length }
 }
 
 export const connectToProcess = (project, ...flags) =>

@@ -1,4 +1,4 @@
-// Races between real processes. `npm test` runs a few rounds of each, and `npm run test:races` many.
+// Races between real processes. `npm test` runs one, `npm run test:long` a few rounds of each, and `npm run test:races` many.
 import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "vitest"
 import { connectToProcess } from "./mcp.ts"
@@ -7,9 +7,12 @@ import { projectOf, worktreeOf } from "./project.ts"
 const numbered = (count, prefix) => Array.from({ length: count }, (_, at) => `${prefix}-${at + 1}`)
 const projectOfSize = (count) => projectOf(...numbered(count, "W").map((id) => ({ id })))
 
+/** A race without a number of rounds is left out. */
+const race = (title, rounds, body) => rounds && it(`${title}, ${rounds} times`, body)
+
 export const describeRaces = (rounds) =>
   describe("real processes at once", { timeout: 0 }, () => {
-    it(`8 racers in two worktrees give one winner, and the losers its name, ${rounds.claim} times`, async () => {
+    race("8 racers in two worktrees give one winner, and the losers its name", rounds.claim, async () => {
       const main = await projectOfSize(rounds.claim)
       const checkouts = [main, worktreeOf(main, "other")]
       for (const key of numbered(rounds.claim, "W")) {
@@ -22,7 +25,7 @@ export const describeRaces = (rounds) =>
       }
     })
 
-    it(`8 CLI and MCP claimers give one winner, and the losers its name, ${rounds.mixed} times`, async () => {
+    race("8 CLI and MCP claimers give one winner, and the losers its name", rounds.mixed, async () => {
       const project = await projectOfSize(rounds.mixed)
       const servers = await Promise.all(numbered(4, "server").map(() => connectToProcess(project)))
       for (const [round, work] of numbered(rounds.mixed, "W").entries()) {
@@ -46,7 +49,7 @@ export const describeRaces = (rounds) =>
       }
     })
 
-    it(`8 bare starts get 8 different items, ${rounds.bare} times`, async () => {
+    race("8 bare starts get 8 different items", rounds.bare, async () => {
       const project = await projectOfSize(8 * rounds.bare)
       const taken = []
       for (const round of numbered(rounds.bare, "round")) {
@@ -58,7 +61,7 @@ export const describeRaces = (rounds) =>
       expect(taken.sort()).toEqual(numbered(8 * rounds.bare, "W").sort())
     })
 
-    it(`16 writers on 16 items lose nothing, ${rounds.write} times`, async () => {
+    race("16 writers on 16 items lose nothing", rounds.write, async () => {
       const project = await projectOfSize(16)
       const keys = numbered(16, "W")
       for (const round of numbered(rounds.write, "round")) {

@@ -1,7 +1,7 @@
 import { truncateSync } from "node:fs"
 import { join } from "node:path"
 import { expect, it } from "vitest"
-import { folderWith } from "./support/project.ts"
+import { folderWith } from "../support/project.ts"
 
 const many = (line) => Array.from({ length: 200_001 }, (_, at) => line(at)).join("\n")
 const bomb = Array.from(

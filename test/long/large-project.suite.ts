@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base"
 import { expect, it } from "vitest"
-import { folderWith } from "./support/project.ts"
+import { folderWith } from "../support/project.ts"
 
 it("at 15,000 items, a packet omits none of 20 milestones in 1,500 words, and default lists stay under 2,000 tokens", async () => {
   const milestones = Array.from(
