@@ -164,7 +164,6 @@ describe("ESLint", () => {
   ])("in %s", (path, fixture) => {
     const refuses = (code) => () => expectRefusal(noFixtures, [path, code(fixture)], [path, code("./a.json")])
     it("refuses an import of a fixture", refuses(importing))
-    // A known gap: eslint.config.js leaves `noFixtures` out of the patterns that it matches against `import()`.
-    it.fails("refuses a dynamic import of a fixture", refuses(loading))
+    it("refuses a dynamic import of a fixture", refuses(loading))
   })
 })
