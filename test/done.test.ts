@@ -104,7 +104,7 @@ describe("done", () => {
     await project.json("start")
     await project.json(...verify())
     expect(await project.text(...done)).toMatch(
-      /its title served as the one\.\n.*edit TODO\.md:1: change \[ \] to \[x\]\n\n.*Pick the apples/
+      /its title served as the one\.\n.*edit TODO\.md:1: change \[ \] to \[x\]\n.*awr init --allow-writes --accept\n\n.*Pick the apples/
     )
     expect(project.read("TODO.md")).toBe(todo)
     const state = async () => (await project.json("work", "show", "Water")).work

@@ -38,7 +38,7 @@ describe("init --local", () => {
       ["work", "create", "--title"],
       ["start", "--new"]
     ]) {
-      expect((await project.refusal(...command, "More")).hint).toMatch(/at line \d+,\n\+ +- id: .*\n\+ +title: More/)
+      expect((await project.refusal(...command, "More")).hint).toMatch(/after \S+:\d+:\n +- id: .*\n +title: More/)
     }
     await project.json("start", "A")
     await project.json("verify", "--", "true")

@@ -41,7 +41,7 @@ export const briefRow = (row: WorkRow): typeof BriefRow.Type => {
   }
 }
 
-export const unwrittenNote = ({ ledger_edit, ledger_note }: Schema.Struct.Type<typeof unwrittenFields>) => [
+export const unwrittenNote = ({ ledger_edit, ledger_note }: Partial<Schema.Struct.Type<typeof unwrittenFields>>) => [
   ledger_edit && `The journal has that; the ledger was not written. To match it, edit ${ledger_edit}`,
   ledger_note
 ]

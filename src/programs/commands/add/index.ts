@@ -21,7 +21,7 @@ const add = defineOperation({
     after: texts("Work that must be completed first"),
     parent: text("The work that it is a part of; this is how a task is split"),
     priority: text("Its priority, such as P1"),
-    tags: texts("A tag"),
+    tags: texts("A tag to give it"),
     plan: optional(
       Words,
       'Many tasks: a nested Markdown checklist with "Acceptance:" lines and "(depends on …)", or JSON'

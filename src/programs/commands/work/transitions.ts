@@ -31,7 +31,9 @@ const changeFields = {
   transition: Schema.Struct({ action: Schema.String, from: WorkStatus, to: WorkStatus }),
   intent: Schema.String,
   changes: Schema.Unknown,
-  ...unwrittenFields
+  // A receipt that an earlier release kept has neither.
+  ledger_edit: Schema.optional(unwrittenFields.ledger_edit),
+  ledger_note: Schema.optional(unwrittenFields.ledger_note)
 }
 
 const Full = Schema.Struct({ ...rewrittenFields, ...changeFields })

@@ -18,7 +18,7 @@ export const itemFields = {
   depends_on: optional(oneOrMore(Words), "Work that must be completed first, by key or whole title"),
   kind: text("Its kind, such as feature or bug"),
   milestone: text("The milestone that it belongs to"),
-  tags: optional(oneOrMore(Words), "A tag")
+  tags: optional(oneOrMore(Words), "A tag to give it")
 }
 
 export const acceptFields = {
