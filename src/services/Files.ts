@@ -21,6 +21,8 @@ export class Files extends Context.Tag("awr/Files")<
     readonly stat: (path: string) => Effect.Effect<Option.Option<FileStat>, Io>
     /** The size of each file, or nothing for one that cannot be reached. */
     readonly sizes: (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<number | undefined>>
+    /** For each path, a text that changes when it does. */
+    readonly signatures: (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string>>
     /** Sorted by name. Symlinks are reported, not followed. */
     readonly list: (
       path: string

@@ -1,11 +1,16 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import type * as Scope from "effect/Scope"
 import type { Io } from "./domain/errors.ts"
 import type { Age, GitState } from "./domain/intake/inventory.ts"
+import type { Capture, PathChange } from "./domain/proof/capture.ts"
+import type { Commit, LogQuery, Tip } from "./domain/proof/history.ts"
 
 export interface Repository {
   /** Git's folder that all of the repository's worktrees share. */
   readonly common: string
+  /** Git's folder for this checkout alone. */
+  readonly own: string
   /** The project's folder from the top of its checkout, with forward slashes. */
   readonly prefix: string
   /** The name of this linked worktree, and the project's folder in the main checkout if there is one. */
@@ -21,6 +26,60 @@ export interface KeptSetup {
   readonly paths: ReadonlyArray<string>
 }
 
+/** A checkout's files as they are now. */
+export interface CheckoutState extends Capture {
+  readonly branch: string | null
+  readonly untracked: ReadonlySet<string>
+  /** Every file that is not ignored. */
+  readonly paths: () => ReadonlyArray<string>
+}
+
+/** Where a checkout stood when work was taken. `reflog` marks the last move of HEAD. */
+export interface Departure {
+  readonly capture: Capture
+  readonly reflog: string | null
+  readonly at: number
+}
+
+/** The versions of files and their history. Objects that AWR makes go in its own folder, never in Git's. */
+export interface Versions {
+  /** Covers the whole repository, and those nested in it. Nothing if the repository ignores the project. */
+  readonly observe: Effect.Effect<CheckoutState | undefined, Io>
+  readonly reflogMark: Effect.Effect<string | null>
+  /** The departure's files, with whatever others' commits have brought in on the way to `head`. */
+  readonly baseline: (departure: Departure, head: string | null) => Effect.Effect<Capture, Io>
+  /** Null stands for no files at all. */
+  readonly diff: (from: string | null, to: string | null) => Effect.Effect<ReadonlyArray<PathChange>, Io>
+  /** The ID of the blob at each path of a commit. */
+  readonly blobsAt: (
+    places: ReadonlyArray<readonly [commit: string, path: string]>
+  ) => Effect.Effect<ReadonlyArray<string | null>, Io>
+  /** The blob that each file would be, in this checkout or in the project's folder in another. */
+  readonly hash: (paths: ReadonlyArray<string>, root?: string) => Effect.Effect<ReadonlyArray<string | null>, Io>
+  /** Leaves out the blobs that are missing, or larger than `maxBytes`. */
+  readonly read: (
+    blobs: ReadonlyArray<string | null>,
+    maxBytes?: number
+  ) => Effect.Effect<ReadonlyMap<string, Buffer>, Io>
+  /** The commit that a name stands for. */
+  readonly resolve: (name: string) => Effect.Effect<string | undefined>
+  readonly mergeBase: (a: string, b: string) => Effect.Effect<string | undefined>
+  /** Newest first. */
+  readonly log: (query: LogQuery) => Effect.Effect<ReadonlyArray<Commit>, Io>
+  /** Local branches first. */
+  readonly tips: Effect.Effect<ReadonlyArray<Tip>, Io>
+  readonly isShallow: boolean
+  /** The project's folder in each of the repository's checkouts, by the checkout's name within this clone. */
+  readonly checkouts: ReadonlyMap<string, string>
+  /** Fills a folder that lasts as long as the scope, and gives the project's root in it. */
+  readonly copy: (contents: {
+    /** Files as they are in this checkout. */
+    readonly paths?: ReadonlyArray<string>
+    /** These take the place of those files. */
+    readonly versions: ReadonlyArray<readonly [path: string, version: string | null]>
+  }) => Effect.Effect<string, Io, Scope.Scope>
+}
+
 /** Asks Git about the project's checkout, and changes nothing in it. A missing, slow or failing Git is never an error. */
 export class Git extends Context.Tag("awr/Git")<
   Git,
@@ -34,8 +93,10 @@ export class Git extends Context.Tag("awr/Git")<
     /** Takes the runtime files out of .git/info/exclude, where using the journal lists them. False if that is denied. */
     readonly unhideRuntimeFiles: Effect.Effect<boolean, Io>
     readonly status: Effect.Effect<GitState>
-    /** The files that Git tracks, in submodules too, and those that it would offer to. None where Git cannot say. */
-    readonly files: Effect.Effect<ReadonlyArray<{ readonly path: string; readonly tracked: boolean }>>
+    /** Nothing outside a repository. */
+    readonly versions: Effect.Effect<Versions | undefined>
+    /** Changes whenever HEAD, a branch, a stash or a worktree does. It starts no process. */
+    readonly refsSignature: Effect.Effect<string>
     /** The Markdown, YAML and JSON files that Git tracks. */
     readonly trackedDocuments: Effect.Effect<ReadonlyArray<string>>
     /** Whether Git tracks the file that a path leads to. */

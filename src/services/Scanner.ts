@@ -14,9 +14,7 @@ export class Scanner extends Context.Tag("awr/Scanner")<
      * Too many files or folders nested too deep are `InvalidInput`, never a partial list.
      */
     readonly inventory: Effect.Effect<Inventory, ScanError>
-    /** Each wanted file that Git tracks or does not ignore. It needs no repository. */
-    readonly sourceFiles: (
-      wanted: (path: string) => boolean
-    ) => Effect.Effect<ReadonlyArray<{ readonly path: string; readonly tracked: boolean }>, ScanError>
+    /** Each wanted file that no .gitignore excludes. It needs no repository. */
+    readonly sourceFiles: (wanted: (path: string) => boolean) => Effect.Effect<ReadonlyArray<string>, ScanError>
   }
 >() {}

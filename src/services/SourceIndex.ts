@@ -14,8 +14,9 @@ import type {
 import type { Doubt, Lists } from "./domain/identity/placements.ts"
 import type { Outcome } from "./domain/journal/records.ts"
 import type { FilePatch, LedgerEdit, PlannedItem, WorkChanges } from "./domain/planning/ledger-edit.ts"
+import type { Proofs } from "./domain/proof/endings.ts"
 import type { Overview } from "./domain/readiness/survey.ts"
-import type { Facts, WorkStatus } from "./domain/sources/facts.ts"
+import type { Facts, WorkFact, WorkStatus } from "./domain/sources/facts.ts"
 import type { Manifest, Project, Source } from "./domain/sources/manifest.ts"
 import type {
   FactKind,
@@ -40,6 +41,7 @@ export interface WorkFilter {
   readonly status?: WorkStatus
   /** The journal has its ending, and this checkout's ledger does not. */
   readonly unwritten?: true
+  readonly inReview?: true
   readonly queues?: ReadonlyArray<Queue>
   readonly executable?: true
   readonly rankBelow?: number
@@ -61,6 +63,7 @@ export interface Page {
 export interface Overlay<E> {
   readonly stamp: Effect.Effect<string, E>
   readonly outcomes: Effect.Effect<ReadonlyArray<Outcome>, E>
+  readonly proofs: Effect.Effect<Proofs, E>
   readonly doubts: Effect.Effect<ReadonlyArray<Doubt>, E>
   /** The keys of the work that someone holds, has parked or has ended. */
   readonly remembered: Effect.Effect<ReadonlyArray<string>, E>
@@ -87,6 +90,12 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
   SourceIndex,
   {
     readonly project: Effect.Effect<Project, ProjectError>
+    /** The work in these ledgers of a copy of the project. One that is missing there has none. */
+    readonly workIn: (
+      root: string,
+      manifest: Manifest
+    ) => Effect.Effect<ReadonlyArray<WorkFact & { readonly source: Source }>, SourceFault>
+
     /** Decodes the text of a manifest; `path` names it in a fault. */
     readonly decodeManifest: (path: string, text: string) => Effect.Effect<Manifest, SourceFault>
     /** Reads a manifest's sources without storing anything. `unwritten` holds files that do not exist yet, by path. */
@@ -121,6 +130,10 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
     /** Remembers that this checkout has used the journal at this place, for as long as the index lasts. */
     readonly noteJournal: (place: string) => Effect.Effect<void, IndexError>
     readonly hasUsedJournal: (place: string) => Effect.Effect<boolean, IndexError>
+
+    /** Keeps what was costly to work out, for as long as the index lasts. It is parsed, not validated. */
+    readonly keepMemo: (name: string, value: unknown) => Effect.Effect<void, IndexError>
+    readonly memo: (name: string) => Effect.Effect<unknown, IndexError>
 
     readonly followed: Effect.Effect<Followed | undefined, IndexError>
     /** The items of the ledgers whose keys can change, then and now, and a step that keeps them as the ones last followed. */

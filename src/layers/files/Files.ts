@@ -5,7 +5,7 @@ import * as Option from "effect/Option"
 import { createHash } from "node:crypto"
 import * as fs from "node:fs"
 import { basename, dirname, join, resolve } from "node:path"
-import { type FileKind, Files } from "../../services/Files.ts"
+import { Files, type FileKind } from "../../services/Files.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { codeOf } from "../../services/domain/causes.ts"
 import { decodeText } from "../../services/domain/decode.ts"
@@ -15,6 +15,7 @@ import { MiB } from "../../services/domain/limits.ts"
 import { byteSize } from "../../services/domain/text/wording.ts"
 import { ioError, reading } from "./failures.ts"
 import { isInside, makeRoomFor, refuseLinks } from "./own-files.ts"
+import { statSignature } from "./signature.ts"
 import { staged } from "./staging.ts"
 
 /** Reads a piece at a time, so that a file of any size fits in memory. */
@@ -75,6 +76,8 @@ export const FilesLive = Layer.effect(
         ),
 
       sizes: (paths) => Effect.sync(() => paths.map((path) => Option.getOrUndefined(sizeOf(`${root}/${path}`)))),
+
+      signatures: (paths) => Effect.sync(() => paths.map((path) => statSignature(at(path)))),
 
       list: (path) =>
         reading(path, () =>

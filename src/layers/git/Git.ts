@@ -9,7 +9,7 @@ import { Workspace } from "../../services/Workspace.ts"
 import { ioError } from "../files/failures.ts"
 import { unhideRuntimeFiles } from "./exclude.ts"
 import { findKeptSetup } from "./kept-setup.ts"
-import { linkedProjectsOf, repositoryAt } from "./repository.ts"
+import { linkedProjectsOf, refsSignatureOf, repositoryAt } from "./repository.ts"
 
 const commands = Effect.promise(() => import("./commands.ts"))
 
@@ -19,6 +19,11 @@ export const GitLive = Layer.effect(
     const files = yield* Files
     const { root } = yield* Workspace
     const reading = <A>(read: () => A) => Effect.try({ try: read, catch: ioError("read", ".git") })
+    const located = Effect.orElseSucceed(
+      reading(() => repositoryAt(root)),
+      () => undefined
+    )
+
     return Git.of({
       repository: reading(() => repositoryAt(root)),
       linkedProjects: reading(() => linkedProjectsOf(repositoryAt(root))),
@@ -30,7 +35,12 @@ export const GitLive = Layer.effect(
       status: Effect.flatMap(commands, ({ observeGit, ProcessesLive }) =>
         Effect.provide(observeGit(root), ProcessesLive)
       ),
-      files: Effect.flatMap(commands, ({ listByGit }) => listByGit(root)),
+      versions: Effect.gen(function* () {
+        const repository = yield* located
+        return repository && (yield* Effect.promise(() => import("./versions.ts"))).versionsOf(root, repository)
+      }),
+
+      refsSignature: Effect.map(located, (repository) => (repository ? refsSignatureOf(repository) : "")),
       trackedDocuments: Effect.flatMap(commands, ({ trackedDocuments }) => trackedDocuments(root)),
       ages: Effect.flatMap(commands, ({ agesByGit }) => agesByGit(root)),
       isTracked: Effect.fnUntraced(function* (path) {

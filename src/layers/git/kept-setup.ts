@@ -1,18 +1,11 @@
 // Copies of a checkout's manifest and intake files, beside the journal's mirror. Uncommitted, they go with git clean too.
-import * as Either from "effect/Either"
 import * as fs from "node:fs"
 import { basename, dirname, join } from "node:path"
 import type { KeptSetup, Repository } from "../../services/Git.ts"
-import { committedNames, manifestPath } from "../../services/domain/sources/manifest.ts"
+import { manifestPath, setupNames } from "../../services/domain/sources/manifest.ts"
 import { ancestors } from "../../services/domain/sources/source-paths.ts"
 import { staged } from "../files/staging.ts"
-import { folderNameOf, mirrorsIn, repositoryAt } from "./repository.ts"
-
-export const namesIn = (folder: string) =>
-  Either.getOrElse(
-    Either.try(() => fs.readdirSync(folder).sort()),
-    () => []
-  )
+import { folderNameOf, mirrorsIn, namesIn, repositoryAt } from "./repository.ts"
 
 const copiesIn = (mirrorFolder: string, { worktree, prefix }: Repository) =>
   join(mirrorFolder, "checkouts", folderNameOf(worktree, prefix))
@@ -31,9 +24,9 @@ const filesUnder = (folder: string, names: ReadonlyArray<string>): ReadonlyArray
 
 export const keepSetup = (root: string, repository: Repository, mirrorFolder: string) => {
   const [from, to] = [join(root, ".awr"), copiesIn(mirrorFolder, repository)]
-  const present = new Map(filesUnder(from, committedNames))
+  const present = new Map(filesUnder(from, setupNames))
   if (!present.has(basename(manifestPath))) return
-  const kept = new Map(filesUnder(to, committedNames))
+  const kept = new Map(filesUnder(to, setupNames))
   for (const [path, changedAt] of present) {
     if (changedAt < (kept.get(path) ?? 0)) continue
     const copy = join(to, path)
@@ -53,7 +46,7 @@ const keptFor = (root: string): KeptSetup | undefined => {
     .filter((mirror) => fs.existsSync(join(copiesIn(mirror, repository), basename(manifestPath))))
     .sort((a, b) => fs.statSync(b).mtimeMs - fs.statSync(a).mtimeMs)
     .map((mirror) => copiesIn(mirror, repository))
-  return folder ? { root, folder, paths: filesUnder(folder, committedNames).map(([path]) => path) } : undefined
+  return folder ? { root, folder, paths: filesUnder(folder, setupNames).map(([path]) => path) } : undefined
 }
 
 /** Without its manifest, a project's root may be any folder from here up to the top of the checkout. */

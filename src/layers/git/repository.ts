@@ -1,10 +1,18 @@
 // Where a project lies in its Git repository. It is read from Git's own files, since every command needs it.
+import * as Either from "effect/Either"
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs"
 import { basename, dirname, join, relative, resolve, sep } from "node:path"
 import type { Repository } from "../../services/Git.ts"
 import { sha256 } from "../../services/domain/hash.ts"
 import { manifestPath } from "../../services/domain/sources/manifest.ts"
 import { ancestors } from "../../services/domain/sources/source-paths.ts"
+import { statSignature } from "../files/signature.ts"
+
+export const namesIn = (folder: string) =>
+  Either.getOrElse(
+    Either.try(() => readdirSync(folder).sort()),
+    () => []
+  )
 
 /** The path that one of Git's one-line files names. */
 const pointedTo = (file: string) =>
@@ -27,16 +35,38 @@ export const repositoryAt = (root: string): Repository | undefined => {
   const worktree = common === own ? undefined : basename(own)
   // A bare repository has no main checkout.
   const mainRoot = worktree && basename(common) === ".git" ? join(dirname(common), prefix) : undefined
-  return { common, prefix, worktree, mainRoot }
+  return { common, own, prefix, worktree, mainRoot }
 }
 
-export const linkedProjectsOf = (repository: Repository | undefined) => {
-  if (!repository || !existsSync(join(repository.common, "worktrees"))) return []
-  return readdirSync(join(repository.common, "worktrees"))
-    .sort()
-    .flatMap((name) => pointedTo(join(repository.common, "worktrees", name, "gitdir")) ?? [])
-    .map((link) => join(dirname(link), repository.prefix))
+/** The project's folder in each linked worktree, by the worktree's name. */
+export const linkedRootsOf = ({ common, prefix }: Repository) =>
+  namesIn(join(common, "worktrees")).flatMap((name) => {
+    const link = pointedTo(join(common, "worktrees", name, "gitdir"))
+    return link ? [[name, join(dirname(link), prefix)] as const] : []
+  })
+
+export const linkedProjectsOf = (repository: Repository | undefined) =>
+  (repository ? linkedRootsOf(repository) : [])
+    .map(([, root]) => root)
     .filter((root) => existsSync(join(root, manifestPath)))
+
+/** Git moves a ref by renaming a file onto it, which shows in the time of its folder. */
+export const refsSignatureOf = ({ common, own }: Repository) => {
+  const foldersUnder = (folder: string): ReadonlyArray<string> => [
+    folder,
+    ...Either.getOrElse(
+      Either.try(() => readdirSync(folder, { withFileTypes: true })),
+      () => []
+    ).flatMap((entry) => (entry.isDirectory() ? foldersUnder(join(folder, entry.name)) : []))
+  ]
+  const worktrees = namesIn(join(common, "worktrees")).map((name) => join(common, "worktrees", name))
+  return [
+    ...[own, ...worktrees].flatMap((folder) => [join(folder, "HEAD"), join(folder, "reftable")]),
+    ...["HEAD", "packed-refs", "reftable", "shallow", "logs/refs/stash"].map((name) => join(common, name)),
+    ...foldersUnder(join(common, "refs"))
+  ]
+    .map(statSignature)
+    .join()
 }
 
 /** A stray folder named .git is no place to write. */

@@ -6,11 +6,11 @@ import * as Option from "effect/Option"
 import { Freshness } from "../../services/Call.ts"
 import { Files } from "../../services/Files.ts"
 import { Git } from "../../services/Git.ts"
-import { type Followed, type Overlay, SourceIndex } from "../../services/SourceIndex.ts"
+import { SourceIndex, type Followed, type Overlay } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { NotInitialized, SourceFault, SourceStale } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
-import { type Overview, survey, withClashes } from "../../services/domain/readiness/survey.ts"
+import { survey, withClashes, type Overview } from "../../services/domain/readiness/survey.ts"
 import { manifestPath, type Project } from "../../services/domain/sources/manifest.ts"
 import { capturedServices, perCall } from "../lifetimes.ts"
 import { IndexFile } from "./IndexFile.ts"
@@ -136,6 +136,11 @@ export const SourceIndexLive = Layer.scoped(
         return yield* provide(previewProject(yield* projectOf(root, manifest), unwritten, (yield* ofCall).previewed))
       }),
 
+      workIn: Effect.fnUntraced(function* (copy, manifest) {
+        const { workInCopy } = yield* Effect.promise(() => import("./reading/preview.ts"))
+        return yield* provide(workInCopy(copy, yield* projectOf(copy, manifest)))
+      }),
+
       refresh: (overlay, { force = false } = {}) =>
         Effect.gen(function* () {
           const refreshing = (yield* Freshness) === "source_refresh"
@@ -184,6 +189,19 @@ export const SourceIndexLive = Layer.scoped(
           Effect.catchTag("Undone", ({ outcome }) => outcome),
           Effect.ensuring(forgetView)
         ),
+
+      keepMemo: Effect.fnUntraced(function* (name, value) {
+        yield* (yield* open).database.query(
+          (sql) => sql`INSERT OR REPLACE INTO memos VALUES (${name}, ${JSON.stringify(value)})`
+        )
+      }),
+
+      memo: Effect.fnUntraced(function* (name) {
+        const [row] = yield* (yield* open).database.query(
+          (sql) => sql<{ value: string }>`SELECT value FROM memos WHERE name = ${name}`
+        )
+        return row && JSON.parse(row.value)
+      }, parsing),
 
       followed: Effect.flatMap(open, ({ database }) =>
         database.query((sql) => sql<Followed>`SELECT sources, revision FROM followed`)

@@ -61,7 +61,10 @@ const pathOf = (root: string, { path, locator = "" }: SourceEntry) =>
     catch: () => manifestFault(`${locator} is not a local file.`, "Give a path from the project's root instead.")
   })
 
-export const projectOf = (root: string, { project, sources, team }: Manifest): Either.Either<Project, SourceFault> =>
+export const projectOf = (
+  root: string,
+  { project, sources, team, verify }: Manifest
+): Either.Either<Project, SourceFault> =>
   Either.gen(function* () {
     const key = project.external_key ?? project.name
     const located = yield* Either.all(
@@ -92,6 +95,7 @@ export const projectOf = (root: string, { project, sources, team }: Manifest): E
       authorizedRoots: project.authorized_roots ?? [],
       ...(team?.require_server && { requiresServer: true }),
       ...(project.passed_over && { passedOver: project.passed_over }),
+      ...(verify && { verify }),
       sources: located
     }
   })

@@ -10,9 +10,9 @@ import { survey } from "../../services/domain/readiness/survey.ts"
 import { reviewsFolder } from "../../services/domain/secrets/review.ts"
 import type { Diagnostic } from "../../services/domain/sources/facts.ts"
 import type { Project, Source } from "../../services/domain/sources/manifest.ts"
-import { type SourceState, unreadState } from "../../services/domain/sources/projection.ts"
+import { unreadState, type SourceState } from "../../services/domain/sources/projection.ts"
 import type { Database } from "../sql/database.ts"
-import { type Content, loadSource, signatureOf } from "./reading/source-files.ts"
+import { loadSource, signatureOf, type Content } from "./reading/source-files.ts"
 
 /** File times tick coarsely: until a file has rested this long, another edit could leave its signature the same. */
 const restMs = 2000
@@ -168,6 +168,7 @@ export const updateSurvey = Effect.fnUntraced(function* <E>(database: Database, 
     sources: statesOf(project, yield* sourceRows(database)),
     profile: project.profile,
     outcomes: yield* overlay.outcomes,
+    proofs: yield* overlay.proofs,
     doubts: yield* overlay.doubts,
     checkout: (yield* Workspace).checkout,
     now: yield* Clock.currentTimeMillis

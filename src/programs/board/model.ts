@@ -48,7 +48,7 @@ export interface Plan {
 }
 
 export interface Need {
-  readonly kind: "question" | "blocker" | "failed_run" | "silent_holder" | "gap"
+  readonly kind: "question" | "review" | "blocker" | "failed_run" | "silent_holder" | "gap"
   readonly work?: Pick<Card, "key" | "label" | "title">
   readonly text: string
   readonly since?: number

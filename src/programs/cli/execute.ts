@@ -3,20 +3,20 @@ import { identityIn } from "../../services/Call.ts"
 import type { ServicesFor } from "../../services/Services.ts"
 import { catalog, operationsUnder } from "../runtime/catalog.ts"
 import { explaining, invoke, refusedBy } from "../runtime/invoke.ts"
-import { type Operation, type Reply, RunningCommand } from "../runtime/operation.ts"
+import { RunningCommand, type Operation, type Reply } from "../runtime/operation.ts"
 import { version } from "../version.ts"
 import { peekAtArguments } from "./argv.ts"
 import { choose } from "./choose.ts"
 import { runAsCommand } from "./command.ts"
 import { commandHelp } from "./help.ts"
-import { type Given, readInput } from "./input.ts"
+import { readInput, type Given } from "./input.ts"
 import type { Invocation } from "./invocation.ts"
 import { harmless, printerFor, printText } from "./output.ts"
 
 /** Runs the command that the arguments name, and gives its exit code. Every failure is reported here, once. */
 export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Effect.Effect<number> => {
   const { args, terminal, cwd, env, program } = invocation
-  const { notices, printReply, printFailure } = printerFor(terminal)
+  const { notices, printNotices, printReply, printFailure } = printerFor(terminal)
   const progress = (text: string) => invocation.progress?.(harmless(text))
   const first = peekAtArguments(args)
   let json = first.json
@@ -47,6 +47,7 @@ export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Ef
     if (operation.cli.endsOnSignal) invocation.releaseSignals?.()
     yield* runAsCommand(operation, args, (given) => handle(operation, given))
   }).pipe(
+    Effect.onInterrupt(() => Effect.sync(printNotices)),
     Effect.catchAllDefect((defect) => explaining(Effect.die(defect))),
     Effect.match({
       onSuccess: () => 0,

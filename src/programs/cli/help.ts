@@ -1,6 +1,6 @@
 import { lines, section, table } from "../../services/domain/text/layout.ts"
 import type { Operation } from "../runtime/operation.ts"
-import { globalParameters, type Parameter, parametersOf, spelling } from "../runtime/parameters.ts"
+import { globalParameters, parametersOf, spelling, type Parameter } from "../runtime/parameters.ts"
 
 /** What the commands that begin with each word are about. A word that is a command itself has its own description. */
 const nouns: Readonly<Record<string, string>> = {
@@ -100,6 +100,7 @@ export const everydayCommands: ReadonlyArray<string> = [
   "stop",
   "add",
   "answer",
+  "review",
   "status",
   "ready",
   "search",

@@ -44,6 +44,7 @@ export const printerFor = (terminal: Terminal) => {
     notices.splice(0).forEach((notice) => terminal.error(printable(`notice: ${notice}`, terminal.colour)))
   return {
     notices,
+    printNotices,
     printReply: ({ output, summary, text }: Reply, json: boolean) => {
       if (json) return terminal.out(jsonLine(withNotices(summary ?? output, notices)))
       printNotices()

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Journal } from "../../services/Journal.ts"
 import { Checkpoint, Claim, Session, Wait } from "../../services/domain/journal/records.ts"
+import { partyName } from "../../services/domain/proof/proof.ts"
 import { shortKey } from "../../services/domain/sources/projection.ts"
 import { details, numbered, section, table } from "../../services/domain/text/layout.ts"
 import { lastCheckpoint } from "../core/sessions/checkpoints.ts"
@@ -37,5 +38,16 @@ export const factLines = ({ session, claims, checkpoint, waits }: typeof Session
     "Next action": checkpoint?.next_action
   }),
   ...section("Open loops", numbered(checkpoint?.open_loops ?? [])),
-  ...section("Questions", table(waits.map(({ id, status, question, reply }) => [id, status, question, reply])))
+  ...section(
+    "Questions",
+    table(
+      waits.map(({ id, status, question, reply, replied_by }) => [
+        id,
+        status,
+        question,
+        reply,
+        replied_by ? `by ${partyName(replied_by)}` : null
+      ])
+    )
+  )
 ]

@@ -4,13 +4,15 @@ import { table } from "../../services/domain/text/layout.ts"
 import { clip } from "../../services/domain/text/wording.ts"
 import type { unwrittenFields } from "../core/ledger/change-status.ts"
 import { WorkRow } from "../core/project/queues.ts"
+import { proofRemarks } from "./proofs.ts"
 import { cutKey, cutText } from "./summary.ts"
 
 /** What a reader should know about an item beyond its status. */
-export const remarkOn = ({ diagnostics, pending, completion }: WorkRow) =>
+export const remarkOn = ({ diagnostics, pending, completion, ...row }: WorkRow) =>
   [
     ...(pending === "not_in_ledger" ? ["not yet in the ledger"] : []),
     ...(completion && completion !== "declared" ? [completion.replace("_", " ")] : []),
+    ...proofRemarks(row),
     ...diagnostics.filter(({ code }) => code !== "status_not_selectable").map(({ detail }) => detail)
   ].join("; ")
 
@@ -21,7 +23,7 @@ export const workTable = (rows: ReadonlyArray<WorkRow>, columns: { readonly stat
       columns.status ? row.status : null,
       row.priority && clip(row.priority, 12),
       clip(row.title, 60),
-      clip(remarkOn(row), 80)
+      clip(remarkOn(row), row.landing ? 120 : 80)
     ])
   )
 

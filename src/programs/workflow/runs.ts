@@ -4,10 +4,10 @@ import * as Option from "effect/Option"
 import * as Schedule from "effect/Schedule"
 import { isAbsolute, posix } from "node:path"
 import { Files } from "../../services/Files.ts"
-import { changedSince, sourceSha, sourcesOf } from "../../services/domain/completion/source-binding.ts"
+import { sourceSha } from "../../services/domain/completion/source-binding.ts"
 import { InvalidInput, MutationConflict, NotFound } from "../../services/domain/errors.ts"
 import { hashOf } from "../../services/domain/hash.ts"
-import { hashFiles, namedFiles } from "../core/completion/sources.ts"
+import { hashFiles } from "../core/completion/hashing.ts"
 import type * as Input from "./inputs.ts"
 import { callProgram, hasCode, requireCapabilities } from "./program.ts"
 import { Observed } from "./replies.ts"
@@ -43,22 +43,22 @@ const requireNewPath = Effect.fnUntraced(function* (path: string) {
 
 /** The hashes as the state file keeps them, and the paths that have none. */
 const bindFiles = (paths: ReadonlyArray<string>) =>
-  Effect.map(hashFiles(namedFiles(paths)), (tree) => ({
-    hashes: Object.fromEntries(sourcesOf(tree)),
-    missing: paths.filter((path) => !tree.has(path))
+  Effect.map(hashFiles(paths, "treatAsMissing"), (hashes) => ({
+    hashes: Object.fromEntries(hashes),
+    missing: paths.filter((path) => !hashes.has(path))
   }))
 
 /** One sentence for each file that is no longer as it was bound. */
 export const describeChanges = (bound: SavedRun["sources"]) =>
-  Effect.map(hashFiles(namedFiles(Object.keys(bound))), (now) =>
-    changedSince({ sources: new Map(Object.entries(bound)), outputs: new Map() }, now).map(
-      (path) => `${path} ${now.has(path) ? "has changed" : "is gone, or no regular file"}.`
-    )
+  Effect.map(hashFiles(Object.keys(bound), "treatAsMissing"), (now) =>
+    Object.keys(bound)
+      .filter((path) => now.get(path) !== bound[path])
+      .map((path) => `${path} ${now.has(path) ? "has changed" : "is gone, or no regular file"}.`)
   )
 
 const describe = ({ key, sources }: SavedRun, { execution, observation }: Observed) => ({
   key,
-  source_sha: sourceSha(new Map(Object.entries(sources))),
+  source_sha: sourceSha({ sources: new Map(Object.entries(sources)) }),
   status: observation.status,
   execution,
   observation

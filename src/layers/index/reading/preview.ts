@@ -1,12 +1,16 @@
 import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
+import * as Layer from "effect/Layer"
+import { Workspace } from "../../../services/Workspace.ts"
+import { SourceFault } from "../../../services/domain/errors.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import { outlineGoal, outlineWork } from "../../../services/domain/readiness/outline.ts"
 import { survey, withClashes } from "../../../services/domain/readiness/survey.ts"
-import { type Diagnostic, type Facts, noFacts, type Place } from "../../../services/domain/sources/facts.ts"
+import { noFacts, type Diagnostic, type Facts, type Place } from "../../../services/domain/sources/facts.ts"
 import type { Project, Source } from "../../../services/domain/sources/manifest.ts"
 import { unreadState } from "../../../services/domain/sources/projection.ts"
+import { FilesLive } from "../../files/Files.ts"
 import { bodyOf, parseSource, readState } from "./reading.ts"
 import { loadSource, sourceContent } from "./source-files.ts"
 
@@ -56,4 +60,20 @@ export const previewProject = Effect.fnUntraced(function* (
     { sources, profile: project.profile, outcomes: [], checkout: "", now: yield* Clock.currentTimeMillis }
   )
   return { project, sources: withClashes(sources, overview), overview }
+})
+
+export const workInCopy = Effect.fnUntraced(function* (root: string, project: Project) {
+  const there = Layer.provideMerge(FilesLive, Layer.succeed(Workspace, { ...(yield* Workspace), root }))
+  const lists = yield* Effect.forEach(
+    project.sources.filter(({ domain }) => domain === "ledger"),
+    (source) =>
+      Effect.flatMap(
+        Effect.provide(readInMemory(project, source, undefined, new Map()), Layer.fresh(there)),
+        ({ fault, facts }) =>
+          fault && fault.rule !== "source_missing"
+            ? new SourceFault({ path: source.path, fault })
+            : Effect.succeed(facts.work.map((work) => ({ ...work, source })))
+      )
+  )
+  return lists.flat()
 })

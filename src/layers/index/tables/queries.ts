@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import type { IndexError, SourceIndex, WorkFilter } from "../../../services/SourceIndex.ts"
 import { derivedId } from "../../../services/domain/hash.ts"
 import type { Project } from "../../../services/domain/sources/manifest.ts"
-import { type FactKind, sourceRefOf, type SourceState } from "../../../services/domain/sources/projection.ts"
+import { sourceRefOf, type FactKind, type SourceState } from "../../../services/domain/sources/projection.ts"
 import type { Database } from "../../sql/database.ts"
 import { matchExpression } from "./search-words.ts"
 
@@ -55,6 +55,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       status && sql`work.status = ${status}`,
       queues && sql.in("queue", queues),
       filter.unwritten && sql`standing ->> 'pending' = 'not_in_ledger'`,
+      filter.inReview && sql`standing ->> '$.review.state' = 'waiting'`,
       executable && sql`executable = 1`,
       filter.rankBelow && sql`rank < ${filter.rankBelow}`,
       exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,

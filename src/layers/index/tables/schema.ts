@@ -3,7 +3,7 @@ import { Files } from "../../../services/Files.ts"
 import { isCorruption, openSqlite, type Sqlite } from "../../sql/sqlite.ts"
 
 /** Raise this when a table, an adapter's reading or the survey changes: an index of another format is rebuilt. */
-const format = 7
+const format = 9
 
 const tables = {
   // `trusted` is the stat signature that may stand in for a hash; `seen` is the fingerprint last tried.
@@ -27,6 +27,7 @@ const tables = {
   // The lists as they were when tasks were last followed through them.
   followed:
     "TABLE followed (id INTEGER PRIMARY KEY, sources TEXT NOT NULL, revision INTEGER NOT NULL, list TEXT NOT NULL)",
+  memos: "TABLE memos (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
   journals: "TABLE journals (place TEXT PRIMARY KEY) WITHOUT ROWID"
 }
 

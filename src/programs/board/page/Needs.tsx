@@ -5,6 +5,7 @@ import { figure } from "./words.ts"
 
 const kinds: Record<Need["kind"], { name: string; tone: string }> = {
   question: { name: "Question", tone: "current" },
+  review: { name: "Review", tone: "waiting" },
   blocker: { name: "Blocker", tone: "blocked" },
   failed_run: { name: "Failed run", tone: "blocked" },
   silent_holder: { name: "Silent", tone: "waiting" },

@@ -2,23 +2,26 @@ import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { holderName, type Holding } from "../../../services/domain/journal/claims.ts"
-import { type Queue, shortKey, type Work } from "../../../services/domain/sources/projection.ts"
+import { shortKey, type Queue, type Work } from "../../../services/domain/sources/projection.ts"
 import { clip, someOf } from "../../../services/domain/text/wording.ts"
 import { queueOnceTaken } from "../../core/project/queues.ts"
 import { lastHeardFrom } from "../../core/sessions/holdings.ts"
+import { proofRemarks } from "../../views/proofs.ts"
 import type { Card, Holder, Lane } from "../model.ts"
 import type { BoardState } from "./state.ts"
 
 const laneOf = (work: Work, queue: Queue): Lane =>
   queue !== "closed" ? queue : work.status === "completed" && !work.archived ? "done" : "dropped"
 
-const remarkOn = ({ obstacles, blocker, pending, queue, status, archived }: Work) => {
+const remarkOn = ({ obstacles, blocker, pending, queue, status, archived, ...work }: Work) => {
   const reasons = obstacles
     .filter(
       ({ code }) => code !== "status_not_selectable" || (queue === "blocked" && !blocker && status !== "in_progress")
     )
     .map(({ code, detail }) => (code === "active_blocker" && blocker ? blocker : detail))
   if (archived || status === "cancelled") reasons.push(archived ? "archived" : status)
+  if (work.review?.state === "waiting") reasons.push("held for review")
+  reasons.unshift(...proofRemarks(work))
   if (pending === "not_in_ledger") reasons.push("not yet in the ledger")
   return reasons.length > 0 ? someOf(reasons, 2) : undefined
 }
@@ -33,7 +36,7 @@ export const cardOf = (work: Work): Card => ({
   key: work.external_key,
   label: shortKey(work.external_key),
   title: work.title,
-  lane: laneOf(work, work.queue),
+  lane: work.completion === "in_review" ? "waiting" : laneOf(work, work.queue),
   goals: work.goal_keys,
   needs: work.depends_on.map(({ key }) => key),
   priority: work.priority ?? undefined,
@@ -41,7 +44,9 @@ export const cardOf = (work: Work): Card => ({
   completion:
     work.completion === "user_confirmation" || work.completion === "business_check"
       ? "confirmed"
-      : (work.completion ?? undefined),
+      : work.completion === "in_review"
+        ? undefined
+        : (work.completion ?? undefined),
   remark: remarkOn(work)
 })
 

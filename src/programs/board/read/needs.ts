@@ -5,10 +5,11 @@ import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { WorkKey } from "../../../services/domain/ids.ts"
 import { describeHolder } from "../../../services/domain/journal/claims.ts"
-import { commandLine, type Execution, outcomeWords } from "../../../services/domain/journal/executions.ts"
+import { commandLine, outcomeWords, type Execution } from "../../../services/domain/journal/executions.ts"
 import { organizationReport } from "../../../services/domain/organization/report.ts"
 import { clip, plural, shellWord } from "../../../services/domain/text/wording.ts"
 import { keyWord } from "../../core/project/lookup.ts"
+import { proofRemarks } from "../../views/proofs.ts"
 import type { Card, Need } from "../model.ts"
 import { cardNameOf } from "./cards.ts"
 import type { BoardState } from "./state.ts"
@@ -30,6 +31,16 @@ const questions = (state: BoardState, cards: ReadonlyArray<Card>) =>
     since: created_at,
     command: work ? `awr answer ${keyWord(work)} "…"` : `awr session show ${session_id}`
   }))
+
+const reviews = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
+  const held = snapshot.overview.inReview > 0 ? yield* (yield* SourceIndex).work({ inReview: true }) : []
+  return held.map((work): Need => ({
+    kind: "review",
+    work: cardNameOf(work),
+    text: ["Held for review", ...proofRemarks(work)].join("; "),
+    command: `awr review ${keyWord(work.external_key)}`
+  }))
+})
 
 const blockers = Effect.gen(function* () {
   const stuck = yield* (yield* SourceIndex).work({ queues: ["blocked"] })
@@ -107,6 +118,7 @@ const gaps = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
 export const readNeeds = Effect.fnUntraced(function* (state: BoardState, cards: ReadonlyArray<Card>) {
   return [
     ...questions(state, cards),
+    ...(yield* reviews(state)),
     ...(yield* blockers),
     ...(yield* failedRuns(state, cards)),
     ...silentHolders(state, cards),

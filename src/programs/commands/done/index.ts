@@ -1,12 +1,15 @@
 import * as Schema from "effect/Schema"
 import { callerFields, optional, upTo, writtenFields } from "../../../services/domain/fields.ts"
 import { Evidence } from "../../../services/domain/journal/records.ts"
+import { BriefProof, partyName } from "../../../services/domain/proof/proof.ts"
+import { Texts } from "../../../services/domain/sources/facts.ts"
 import { shortKey, Work } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
-import { clip } from "../../../services/domain/text/wording.ts"
+import { clip, someOf } from "../../../services/domain/text/wording.ts"
 import { finishWork } from "../../core/completion/done.ts"
 import { unwrittenFields } from "../../core/ledger/change-status.ts"
 import { defineOperation } from "../../runtime/operation.ts"
+import { completionLines, describeCommands } from "../../views/proofs.ts"
 import { unwrittenNote } from "../../views/work-rows.ts"
 
 const Check = upTo(4096).pipe(
@@ -35,16 +38,27 @@ const done = defineOperation({
   output: Schema.Struct({
     ...writtenFields,
     work: Brief,
-    completion: Schema.Literal("verified", "user_confirmation"),
+    completion: Schema.Literal("verified", "user_confirmation", "in_review"),
+    proof: BriefProof,
+    /** With a proof file: that, the ledger and the work's files, as far as they are not committed. */
+    to_commit: Texts,
     evidence: Schema.NullOr(Evidence.pick("external_key", "locator", "command", "source_sha")),
     title_is_criterion: Schema.Boolean,
     ...unwrittenFields,
     next_work: Schema.NullOr(Brief)
   }),
   handler: finishWork,
-  render: ({ work, evidence, title_is_criterion, next_work, ...output }) =>
+  render: ({ work, evidence, proof, to_commit, title_is_criterion, next_work, ...output }) =>
     lines(
-      `${shortKey(work.external_key)} is completed, ${evidence ? `verified by: ${clip(evidence.command ?? "")}` : "on a confirmation; that does not count as verified."}`,
+      `${shortKey(work.external_key)} ${
+        proof.review
+          ? "is held for review, and does not count as verified yet."
+          : evidence
+            ? `is completed, verified by: ${describeCommands(proof)}`
+            : `is completed, on the confirmation of ${partyName(proof.by)}; that does not count as verified.`
+      }`,
+      completionLines(work.external_key, proof),
+      to_commit.length > 0 && `Still to commit: ${someOf(to_commit)}`,
       evidence && title_is_criterion && "It has no criteria, so its title served as the one.",
       unwrittenNote(output),
       next(

@@ -5,7 +5,7 @@ import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
 import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { lines, next, section, table } from "../../../services/domain/text/layout.ts"
 import { clip, plural, shellWord, someOf } from "../../../services/domain/text/wording.ts"
-import { type InitInput, proposingCommand } from "../../core/setup/input.ts"
+import { proposingCommand, type InitInput } from "../../core/setup/input.ts"
 import type { InitOutput, Preview, Understood } from "../../core/setup/output.ts"
 import { question, wayToChoose } from "../../core/setup/refusals.ts"
 import { organizationLines } from "../../views/organization.ts"
@@ -108,16 +108,28 @@ const previewEnding = (preview: Preview, { organization }: InitOutput, input: In
   ]
 }
 
+const checkLines = ({ manifest, suggested_checks = [] }: Preview) =>
+  manifest.verify
+    ? section("Checks that all work must pass", table(manifest.verify.commands.map((command) => [command])))
+    : section(
+        "To require the project's own checks of all work",
+        suggested_checks.length === 0
+          ? []
+          : [`  awr init ${suggested_checks.map((command) => `--verify ${shellWord(command)}`).join(" ")} --accept`]
+      )
+
 const renderUpdate = (preview: Preview, changed: ReadonlyArray<string>, input: InitInput) => {
   const news = { ...preview, sources: preview.sources.filter(({ path }) => changed.includes(path)) }
-  const isPreview = changed.length > 0 && !input.accept
+  const isNew = changed.length > 0 || preview.has_new_checks
+  const isPreview = isNew === true && !input.accept
   return lines(
-    changed.length === 0
+    !isNew
       ? "Nothing is new."
       : input.accept
         ? `Updated ${manifestPath}.`
         : `Preview of an update to ${manifestPath}; nothing was written.`,
     section("New or changed", sourceLines(news, isPreview)),
+    input.verify || input.update ? checkLines(preview) : [],
     passedOverLines(preview),
     section("Skipped or doubtful", skippedLines(news)),
     isPreview &&
@@ -142,6 +154,7 @@ export const renderInit = (output: InitOutput, input: InitInput) => {
       `Created ${created.join(", ")}`,
       preview.manifest.project.local && localLine,
       section("Sources", sourceLines(preview, false)),
+      checkLines(preview),
       passedOverLines(preview),
       section("Skipped or doubtful", skippedLines(preview)),
       "",
@@ -153,6 +166,7 @@ export const renderInit = (output: InitOutput, input: InitInput) => {
     `Preview of ${root}; ${input.write_draft ? `only the draft ${input.write_draft}` : "nothing"} was written.`,
     scanLine(preview),
     section("Understood", sourceLines(preview, state === "preview")),
+    checkLines(preview),
     passedOverLines(preview),
     section("Skipped or doubtful", skippedLines(preview)),
     previewEnding(preview, output, input)

@@ -9,7 +9,7 @@ import { isWritable } from "../../../services/domain/sources/manifest.ts"
 import { openDoubts } from "../../core/project/identity.ts"
 import { findGoalKey, findWork, keyWord } from "../../core/project/lookup.ts"
 import { reportOn } from "../../core/project/organization.ts"
-import { type OpenQueue, openQueues } from "../../core/project/queues.ts"
+import { openQueues, workRow, type OpenQueue } from "../../core/project/queues.ts"
 import { queryResult, takeSnapshot, unreadableSource } from "../../core/project/snapshot.ts"
 import { findBranch } from "../../core/sessions/branches.ts"
 import { openQuestions } from "../../core/sessions/questions.ts"
@@ -35,11 +35,13 @@ const advice = (
   { state }: Organization,
   asking: string | null | undefined,
   unclear: string | undefined,
+  inReview: number,
   startable: boolean
 ): readonly [string, string] => {
   if (state === "source_unreadable") return ["A source cannot be read", "awr source list"]
   if (asking) return ["A question waits for the user", `awr answer ${keyWord(asking)} TEXT`]
   if (unclear) return ["An edited item may be a known task", identifyCommands(unclear)]
+  if (inReview > 0 && !startable) return ["Work waits for review", "awr review"]
   return startable
     ? ["Work is under way or free to start", "awr start"]
     : ["No work can be started", "awr intake inspect"]
@@ -76,6 +78,7 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
     organization,
     question?.work,
     (yield* openDoubts)[0]?.key,
+    snapshot.overview.inReview,
     suggested !== undefined || current.total > 0
   )
   const events = yield* (yield* Journal).events({ limit: view === "full" ? 20 : pageSizes[view] })
@@ -108,6 +111,14 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
       snapshot.overview.notInLedger > 0
         ? yield* (yield* SourceIndex).countWork({ status: "completed", unwritten: true })
         : 0,
+    in_review:
+      snapshot.overview.inReview > 0
+        ? (yield* (yield* SourceIndex).work({ inReview: true }, { limit: pageSizes.action })).map((work) =>
+            workRow(work, new Map(), [])
+          )
+        : [],
+    in_review_total: snapshot.overview.inReview,
+    verified_with_concerns: snapshot.overview.withConcerns,
     writes_allowed: sources.every((source) => source.domain !== "ledger" || isWritable(source)),
     new_sources: yield* newSources([...sources.map(({ path }) => path), ...passedOver]),
     omissions: { current: current.omitted, ready: ready.omitted, waiting: waiting.omitted, blocked: blocked.omitted }

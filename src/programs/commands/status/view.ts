@@ -15,9 +15,9 @@ import {
   BriefOrganization,
   BriefRows,
   Tally,
-  type Unread,
   unreadSummary,
-  UnreadSummary
+  UnreadSummary,
+  type Unread
 } from "../../views/queues.ts"
 import { cutKey, cutText, listView, offsetAfter, summarize, summaryFields } from "../../views/summary.ts"
 import { briefRow, workTable } from "../../views/work-rows.ts"
@@ -60,6 +60,9 @@ export const StatusReport = Schema.Struct({
   new_sources: Texts,
   /** The completions that `awr source sync` would write. */
   unwritten_completions: Schema.Number,
+  in_review: Schema.Array(WorkRow),
+  in_review_total: Schema.Number,
+  verified_with_concerns: Schema.Number,
   /** AWR may write every ledger. */
   writes_allowed: Schema.Boolean
 })
@@ -78,11 +81,13 @@ export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: t
   return lines(
     `${output.project}: ${counts.join(", ") || "no work"}`,
     queue("current", "Under way", output.current_total),
+    section(`Held for review (${output.in_review_total}): awr review`, workTable(output.in_review, { status: false })),
     queue("ready", "Ready", output.ready_count),
     queue("waiting", "Waiting", output.waiting_count),
     queue("blocked", "Blocked", output.blocked_count),
     "",
-    source_completed > 0 && `Verified: ${verified_completed} of the project's ${source_completed} completed`,
+    source_completed > 0 &&
+      `Verified: ${verified_completed} of the project's ${source_completed} completed${output.verified_with_concerns > 0 ? `, ${output.verified_with_concerns} with concerns: awr work list --status completed` : ""}`,
     output.unwritten_completions > 0 &&
       `${plural(output.unwritten_completions, "completion")} only in the journal. To write ${output.unwritten_completions > 1 ? "them" : "it"}: ${output.writes_allowed ? "" : `${allowWrites}, then `}awr source sync --accept`,
     organizationLines(output.organization),

@@ -6,6 +6,7 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Currency, currencyOf } from "../../../services/domain/completion/documents.ts"
 import { branch, cached, sourceShaField, workKey } from "../../../services/domain/fields.ts"
 import { Checkpoint, Evidence } from "../../../services/domain/journal/records.ts"
+import { Concern, describeLanding, Landing, Proof } from "../../../services/domain/proof/proof.ts"
 import { Text } from "../../../services/domain/sources/facts.ts"
 import { lineOf, Obstacle, shortKey, Work } from "../../../services/domain/sources/projection.ts"
 import { details, lines, next, numbered, section, table } from "../../../services/domain/text/layout.ts"
@@ -15,10 +16,12 @@ import { verifierModule } from "../../core/project/organization.ts"
 import { workRow, WorkRow } from "../../core/project/queues.ts"
 import { queryFields, queryResult, sourceNotes, takeSnapshot, unreadableSource } from "../../core/project/snapshot.ts"
 import { withRevisions } from "../../core/project/source-marks.ts"
+import { outcomeBehind } from "../../core/proof/known.ts"
 import { findBranch } from "../../core/sessions/branches.ts"
 import { ClaimView, holdingsOn } from "../../core/sessions/holdings.ts"
 import { openQuestions } from "../../core/sessions/questions.ts"
 import { defineOperation } from "../../runtime/operation.ts"
+import { concernLines, proofDetails } from "../../views/proofs.ts"
 import { workTable } from "../../views/work-rows.ts"
 
 const relatives = { limit: 20, inFileOrder: true } as const
@@ -30,7 +33,14 @@ const workShow = defineOperation({
   input: Schema.Struct({ work: workKey, source_sha: sourceShaField, branch, cached }),
   output: Schema.Struct({
     ...queryFields,
-    work: Schema.Struct({ ...Work.fields, revision: Schema.Number }),
+    work: Schema.Struct({
+      ...Work.fields,
+      revision: Schema.Number,
+      concerns: Schema.Array(Concern),
+      /** Null unless AWR has recorded a completion. */
+      landing: Schema.NullOr(Landing),
+      proof: Schema.NullOr(Proof)
+    }),
     ready: Schema.Boolean,
     diagnostics: Schema.Array(Obstacle),
     active_claims: Schema.Array(ClaimView),
@@ -59,6 +69,15 @@ const workShow = defineOperation({
     const [revised] = yield* withRevisions("work", [work])
     const [checkpoint] = yield* (yield* Journal).list("checkpoint", { work: key, branch, limit: 1 })
     const evidence = yield* (yield* Journal).list("evidence", { work: key, limit: relatives.limit })
+    const outcome = yield* outcomeBehind(work)
+    const proof = (work.proof_id && outcome?.proof) || null
+    const unknown = {
+      state: "unknown",
+      agent: proof?.by.name ?? null,
+      branch: proof?.branch ?? null,
+      commit: null,
+      uncommitted_in: null
+    } as const
     const { source_sha } = input
     const checked =
       source_sha &&
@@ -66,7 +85,14 @@ const workShow = defineOperation({
       (yield* (yield* verifierModule).verifyCompleted(source_sha, branch, [key]))
     return {
       ...queryResult(snapshot),
-      work: { ...work, queue, revision: revised?.revision ?? 1 },
+      work: {
+        ...work,
+        queue,
+        revision: revised?.revision ?? 1,
+        proof,
+        concerns: (work.concerns && proof?.concerns) ?? [],
+        landing: work.landing ?? (outcome?.state === "completed" ? unknown : null)
+      },
       ready,
       diagnostics,
       active_claims: claim ? [claim] : [],
@@ -93,7 +119,17 @@ const workShow = defineOperation({
         Status: work.status + (work.raw_status && work.raw_status !== work.status ? ` ("${work.raw_status}")` : ""),
         Archived: work.archived && "yes",
         Queue: work.queue === "current" ? "current (under way)" : work.queue,
-        Completion: work.completion === "declared" ? "declared, not verified" : work.completion,
+        Completion:
+          work.completion === "declared"
+            ? "declared, not verified"
+            : work.completion === "in_review"
+              ? "held for review, not verified"
+              : work.completion,
+        Landing:
+          work.landing &&
+          work.landing.state !== "unknown" &&
+          `${work.landing.state} (it ${describeLanding(work.landing)})`,
+        ...(work.proof && proofDetails(work.proof)),
         "At that SHA":
           output.verification && (output.verification.problem ?? (output.verification.verified && "verified")),
         Ledger: work.pending === "not_in_ledger" && "does not say so yet",
@@ -113,6 +149,7 @@ const workShow = defineOperation({
         work.summary?.includes("\n") ? work.summary.split("\n").map((line) => `  ${line}`.trimEnd()) : []
       ),
       section("Acceptance", numbered(work.acceptance)),
+      section("Concerns", concernLines(work.concerns)),
       section("Open loops", numbered(checkpoint?.open_loops ?? [])),
       section("Depends on", workTable(output.dependencies, { status: true })),
       section(`Needed by (${output.dependent_total})`, workTable(output.dependents, { status: true })),
@@ -129,7 +166,13 @@ const workShow = defineOperation({
         )
       ),
       sourceNotes(output),
-      next(work.queue === "ready" || work.queue === "current" ? `awr start ${keyWord(work.external_key)}` : "awr ready")
+      next(
+        work.review?.state === "waiting"
+          ? `awr review ${keyWord(work.external_key)}`
+          : work.queue === "ready" || work.queue === "current"
+            ? `awr start ${keyWord(work.external_key)}`
+            : "awr ready"
+      )
     ),
   failure: unreadableSource
 })

@@ -12,6 +12,7 @@ import {
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proposal } from "../../../services/domain/journal/records.ts"
 import type { Action } from "../../../services/domain/planning/transitions.ts"
+import { BriefProof } from "../../../services/domain/proof/proof.ts"
 import { Texts, WorkStatus } from "../../../services/domain/sources/facts.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
@@ -19,6 +20,7 @@ import { unwrittenFields } from "../../core/ledger/change-status.ts"
 import { changeStatus } from "../../core/ledger/transitions.ts"
 import { rewrittenFields } from "../../core/writes/commit.ts"
 import { defineOperation } from "../../runtime/operation.ts"
+import { completionLines } from "../../views/proofs.ts"
 import { unwrittenNote } from "../../views/work-rows.ts"
 
 export const responseView = optional(
@@ -33,7 +35,8 @@ const changeFields = {
   changes: Schema.Unknown,
   // A receipt that an earlier release kept has neither.
   ledger_edit: Schema.optional(unwrittenFields.ledger_edit),
-  ledger_note: Schema.optional(unwrittenFields.ledger_note)
+  ledger_note: Schema.optional(unwrittenFields.ledger_note),
+  proof: Schema.optional(BriefProof)
 }
 
 const Full = Schema.Struct({ ...rewrittenFields, ...changeFields })
@@ -67,6 +70,9 @@ export const renderTransition = ({
 }: typeof TransitionResult.Type) =>
   lines(
     `${shortKey(target.external_key)}: ${transition.from} → ${transition.to} in ${proposal ? target.path : "the journal"} (revision ${project_revision})`,
+    output.proof?.review && "It is held for review, and does not count as verified yet.",
+    output.proof ? completionLines(target.external_key, output.proof) : [],
+    output.proof?.file && `Still to commit: ${output.proof.file}`,
     unwrittenNote(output),
     next("awr status")
   )

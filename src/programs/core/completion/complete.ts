@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import {
   citedEvidence,
-  type CompletionInput,
   levelNeeded,
-  rankOf
+  rankOf,
+  type CompletionInput
 } from "../../../services/domain/completion/documents.ts"
 import { coverageGate, criteriaGate, gateRefusal } from "../../../services/domain/completion/gates.ts"
 import { policyFor } from "../../../services/domain/completion/policy.ts"
@@ -16,6 +16,8 @@ import { claimsReleased, sessionEnded } from "../../../services/domain/journal/c
 import type { EvidenceContent, Session } from "../../../services/domain/journal/records.ts"
 import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
 import { decideTransition } from "../../../services/domain/planning/transitions.ts"
+import { briefProof } from "../../../services/domain/proof/proof.ts"
+import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import type { RankedLevel } from "../../../services/domain/sources/facts.ts"
 import type { Project } from "../../../services/domain/sources/manifest.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
@@ -23,17 +25,20 @@ import {
   planChange,
   situationOf,
   startsByClaim,
-  type StatusChange,
-  withOpenObstacles
+  withOpenObstacles,
+  type StatusChange
 } from "../ledger/change-status.ts"
 import { describeChange } from "../ledger/transitions.ts"
 import { findWork } from "../project/lookup.ts"
 import { queryResult, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
+import { attest, type Attestation } from "../proof/attest.ts"
 import { findBranch } from "../sessions/branches.ts"
 import { actingSession, type CallerWrite } from "../sessions/caller.ts"
 import { commitToLedger } from "../writes/commit.ts"
 import { evidenceNamed } from "./evidence.ts"
 import { checkEvidence, decodeReport, loadReport, refuseIf } from "./reports.ts"
+import { requiredRuns, type BoundRun } from "./runs.ts"
+import { presentByGit, type PresentFiles } from "./sources.ts"
 
 export interface Closing extends Pick<StatusChange, "reason" | "whenReadOnly"> {
   readonly project: Project
@@ -57,10 +62,12 @@ export const stateGate = Effect.fnUntraced(function* ({ project, work, session, 
 const close = Effect.fnUntraced(function* (
   closing: Closing,
   changes: WorkChanges,
-  proof: Pick<StatusChange, "basis" | "payload">
+  payload: StatusChange["payload"],
+  grounds: Omit<Attestation, keyof Closing>
 ) {
   const journal = yield* Journal
   const { project, session, endSession } = closing
+  const { proof, puts } = yield* attest({ ...closing, ...grounds })
   const now = yield* journal.now
   const claims = yield* journal.list("claim", { session: session.id, open: true })
   const alongside = endSession
@@ -68,16 +75,19 @@ const close = Effect.fnUntraced(function* (
     : claimsReleased(claims, now)
   const plan = yield* planChange(project, {
     ...closing,
-    ...proof,
+    basis: grounds.basis,
+    payload,
+    proof,
+    puts,
     action: "complete",
     actor: session.agent_id,
     changes,
     alongside
   })
-  return { ...plan, changes }
+  return { ...plan, changes, proof }
 })
 
-interface Proof {
+interface Subject {
   readonly work: Work
   readonly criteria: ReadonlyArray<string>
   readonly branch: OnBranch
@@ -85,8 +95,8 @@ interface Proof {
   readonly draft?: EvidenceContent
 }
 
-/** Gates 2 to 7, which every completion on evidence passes. Gives the evidence that was cited. */
-const passGates = Effect.fnUntraced(function* (input: CompletionInput, { work, criteria, branch, draft }: Proof) {
+/** Gates 2 to 7, which every completion on evidence passes. Gives the evidence that was cited, with its reports' checks. */
+const passGates = Effect.fnUntraced(function* (input: CompletionInput, { work, criteria, branch, draft }: Subject) {
   yield* refuseIf(criteriaGate(criteria, input))
   const demand = {
     work: work.external_key,
@@ -104,16 +114,37 @@ const passGates = Effect.fnUntraced(function* (input: CompletionInput, { work, c
         .filter(({ evidence }) => evidence.includes(name))
         .map(({ criterion }) => criterion)
       yield* refuseIf(coverageGate([report], mapped))
-      return evidence
+      return { ...evidence, checks: report.checks }
     })
   )
 })
 
-/** All seven gates, then the plan of the write. */
+/** The runs that a completion rests on, and the files as they were found. */
+export interface Backing {
+  readonly runs: ReadonlyArray<BoundRun>
+  readonly present: PresentFiles | undefined
+}
+
+/** Gate 8, where the project has a [verify] table. */
+export const checksGateOf = Effect.fnUntraced(function* ({ project, work, session }: Closing) {
+  const present = yield* Effect.orElseSucceed(presentByGit, () => undefined)
+  const runs = project.verify ? yield* requiredRuns(project.verify, work, session, present) : []
+  if (project.verify?.prove && !runs.some(({ binding }) => binding.prove)) {
+    return yield* gateRefusal(
+      8,
+      "The project asks that its tests be tried without the change, and that has not been done.",
+      "Run: awr verify"
+    )
+  }
+  return { runs, present } satisfies Backing
+})
+
+/** All the gates, then the plan of the write. `done` has found its backing already. */
 export const completeOnEvidence = Effect.fnUntraced(function* (
   closing: Closing,
   input: CompletionInput,
-  criteria: ReadonlyArray<string>
+  criteria: ReadonlyArray<string>,
+  backing?: Backing
 ) {
   const { work, session } = closing
   const changes = yield* stateGate(closing)
@@ -125,7 +156,24 @@ export const completeOnEvidence = Effect.fnUntraced(function* (
     evidence_level: vetted.map(({ level }) => level).sort((a, b) => rankOf(a) - rankOf(b))[0]
   }
   const payload = { source_sha: input.source_sha, evidence: vetted.map(({ external_key }) => external_key) }
-  return yield* close(closing, written, { basis: "verified", payload })
+  const { runs, present } = backing ?? (yield* checksGateOf(closing))
+  const checks = vetted.flatMap(({ checks }) => checks)
+  const reported = backing
+    ? []
+    : vetted.flatMap(({ command }) => (command && !runs.some(({ run }) => run.purpose === command) ? command : []))
+  return yield* close(closing, written, payload, {
+    basis: "verified",
+    present,
+    criteria: criteria.map((text) => {
+      const check = checks.find((it) => it.criteria.includes(text))
+      return { text, seen: check?.details ?? check?.result ?? null }
+    }),
+    commands: [
+      ...runs.map(({ run, required }) => ({ command: run.purpose, required, passed: run.status === "succeeded" })),
+      ...[...new Set(reported)].map((command) => ({ command, required: false, passed: true }))
+    ],
+    prove: runs.find(({ binding }) => binding.prove)?.binding.prove ?? null
+  })
 })
 
 export const completeOnConfirmation = Effect.fnUntraced(function* (
@@ -141,7 +189,13 @@ export const completeOnConfirmation = Effect.fnUntraced(function* (
     basis: closing.reason,
     recorded_by: closing.session.agent_id
   }
-  return yield* close(closing, { ...changes, ordinary_completion }, { basis: kind, payload: ordinary_completion })
+  return yield* close(closing, { ...changes, ordinary_completion }, ordinary_completion, {
+    basis: kind,
+    present: yield* Effect.orElseSucceed(presentByGit, () => undefined),
+    criteria: criteriaOf(closing.work).map((text) => ({ text, seen: closing.reason })),
+    commands: [],
+    prove: null
+  })
 })
 
 type CloseRequest = CallerWrite & { readonly work: string; readonly reason: string; readonly end_session?: boolean }
@@ -155,14 +209,17 @@ const closeBy = <E, R>(
     Effect.gen(function* () {
       const work = yield* findWork(input.work)
       const session = yield* actingSession(input, work.external_key)
-      const { write, changes, unwritten } = yield* plan({
+      const { write, changes, unwritten, proof } = yield* plan({
         project,
         work,
         session,
         reason: input.reason,
         endSession: input.end_session
       })
-      return { write, result: { ...describeChange("complete", work, input.reason, changes), ...unwritten } }
+      return {
+        write,
+        result: { ...describeChange("complete", work, input.reason, changes), ...unwritten, proof: briefProof(proof) }
+      }
     })
   )
 

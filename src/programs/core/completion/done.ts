@@ -1,59 +1,27 @@
 // Turns the last `verify` and the caller's checks into a report and evidence, for the usual gates to judge.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import { ContextCompiler } from "../../../services/ContextCompiler.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
-import { Workspace } from "../../../services/Workspace.ts"
 import type { CompletionInput, Report } from "../../../services/domain/completion/documents.ts"
-import { changedSince, sourceSha } from "../../../services/domain/completion/source-binding.ts"
 import { EvidenceMissing, InvalidInput, SourceConflict } from "../../../services/domain/errors.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
-import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import type { Session } from "../../../services/domain/journal/records.ts"
+import { briefProof } from "../../../services/domain/proof/proof.ts"
 import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
-import { plural, shellWord, someOf } from "../../../services/domain/text/wording.ts"
+import { plural } from "../../../services/domain/text/wording.ts"
 import { settleExecutions } from "../executions/lifecycle.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 import type { CallerInput } from "../sessions/caller.ts"
 import { callersWork } from "../sessions/lifecycle.ts"
 import { firstFree } from "../sessions/start/choice.ts"
 import { commitToLedger } from "../writes/commit.ts"
-import { type Closing, completeOnConfirmation, completeOnEvidence, stateGate } from "./complete.ts"
+import { checksGateOf, completeOnConfirmation, completeOnEvidence, stateGate, type Closing } from "./complete.ts"
 import { recordEvidence } from "./evidence.ts"
-import { filesInScope, hashFiles, keptBinding } from "./sources.ts"
-
-/** The work's last `verify` in this checkout, provided that it passed on the files as they still are. */
-const passingRun = Effect.fnUntraced(function* (work: Work, session: Session) {
-  const { checkout } = yield* Workspace
-  const runs = yield* (yield* Journal).list("execution", { work: work.external_key, branch: session.branch_id })
-  const run = runs.find((it) => it.verifies && it.checkout === checkout)
-  if (!run?.verifies) {
-    const hint = 'Run your checks first: awr verify -- COMMAND. If there is nothing to run: awr done --confirm "…"'
-    return yield* new EvidenceMissing({ message: "Nothing has been verified for this work.", hint })
-  }
-  const { source_sha, scope } = run.verifies
-  const again = `awr verify ${scope.includes(".") ? "" : scope.map((place) => `--source ${shellWord(place)} `).join("")}-- ${run.purpose}`
-  if (run.status !== "succeeded") {
-    const state = run.status === "failed" ? outcomeWords(run) : "has no result"
-    return yield* new EvidenceMissing({ message: `The last run ${state}.`, hint: `Make it pass: ${again}` })
-  }
-  const binding = yield* keptBinding(run)
-  if (!binding || sourceSha(binding.sources) !== source_sha) {
-    return yield* new EvidenceMissing({
-      message: "The record of the last run's sources is gone.",
-      hint: `Run it again: ${again}`
-    })
-  }
-  const changed = changedSince(binding, yield* hashFiles(filesInScope(scope)))
-  if (changed.length === 0) return { run, source_sha, scope }
-  return yield* new SourceConflict({
-    message: `Changed since the last run: ${someOf(changed)}.`,
-    hint: `Run it again: ${again}`,
-    details: { changed }
-  })
-})
+import { lastRun } from "./runs.ts"
 
 const checksOf = Effect.fnUntraced(function* (given: ReadonlyArray<string>, criteria: ReadonlyArray<string>) {
   const details = new Map<number, string>()
@@ -85,12 +53,17 @@ const checksOf = Effect.fnUntraced(function* (given: ReadonlyArray<string>, crit
   }))
 })
 
-export const prove = Effect.fnUntraced(function* (work: Work, session: Session, given: ReadonlyArray<string>) {
-  const { run, source_sha, scope } = yield* passingRun(work, session)
+const reportOn = Effect.fnUntraced(function* (closing: Closing, given: ReadonlyArray<string>) {
+  const { project, work, session } = closing
+  const { present, runs: required } = yield* checksGateOf(closing)
+  const runs = project.verify ? required : yield* lastRun(project, work, session, present)
+  const passed = runs.filter(({ run }) => run.status === "succeeded")
+  const { run, source_sha, scope } = yield* Effect.orDie(Arr.head(passed))
+  const command = passed.map((it) => it.run.purpose).join(" && ")
   const criteria = criteriaOf(work)
   const facts = {
     source_sha,
-    command: run.purpose,
+    command,
     scope,
     verified_at: Math.min(run.finished_at ?? 0, yield* (yield* Journal).now)
   }
@@ -113,10 +86,15 @@ export const prove = Effect.fnUntraced(function* (work: Work, session: Session, 
     branch_id: session.branch_id,
     evidence_type: "completion_report",
     level: "locally_verified",
-    summary: `${run.purpose} passed, and ${session.agent_id} checked each criterion`.slice(-8192)
+    summary: `${command} passed, and ${session.agent_id} checked each criterion`.slice(-8192)
   })
   const acceptance = criteria.map((criterion) => ({ criterion, evidence: [external_key] }))
-  return { evidence, criteria, input: { version: 1, source_sha, acceptance } satisfies CompletionInput }
+  return {
+    evidence,
+    criteria,
+    backing: { runs, present },
+    input: { version: 1, source_sha, acceptance } satisfies CompletionInput
+  }
 })
 
 type DoneRequest = CallerInput & { readonly checks?: ReadonlyArray<string>; readonly confirm?: string }
@@ -140,15 +118,22 @@ const decide = Effect.fnUntraced(function* (input: DoneRequest, { project }: Sna
   yield* refuseChangedTerms(work, session)
   yield* settleExecutions(work.external_key, session.branch_id)
 
-  const proof = input.confirm ? undefined : yield* prove(work, session, input.checks ?? [])
-  const { write, unwritten } = proof
-    ? yield* completeOnEvidence(closing, proof.input, proof.criteria)
+  const report = input.confirm ? undefined : yield* reportOn(closing, input.checks ?? [])
+  const { write, unwritten, proof } = report
+    ? yield* completeOnEvidence(closing, report.input, report.criteria, report.backing)
     : yield* completeOnConfirmation(closing, "user_confirmation")
+  const dirty = new Set(report?.backing.present?.files.map(({ path }) => path))
+  const ledger = write?.patch.files.map(({ path }) => path) ?? []
   const result = {
     work: { external_key: work.external_key, title: work.title },
     branch_id: session.branch_id,
-    completion: proof ? ("verified" as const) : ("user_confirmation" as const),
-    evidence: proof ? Struct.pick(proof.evidence, "external_key", "locator", "command", "source_sha") : null,
+    completion: proof.review ? ("in_review" as const) : report ? ("verified" as const) : ("user_confirmation" as const),
+    evidence: report ? Struct.pick(report.evidence, "external_key", "locator", "command", "source_sha") : null,
+    proof: briefProof(proof),
+    to_commit:
+      proof.file && proof.changes
+        ? [proof.file, ...ledger, ...proof.changes.map(({ path }) => path).filter((path) => dirty.has(path))]
+        : [],
     title_is_criterion: work.acceptance.length === 0,
     ...unwritten
   }

@@ -1,61 +1,60 @@
-// The files that a run is bound to, for `verify`, `done` and the host workflow.
-// The package's workflow bundle includes this module, so it must reach for no database.
+// The files that a run is bound to, for `verify` and for every completion.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { isAbsolute, join } from "node:path"
 import { Files } from "../../../services/Files.ts"
+import { Git, type CheckoutState, type Versions } from "../../../services/Git.ts"
 import { Scanner } from "../../../services/Scanner.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { Binding, Hashes, isWithin } from "../../../services/domain/completion/source-binding.ts"
-import type { AwrError } from "../../../services/domain/errors.ts"
-import { type Execution, filesOf } from "../../../services/domain/journal/executions.ts"
+import { isByProduct } from "../../../services/domain/completion/by-products.ts"
+import {
+  Binding,
+  bindingOf,
+  captureOf,
+  Hashes,
+  isOutput,
+  isWithin,
+  isWorkFile
+} from "../../../services/domain/completion/source-binding.ts"
+import { filesOf, type Execution } from "../../../services/domain/journal/executions.ts"
 import { limits } from "../../../services/domain/limits.ts"
-import { covers } from "../../../services/domain/sources/source-paths.ts"
+import { changesBetween } from "../../../services/domain/proof/capture.ts"
+import { someOf } from "../../../services/domain/text/wording.ts"
+import { hashFiles } from "./hashing.ts"
 
 const outputsPath = ".awr/executions/outputs.json"
 
-/** Which files a binding covers. These two options are all that differs between `verify` and the workflow. */
-interface FileSelection<E, R> {
-  /** Listed anew for each comparison, so a file that joins the list counts as a change. */
-  readonly list: Effect.Effect<ReadonlyArray<{ readonly path: string; readonly tracked: boolean }>, E, R>
-  /** Whether a symlink is bound by where it points, or a path with one anywhere in it counts as missing. */
-  readonly symlinks: "hashLink" | "treatAsMissing"
+/** A checkout's files now. Without `versions`, each was hashed. */
+export interface PresentFiles extends CheckoutState {
+  readonly versions?: Versions
 }
 
-/** Everything in scope that is not ignored, except AWR's own files and the ledgers, which completing changes. */
-export const filesInScope = (scope: ReadonlyArray<string>): FileSelection<AwrError, SourceIndex | Scanner> => ({
-  list: Effect.gen(function* () {
-    const { sources } = yield* (yield* SourceIndex).project
-    const except = [".awr", ...sources.filter(({ domain }) => domain === "ledger").map(({ path }) => path)]
-    const isExcepted = (path: string) => except.some((place) => covers(place, path))
-    return yield* (yield* Scanner).sourceFiles((path) => isWithin(path, scope) && !isExcepted(path))
-  }),
-  symlinks: "hashLink"
+export const presentByGit = Effect.gen(function* () {
+  const versions = yield* (yield* Git).versions
+  const state = versions && (yield* versions.observe)
+  const present: PresentFiles | undefined = state && { ...state, versions }
+  return present
 })
 
-/** Exactly these files, whatever Git says of them. */
-export const namedFiles = (paths: ReadonlyArray<string>): FileSelection<never, never> => ({
-  list: Effect.succeed(paths.map((path) => ({ path, tracked: false }))),
-  symlinks: "treatAsMissing"
-})
-
-/** Leaves out whatever is missing or is no file. */
-export const hashFiles = Effect.fnUntraced(function* <E, R>({ list, symlinks }: FileSelection<E, R>) {
-  const files = yield* Files
-  const { root } = yield* Workspace
-  const tree = new Map<string, { hash: string; tracked: boolean }>()
-  for (const { path, tracked } of yield* list) {
-    // Only a run's own logs come by absolute path, and in a linked worktree they lie outside the checkout.
-    if (symlinks === "treatAsMissing" && !isAbsolute(path)) {
-      if (!Option.contains(yield* Effect.option(files.confine(path)), join(root, path))) continue
-    }
-    const hash = yield* files.hash(path)
-    if (Option.isSome(hash)) tree.set(path, { hash: hash.value, tracked })
+const presentByHash = Effect.fnUntraced(function* (scope: ReadonlyArray<string>) {
+  const isSource = isWorkFile(yield* (yield* SourceIndex).project)
+  const listed = yield* (yield* Scanner).sourceFiles((path) => isWithin(path, scope) && isSource(path))
+  const sources = yield* hashFiles(listed, "hashLink")
+  const present: PresentFiles = {
+    ...captureOf({ sources }),
+    branch: null,
+    untracked: new Set(sources.keys()),
+    paths: () => [...sources.keys()]
   }
-  return tree
+  return present
 })
+
+/** Where Git cannot say, each file in scope is hashed instead. */
+export const presentFiles = (scope: ReadonlyArray<string>) =>
+  Effect.flatMap(
+    Effect.orElseSucceed(presentByGit, () => undefined),
+    (present) => (present ? Effect.succeed(present) : presentByHash(scope))
+  )
 
 const load = <A, I>(path: string, schema: Schema.Schema<A, I>) =>
   Effect.flatMap(Files, (files) => files.readText(path, limits.sourceBytes)).pipe(
@@ -65,21 +64,56 @@ const load = <A, I>(path: string, schema: Schema.Schema<A, I>) =>
 const store = <A, I>(path: string, schema: Schema.Schema<A, I>, value: A) =>
   Effect.flatMap(Files, (files) => files.overwrite(path, Schema.encodeSync(Schema.parseJson(schema))(value)))
 
-const bindingPath = (execution: Execution) =>
-  Effect.map(Workspace, (here) => `${filesOf(execution, here).folder}/sources.json`)
-
 /** Without this record every file counts as a source, which errs on the safe side. */
 export const knownOutputs = Effect.orElseSucceed(load(outputsPath, Hashes), (): Hashes => new Map())
 
-export const keepBinding = Effect.fnUntraced(function* (
-  execution: Execution,
+/** What a run created stays an output until Git tracks it or it changes outside a run. */
+export const bindSources = Effect.fnUntraced(function* (present: PresentFiles, scope: ReadonlyArray<string>) {
+  const isSource = isWorkFile(yield* (yield* SourceIndex).project)
+  const isKnown = isOutput(yield* knownOutputs)
+  const outputs = new Set(
+    present.files.flatMap((file) => (isKnown(file) && present.untracked.has(file.path) ? file.path : []))
+  )
+  const isBound = (path: string) => isWithin(path, scope) && isSource(path) && !outputs.has(path)
+  const files = present.files.filter(({ path }) => isBound(path))
+  return {
+    binding: bindingOf({ commit: present.commit, files }, present.versions !== undefined),
+    paths: present.paths().filter(isBound)
+  }
+})
+
+/** The files in scope that are not as they were bound. */
+export const changesSince = Effect.fnUntraced(function* (
   binding: Binding,
-  scope: ReadonlyArray<string>
+  scope: ReadonlyArray<string>,
+  present?: PresentFiles
 ) {
-  const elsewhere = [...(yield* knownOutputs)].filter(([path]) => !isWithin(path, scope))
-  yield* store(outputsPath, Hashes, new Map([...elsewhere, ...binding.outputs]))
-  yield* store(yield* bindingPath(execution), Binding, binding)
+  const isSource = isWorkFile(yield* (yield* SourceIndex).project)
+  const now = Boolean(binding.git) === Boolean(present?.versions) && present ? present : yield* presentByHash(scope)
+  const bound = captureOf(binding)
+  const committed = now.versions ? yield* now.versions.diff(bound.commit, now.commit) : []
+  return changesBetween(bound, now, committed).filter(({ path }) => isWithin(path, scope) && isSource(path))
+})
+
+const bindingPath = (execution: Execution) =>
+  Effect.map(Workspace, (here) => `${filesOf(execution, here).folder}/sources.json`)
+
+export const keepBinding = (execution: Execution, binding: Binding) =>
+  Effect.flatMap(bindingPath(execution), (path) => store(path, Binding, binding))
+
+export const keepOutputs = Effect.fnUntraced(function* (outputs: Hashes, scope: ReadonlyArray<string>) {
+  const known = yield* knownOutputs
+  const elsewhere = [...known].filter(([path]) => !isWithin(path, scope))
+  if (known.size + outputs.size > 0) yield* store(outputsPath, Hashes, new Map([...elsewhere, ...outputs]))
 })
 
 export const keptBinding = (execution: Execution) =>
   Effect.flatMap(bindingPath(execution), (path) => Effect.orElseSucceed(load(path, Binding), () => undefined))
+
+/** A hint for files that are plainly written by the checks or their caller, and are no sources. */
+export const byProductHint = (paths: ReadonlyArray<string>) => {
+  const products = paths.filter(isByProduct)
+  return products.length === 0
+    ? ""
+    : `${someOf(products, 3)} ${products.length > 1 ? "look" : "looks"} like output. Add that to .gitignore, or write it outside the project. `
+}

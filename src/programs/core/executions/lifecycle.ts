@@ -12,9 +12,9 @@ import { ExecutionId, type OnBranch, type WorkKey } from "../../../services/doma
 import {
   commandLine,
   endingOf,
-  type Execution,
   isSettled,
-  outcomeWords
+  outcomeWords,
+  type Execution
 } from "../../../services/domain/journal/executions.ts"
 import { put, type Session } from "../../../services/domain/journal/records.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
@@ -49,7 +49,8 @@ export const findExecution = Effect.fnUntraced(function* (name: string) {
   )
 })
 
-export type ExecutionIntent = Pick<Execution, "key" | "executor" | "purpose" | "command" | "reference" | "verifies">
+export type ExecutionIntent = Pick<Execution, "key" | "executor" | "purpose" | "command" | "reference" | "verifies"> &
+  Partial<Pick<Execution, "cwd">>
 
 const intentOf = (it: ExecutionIntent & Pick<Execution, "work" | "branch_id">) =>
   hashOf([it.executor, it.purpose, it.command, it.reference, it.work, it.branch_id])
@@ -78,7 +79,7 @@ export const registerExecution = Effect.fnUntraced(function* (intent: ExecutionI
     checkout,
     ...(clone !== null && { machine }),
     root,
-    cwd: below === "" || below.split(/[\\/]/)[0] === ".." || isAbsolute(below) ? "." : below,
+    cwd: intent.cwd ?? (below === "" || below.split(/[\\/]/)[0] === ".." || isAbsolute(below) ? "." : below),
     nonce: randomBytes(16).toString("hex"),
     status: "registered",
     processes: null,
@@ -106,7 +107,10 @@ const recordEnding = (id: string, ending: Parameters<typeof endingOf>[0]) =>
   advance(id, (now) => !isSettled(now), endingOf(ending))
 
 /** Runs a registered execution under this process. Only one process can ever move it on from `registered`. */
-export const superviseHere = Effect.fnUntraced(function* (execution: Execution) {
+export const superviseHere = Effect.fnUntraced(function* (
+  execution: Execution,
+  options: { readonly timeoutMs?: number | undefined; readonly onEnd?: (output: string) => void } = {}
+) {
   const { id } = execution
   const taken = () =>
     new InvalidTransition({
@@ -128,7 +132,12 @@ export const superviseHere = Effect.fnUntraced(function* (execution: Execution) 
           (started_at) => advance(id, (now) => !isSettled(now), { status: "running", processes, started_at })
         )
       ),
-    ended: (receipt) => recordEnding(id, receipt)
+    ended: (receipt, tail) =>
+      Effect.zipRight(
+        Effect.sync(() => options.onEnd?.(tail)),
+        recordEnding(id, receipt)
+      ),
+    timeoutMs: options.timeoutMs
   })
 })
 

@@ -1,9 +1,10 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { Journal, StartsJournalAnew, type Transaction } from "../../../services/Journal.ts"
+import type { Services } from "../../../services/Services.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { type AwrError, InvalidTransition, NotFound, Storage } from "../../../services/domain/errors.ts"
+import { InvalidTransition, NotFound, Storage, type AwrError } from "../../../services/domain/errors.ts"
 import { claimsReleased, isLive } from "../../../services/domain/journal/claims.ts"
 import { put } from "../../../services/domain/journal/records.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
@@ -90,7 +91,7 @@ export const abandonWrite = Effect.fnUntraced(function* (id: string) {
 })
 
 /** Runs in the write's transaction, and says what it did. */
-export type Mend = (id: string, reason: string) => Effect.Effect<string, AwrError, Journal | Transaction>
+export type Mend = (id: string, reason: string) => Effect.Effect<string, AwrError, Services | Transaction>
 
 export const repair = (
   action: string,

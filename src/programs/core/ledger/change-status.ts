@@ -1,7 +1,6 @@
 // Turns a decided change of status into a ledger write and its events, or into events alone.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import * as Option from "effect/Option"
 import * as Struct from "effect/Struct"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -9,15 +8,19 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidTransition, MutationUnsupported } from "../../../services/domain/errors.ts"
 import type { OnBranch } from "../../../services/domain/ids.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
-import { type Outcome, put, type Session } from "../../../services/domain/journal/records.ts"
+import { put, type Outcome, type Put, type Session } from "../../../services/domain/journal/records.ts"
 import { changeByHand, editByHand } from "../../../services/domain/planning/by-hand.ts"
 import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
-import { type Action, type Situation, transitions } from "../../../services/domain/planning/transitions.ts"
+import { transitions, type Action, type Situation } from "../../../services/domain/planning/transitions.ts"
+import type { Proof } from "../../../services/domain/proof/proof.ts"
 import { dependencyObstacles } from "../../../services/domain/readiness/dependencies.ts"
 import { criteriaHash } from "../../../services/domain/readiness/outline.ts"
+import { isFinished } from "../../../services/domain/readiness/standing.ts"
 import { Text } from "../../../services/domain/sources/facts.ts"
 import { adapterTraits, type Project } from "../../../services/domain/sources/manifest.ts"
 import { isClosed, isWorkable, shortKey, type Work } from "../../../services/domain/sources/projection.ts"
+import { fileProof, outcomeBehind, withdrawal } from "../proof/known.ts"
+import { withStretchesEnded } from "../proof/stretches.ts"
 import { holdingOf } from "../sessions/holdings.ts"
 import { anchorOf } from "../sessions/lifecycle.ts"
 import { openQuestions } from "../sessions/questions.ts"
@@ -36,6 +39,9 @@ export interface StatusChange {
   readonly reason: string
   readonly changes: WorkChanges
   readonly basis?: Outcome["basis"]
+  readonly proof?: Proof
+  /** Records that change with it, after the outcome. */
+  readonly puts?: ReadonlyArray<Put>
   readonly payload?: EventDraft["payload"]
   /** Events that take effect with the change. */
   readonly alongside?: ReadonlyArray<EventDraft>
@@ -47,28 +53,32 @@ export interface StatusChange {
 }
 
 /** Other checkouts, and a ledger that is not written, learn of an ending or a stall from the outcome. */
-const outcomeOf = Effect.fnUntraced(function* ({ work, changes, reason, basis }: StatusChange, written: boolean) {
+const outcomeOf = Effect.fnUntraced(function* (
+  { work, changes, reason, basis, proof }: StatusChange,
+  written: boolean
+) {
   const journal = yield* Journal
   const { checkout } = yield* Workspace
   const { status } = changes
-  if (status !== "completed" && status !== "blocked" && status !== "cancelled") {
-    const earlier = Option.filter(
-      yield* journal.get("outcome", work.external_key),
-      ({ state }) => state !== "withdrawn"
-    )
-    return Option.toArray(earlier).map((outcome) => put("outcome", { ...outcome, state: "withdrawn" }))
-  }
+  if (status !== "completed" && status !== "blocked" && status !== "cancelled") return yield* withdrawal(work)
+  const isRecorded = written || (work.status === status && work.pending === null)
+  // A request for changes outlasts a stall.
+  const kept =
+    status === "blocked" && work.review?.state === "changes_requested" ? (yield* outcomeBehind(work))?.proof : undefined
   const outcome: Outcome = {
     id: work.external_key,
     state: status,
     reason: changes.blocker ?? reason,
     checkout,
-    recorded_in: written || (work.status === status && work.pending === null) ? [checkout] : [],
+    recorded_in: isRecorded ? [checkout] : [],
+    ...(proof ? { proof: { ...proof, ticked: isRecorded } } : kept && { proof: kept }),
     basis: basis ?? null,
     criteria: status === "completed" ? criteriaHash(work) : null,
     anchor: anchorOf(work),
     at: yield* journal.now
   }
+  // The file comes first. Should the rest fail, the work passed its gates all the same, and finishing again replaces it.
+  if (proof?.file && outcome.proof) yield* fileProof(work, outcome.proof)
   return [put("outcome", outcome)]
 })
 
@@ -145,9 +155,12 @@ export const planChange = Effect.fnUntraced(function* (project: Project, change:
       event_type: transitions[action].event,
       summary: reason,
       payload: { actor, from: work.status, to: changes.status, ...kept, ...change.payload },
-      puts: yield* outcomeOf(change, Either.isRight(patched))
+      puts: [...(yield* outcomeOf(change, Either.isRight(patched))), ...(change.puts ?? [])]
     },
-    ...(change.alongside ?? [])
+    // A completion has ended its stretch already.
+    ...(yield* Effect.forEach(change.alongside ?? [], (event) =>
+      change.proof ? Effect.succeed(event) : withStretchesEnded(event)
+    ))
   ]
   if (Either.isRight(patched)) {
     const { patch, edit } = patched.right
@@ -193,7 +206,11 @@ export const withOpenObstacles = Effect.fnUntraced(function* (work: Work) {
   for (let keys = needsOf(work); keys.length > 0;) {
     const items = yield* index.work({ keys })
     for (const item of items.filter(({ external_key }) => !found.has(external_key)))
-      found.set(item.external_key, { key: item.external_key, needs: needsOf(item), done: item.status === "completed" })
+      found.set(item.external_key, {
+        key: item.external_key,
+        needs: needsOf(item),
+        done: isFinished(item, item.landing)
+      })
     keys = items.flatMap(needsOf).filter((key) => !found.has(key))
   }
   return { ...work, obstacles: dependencyObstacles([...found.values()])(work.external_key) }

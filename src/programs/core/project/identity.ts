@@ -7,9 +7,9 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import type { Task } from "../../../services/domain/identity/following.ts"
 import type { Stake } from "../../../services/domain/identity/matching.ts"
-import { type Doubt, hasTrustedKey, isSameSpot, type Listed } from "../../../services/domain/identity/placements.ts"
+import { hasTrustedKey, isSameSpot, type Doubt, type Listed } from "../../../services/domain/identity/placements.ts"
 import type { WorkKey } from "../../../services/domain/ids.ts"
-import { type Anchor, put } from "../../../services/domain/journal/records.ts"
+import { put, type Anchor } from "../../../services/domain/journal/records.ts"
 import { criteriaHash } from "../../../services/domain/readiness/outline.ts"
 import { adapterTraits, type Project } from "../../../services/domain/sources/manifest.ts"
 import { covers } from "../../../services/domain/sources/source-paths.ts"
@@ -161,7 +161,7 @@ export const placementOf = Effect.fnUntraced(function* (work: WorkKey) {
 
 /** A title is the criterion of work that states none. A rewording that kept its meaning leaves that work verified. */
 export const outcomesAsWorded = Effect.gen(function* () {
-  const outcomes = yield* (yield* Journal).list("outcome", { open: true })
+  const outcomes = yield* (yield* Journal).list("outcome")
   const reworded = new Map((yield* placementsHere()).map((placement) => [placement.key, placement]))
   const hashOfTitle = (title: string) => criteriaHash({ title, acceptance: [] })
   return outcomes.map((outcome) => {

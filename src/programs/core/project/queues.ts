@@ -1,7 +1,8 @@
 // Work items as lists show them.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { type Page, SourceIndex, type WorkFilter } from "../../../services/SourceIndex.ts"
+import * as Struct from "effect/Struct"
+import { SourceIndex, type Page, type WorkFilter } from "../../../services/SourceIndex.ts"
 import type { OnBranch } from "../../../services/domain/ids.ts"
 import type { Holding } from "../../../services/domain/journal/claims.ts"
 import type { Wait } from "../../../services/domain/journal/records.ts"
@@ -13,7 +14,7 @@ import type { Snapshot } from "./snapshot.ts"
 export const WorkRow = Schema.Struct({
   ...Work.pick("id", "external_key", "title", "status", "raw_status", "priority", "owner", "parent", "next_action")
     .fields,
-  ...Work.pick("pending", "completion", "executable", "source_ref").fields,
+  ...Work.pick("pending", "completion", "concerns", "landing", "review", "executable", "source_ref").fields,
   /** With claims and questions taken into account. */
   queue: Queue,
   ready: Schema.Boolean,
@@ -43,6 +44,7 @@ export const workRow = (
     ...{ id, external_key, title, status, raw_status, priority, owner, parent, next_action },
     pending: work.pending,
     completion: work.completion,
+    ...Struct.pick(work, "concerns", "landing", "review"),
     executable: work.executable,
     source_ref: work.source_ref,
     queue,

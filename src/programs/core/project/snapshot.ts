@@ -3,6 +3,8 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { Freshness } from "../../../services/Call.ts"
+import { Files } from "../../../services/Files.ts"
+import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
@@ -12,32 +14,46 @@ import { Diagnostic } from "../../../services/domain/sources/facts.ts"
 import { isAuthority } from "../../../services/domain/sources/projection.ts"
 import { plural } from "../../../services/domain/text/wording.ts"
 import { refuseLostJournal, rememberJournal } from "../journal/loss.ts"
+import { knownProofs, proofStamp } from "../proof/known.ts"
 import { pendingProposals, settleByHash } from "../writes/proposals.ts"
 import { followIdentities, isFollowingDue, openDoubts, outcomesAsWorded } from "./identity.ts"
 import { compareMarks, markSources } from "./source-marks.ts"
 
 /** Changes whenever the journal has something new to say of where work stands. */
-export const overlayStamp = Effect.flatMap(Journal, ({ stamp }) =>
-  Effect.zipWith(stamp("outcome"), stamp("placement"), (a, b) => a + b)
-)
-
-export const journalOverlay = Effect.map(Effect.all([Journal, Workspace]), ([journal, workspace]) => {
-  const provided = Effect.provide(Context.make(Journal, journal).pipe(Context.add(Workspace, workspace)))
-  return {
-    stamp: provided(overlayStamp),
-    // Another process may have followed a task since the call last read the names.
-    outcomes: Effect.zipRight(journal.taskNames, provided(outcomesAsWorded)),
-    doubts: provided(openDoubts),
-    remembered: Effect.map(
-      Effect.all([
-        journal.list("outcome", { open: true }),
-        journal.list("claim", { open: true }),
-        journal.list("parking", { open: true })
-      ]),
-      ([outcomes, ...taken]) => [...outcomes.map(({ id }) => id), ...taken.flat().map(({ work }) => work)]
-    )
-  }
+export const overlayStamp = Effect.gen(function* () {
+  const { stamp } = yield* Journal
+  const outcomes = yield* stamp("outcome")
+  return outcomes + (yield* stamp("placement")) + (yield* proofStamp(outcomes))
 })
+
+export const journalOverlay = Effect.map(
+  Effect.all([Journal, Workspace, SourceIndex, Files, Git]),
+  ([journal, workspace, index, files, git]) => {
+    const provided = Effect.provide(
+      Context.make(Journal, journal).pipe(
+        Context.add(Workspace, workspace),
+        Context.add(SourceIndex, index),
+        Context.add(Files, files),
+        Context.add(Git, git)
+      )
+    )
+    return {
+      stamp: provided(overlayStamp),
+      // Another process may have followed a task since the call last read the names.
+      outcomes: Effect.zipRight(journal.taskNames, provided(outcomesAsWorded)),
+      proofs: provided(knownProofs),
+      doubts: provided(openDoubts),
+      remembered: Effect.map(
+        Effect.all([
+          journal.list("outcome", { open: true }),
+          journal.list("claim", { open: true }),
+          journal.list("parking", { open: true })
+        ]),
+        ([outcomes, ...taken]) => [...outcomes.map(({ id }) => id), ...taken.flat().map(({ work }) => work)]
+      )
+    }
+  }
+)
 
 export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boolean; force?: boolean } = {}) {
   const index = yield* SourceIndex

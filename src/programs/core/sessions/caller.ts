@@ -6,7 +6,8 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { ClaimConflict, InvalidInput, InvalidTransition, NotFound } from "../../../services/domain/errors.ts"
 import type { WorkKey } from "../../../services/domain/ids.ts"
 import { claimConflict, describeHolder } from "../../../services/domain/journal/claims.ts"
-import { type Caller, callerKey } from "../../../services/domain/journal/records.ts"
+import { callerKey, type Caller, type Session } from "../../../services/domain/journal/records.ts"
+import type { Party } from "../../../services/domain/proof/proof.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
 import { findRecord } from "../project/lookup.ts"
@@ -117,4 +118,9 @@ export const latestSession = Effect.fnUntraced(function* (input: CallerInput) {
     latest ??
     (yield* new NotFound({ message: "You have had no session yet.", hint: "See the others': awr session list" }))
   )
+})
+
+export const partyOf = ({ agent_id: name, caller }: Pick<Session, "agent_id" | "caller">): Party => ({
+  name,
+  kind: caller.kind === "person" ? "person" : "agent"
 })

@@ -8,9 +8,10 @@ import type { Session } from "../../../services/domain/journal/records.ts"
 import { refusalToClaim } from "../../../services/domain/planning/transitions.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { findWork, keyWord } from "../project/lookup.ts"
+import { withStretchesEnded } from "../proof/stretches.ts"
 import { commit } from "../writes/commit.ts"
 import { findBranch } from "./branches.ts"
-import { actingSession, type CallerWrite, identify } from "./caller.ts"
+import { actingSession, identify, type CallerWrite } from "./caller.ts"
 import { lastCheckpoint } from "./checkpoints.ts"
 import { holdingOf } from "./holdings.ts"
 import { claimWork, endSession } from "./lifecycle.ts"
@@ -61,7 +62,7 @@ export const releaseClaim = (input: ClaimRequest & { readonly claim?: string }) 
         return { claim: { ...holding.claim, released_at: now } }
       }
       const claim = yield* ownClaim(yield* actingSession(input, external_key), external_key, input.claim)
-      yield* Effect.forEach(claimsReleased([claim], now), journal.record)
+      for (const event of claimsReleased([claim], now)) yield* journal.record(yield* withStretchesEnded(event))
       return { claim: { ...claim, released_at: now } }
     })
   )

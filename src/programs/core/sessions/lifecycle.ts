@@ -7,14 +7,17 @@ import { ClaimId, SessionId } from "../../../services/domain/ids.ts"
 import {
   claimAcquired,
   claimConflict,
-  type Ending,
   sessionEnded,
-  sessionStarted
+  sessionStarted,
+  type Ending
 } from "../../../services/domain/journal/claims.ts"
 import { bySession } from "../../../services/domain/journal/events.ts"
-import { type Anchor, type Claim, put, type Session } from "../../../services/domain/journal/records.ts"
+import { put, type Anchor, type Claim, type Session } from "../../../services/domain/journal/records.ts"
+import { isLost } from "../../../services/domain/proof/proof.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
 import { workOf } from "../project/lookup.ts"
+import { withdrawal } from "../proof/known.ts"
+import { stretchBegun, withStretchesEnded } from "../proof/stretches.ts"
 import { actingSession, type CallerInput } from "./caller.ts"
 import { holdingOf } from "./holdings.ts"
 
@@ -86,6 +89,9 @@ export const claimWork = Effect.fnUntraced(function* (session: Session, item: Wo
   }
   const also = [
     ...(yield* endedByClaim(claim)),
+    ...(holding ? [] : yield* stretchBegun(claim, item)),
+    // Its old changes must not pass for done when they are made again.
+    ...(isLost(item.landing) ? yield* withdrawal(item) : []),
     ...(session.work === null ? [put("session", { ...session, ...boundTo(item) })] : [])
   ]
   yield* journal.record(claimAcquired(claim, session, also))
@@ -95,7 +101,9 @@ export const claimWork = Effect.fnUntraced(function* (session: Session, item: Wo
 export const endSession = Effect.fnUntraced(function* (session: Session, ending: Ending) {
   const journal = yield* Journal
   const claims = yield* journal.list("claim", { session: session.id, open: true })
-  yield* journal.record(sessionEnded(session, claims, { ...ending, now: yield* journal.now }))
+  yield* journal.record(
+    yield* withStretchesEnded(sessionEnded(session, claims, { ...ending, now: yield* journal.now }))
+  )
 })
 
 /** A session that has lost its claim to another must not write over the new holder's place. */

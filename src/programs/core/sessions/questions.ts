@@ -1,12 +1,13 @@
 import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import { InvalidTransition, NotFound } from "../../../services/domain/errors.ts"
-import { type OnBranch, WaitId, type WorkKey } from "../../../services/domain/ids.ts"
+import { WaitId, type OnBranch, type WorkKey } from "../../../services/domain/ids.ts"
 import { bySession } from "../../../services/domain/journal/events.ts"
-import { type Checkpoint, put, type Session, type Wait } from "../../../services/domain/journal/records.ts"
+import { put, type Checkpoint, type Session, type Wait } from "../../../services/domain/journal/records.ts"
 import { findRecord, findWorkKey } from "../project/lookup.ts"
 import { commit, type WriteInput } from "../writes/commit.ts"
 import { findBranch } from "./branches.ts"
+import { identify, partyOf, type CallerInput } from "./caller.ts"
 
 /** Oldest first. Without `work`, those of all work on the branch. */
 export const openQuestions = (branch: OnBranch, work?: WorkKey) =>
@@ -39,12 +40,13 @@ export const askQuestion = Effect.fnUntraced(function* (session: Session, checkp
   return wait
 })
 
-export const closeQuestion = Effect.fnUntraced(function* (wait: Wait, reply: string, cancel = false) {
+export const closeQuestion = Effect.fnUntraced(function* (wait: Wait, reply: string, by: CallerInput, cancel = false) {
   const journal = yield* Journal
   const status = cancel ? "cancelled" : "answered"
   const closed: Wait = {
     ...wait,
     reply,
+    replied_by: partyOf(yield* identify(by)),
     status,
     closed_revision: (yield* journal.revision) + 1
   }
@@ -59,13 +61,13 @@ export const closeQuestion = Effect.fnUntraced(function* (wait: Wait, reply: str
   return closed
 })
 
-export const answerQuestion = (input: { readonly work: string; readonly text: string }) =>
+export const answerQuestion = (input: CallerInput & { readonly work: string; readonly text: string }) =>
   commit({ name: "answer", input, despiteFaults: true }, () =>
     Effect.gen(function* () {
       const [wait, ...still_open] = yield* openQuestions((yield* findBranch()).id, yield* findWorkKey(input.work))
       if (!wait)
         return yield* new NotFound({ message: "That work has no open question.", hint: "See what waits: awr status" })
-      return { wait: yield* closeQuestion(wait, input.text), still_open }
+      return { wait: yield* closeQuestion(wait, input.text, input), still_open }
     })
   )
 
@@ -75,7 +77,7 @@ export const replyToWait = (
   commit({ name: "session reply", input, despiteFaults: true }, () =>
     Effect.gen(function* () {
       const wait = yield* findRecord("wait", input.wait, "session show")
-      if (wait.status === "waiting_user") return { wait: yield* closeQuestion(wait, input.reply, input.cancel) }
+      if (wait.status === "waiting_user") return { wait: yield* closeQuestion(wait, input.reply, {}, input.cancel) }
       return yield* new InvalidTransition({
         message: `That question is already ${wait.status}.`,
         hint: `See it: awr session show ${wait.session_id}`

@@ -15,11 +15,12 @@ import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { exists, manifestOnDisk, pathFrom } from "../project/files.ts"
 import { takeSnapshot } from "../project/snapshot.ts"
 import { acceptSetup, acceptUpdate } from "./accept.ts"
-import { type InitInput, refuseClashingFlags } from "./input.ts"
+import { suggestedChecks, withChecks } from "./checks.ts"
+import { refuseClashingFlags, type InitInput } from "./input.ts"
 import { locateDecisions, locateLedgers } from "./lists/paths.ts"
 import { withWritesAllowed } from "./lists/sources.ts"
 import { withLocality } from "./local.ts"
-import { type InitOutput, previewOf } from "./output.ts"
+import { previewOf, type InitOutput } from "./output.ts"
 import { propose, type SetupProposal } from "./propose.ts"
 import {
   asksForUpdate,
@@ -64,6 +65,7 @@ const wishesOf = Effect.fnUntraced(function* (input: InitInput) {
   return {
     goal: input.goal,
     allowWrites: input.allow_writes,
+    checks: input.verify,
     mappings: yield* readMappings(input.status_map, input.field_map),
     ledgers: yield* locateLedgers(input.ledger),
     decisions: yield* locateDecisions(input.decisions)
@@ -92,11 +94,22 @@ const refuseBlockedContent = Effect.fnUntraced(function* (proposal: SetupProposa
   return yield* faults[0]
 })
 
+const suggestionsFor = ({ manifest }: SetupProposal) => (manifest.verify ? Effect.succeed([]) : suggestedChecks)
+
 const update = Effect.fnUntraced(function* (input: InitInput) {
   const { root } = yield* Workspace
   const inventory = yield* scanWithout(undefined)
-  const { proposal, changed } = yield* proposeUpdate(inventory, yield* wishesOf(input), input.update === true)
-  const preview = { ...previewOf(proposal, inventory, yield* (yield* Git).status, basename(root)), changed }
+  const { proposal, changed, hasNewChecks } = yield* proposeUpdate(
+    inventory,
+    yield* wishesOf(input),
+    input.update === true
+  )
+  const preview = {
+    ...previewOf(proposal, inventory, yield* (yield* Git).status, basename(root)),
+    changed,
+    has_new_checks: hasNewChecks,
+    suggested_checks: yield* suggestionsFor(proposal)
+  }
   const fault = firstFault({ sources: preview.sources.filter(({ path }) => changed.includes(path)) })
   yield* blockedContent(proposal, changed)[0] ?? outdatedPreview(preview, input) ?? fault ?? Effect.void
 
@@ -104,7 +117,7 @@ const update = Effect.fnUntraced(function* (input: InitInput) {
   const snapshot = input.accept ? yield* takeSnapshot() : { ...proposal.reading, revision: 0 }
   return {
     ok: true,
-    state: changed.length === 0 ? "already_initialized" : input.accept ? "updated" : "preview",
+    state: changed.length === 0 && !hasNewChecks ? "already_initialized" : input.accept ? "updated" : "preview",
     root,
     project_revision: snapshot.revision,
     created: [],
@@ -129,11 +142,15 @@ export const initialize = Effect.fnUntraced(function* (input: InitInput) {
   }
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
   const found = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
-  const { manifest: proposed } = found
-  const proposal = input.allow_writes
-    ? { ...found, manifest: { ...proposed, sources: proposed.sources.map(withWritesAllowed) } }
-    : found
-  const preview = previewOf(proposal, inventory, yield* (yield* Git).status, basename(root))
+  const proposed = withChecks(found.manifest, input.verify)
+  const proposal = {
+    ...found,
+    manifest: input.allow_writes ? { ...proposed, sources: proposed.sources.map(withWritesAllowed) } : proposed
+  }
+  const preview = {
+    ...previewOf(proposal, inventory, yield* (yield* Git).status, basename(root)),
+    suggested_checks: yield* suggestionsFor(proposal)
+  }
   yield* refuseBlockedContent(proposal, input)
   const refusal =
     outdatedPreview(preview, input) ?? (input.accept ? (openChoice(preview, input) ?? firstFault(preview)) : undefined)

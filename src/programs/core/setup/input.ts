@@ -16,6 +16,7 @@ export const InitInput = Schema.Struct({
   from_draft: text("Use the proposal in this draft"),
   local: flag("Leave nothing for Git to see: AWR's folder is ignored, and your ledgers are only read"),
   allow_writes: flag("Let AWR tick, add and edit tasks in your ledgers, whatever their format"),
+  verify: texts("A shell command that must pass before any work counts as verified"),
   update: flag("In a project that is set up: find what is new, and add it to the manifest"),
   accept: flag("Write the manifest and any missing sources"),
   expected_preview: text("Refuse unless the preview still has this fingerprint")

@@ -12,10 +12,16 @@ const edit = Option.liftThrowable((written: string, manifest: Manifest) => {
     /^[ \t]*\[\[\s*sources\s*\]\]/m.test(written) && Array.isArray(before["sources"])
       ? before["sources"].length
       : Infinity
-  const [kept, added] = [{ ...manifest, sources: manifest.sources.slice(0, count) }, manifest.sources.slice(count)]
+  // So does a first [verify] table.
+  const { verify, ...rest } = manifest
+  const isNewTable = verify !== undefined && !("verify" in before)
+  const [kept, added] = [
+    { ...(isNewTable ? rest : manifest), sources: manifest.sources.slice(0, count) },
+    manifest.sources.slice(count)
+  ]
   const patched = hashOf(kept) === hashOf(before) ? written : patch(written, kept)
-  if (added.length === 0) return patched
-  const entries = `${patched.endsWith("\n") ? "" : "\n"}\n${stringify({ sources: added }).trimEnd()}\n`
+  if (added.length === 0 && !isNewTable) return patched
+  const entries = `${patched.endsWith("\n") ? "" : "\n"}\n${stringify({ ...(added.length > 0 && { sources: added }), ...(isNewTable && { verify }) }).trimEnd()}\n`
   return patched + (written.includes("\r\n") ? entries.replaceAll("\n", "\r\n") : entries)
 })
 

@@ -3,10 +3,10 @@ import { hashOf } from "../../../services/domain/hash.ts"
 import { Setup } from "../../../services/domain/intake/draft.ts"
 import {
   GitState,
-  type Inventory,
   inventoryFingerprint,
   ScannedFile,
-  Skipped
+  Skipped,
+  type Inventory
 } from "../../../services/domain/intake/inventory.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { Organization } from "../../../services/domain/organization/report.ts"
@@ -42,6 +42,9 @@ export const Preview = Schema.Struct({
   passed_over_total: Schema.Number,
   /** In an update, the sources that are added or mapped anew. */
   changed: Schema.optional(Texts),
+  has_new_checks: Schema.optional(Schema.Boolean),
+  /** From the project's build files, while it requires no checks. */
+  suggested_checks: Schema.optional(Texts),
   notes: Texts,
   inventory: InventorySample
 })

@@ -20,8 +20,8 @@ import {
 import { covers } from "../../../services/domain/sources/source-paths.ts"
 import { someOf } from "../../../services/domain/text/wording.ts"
 import { findLists, type FoundLists } from "./lists/find-lists.ts"
-import { notesOnLists, type PassedOver, passedOverLists, withPassedOver } from "./lists/passed-over.ts"
-import { ledgerEntries, readAlone, type Reading, readSetup, refuseIdleMappings } from "./lists/sources.ts"
+import { notesOnLists, passedOverLists, withPassedOver, type PassedOver } from "./lists/passed-over.ts"
+import { ledgerEntries, readAlone, readSetup, refuseIdleMappings, type Reading } from "./lists/sources.ts"
 
 type ReadSources = Reading["sources"]
 
@@ -31,6 +31,7 @@ export interface Wishes {
   readonly decisions: ReadonlyArray<string>
   readonly mappings: Mappings
   readonly allowWrites?: boolean | undefined
+  readonly checks?: ReadonlyArray<string> | undefined
 }
 
 export interface SetupProposal extends Setup {

@@ -4,7 +4,7 @@ import type { Choice } from "../../../services/domain/intake/discovery.ts"
 import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import type { SourceState } from "../../../services/domain/sources/projection.ts"
 import { shellWord, someOf } from "../../../services/domain/text/wording.ts"
-import { flagName, givenFields, type InitInput, proposingCommand } from "./input.ts"
+import { flagName, givenFields, proposingCommand, type InitInput } from "./input.ts"
 import type { Preview } from "./output.ts"
 import type { SetupProposal } from "./propose.ts"
 
@@ -63,6 +63,7 @@ export const outdatedPreview = ({ fingerprint }: Preview, input: InitInput) =>
 const updatingFields: ReadonlyArray<keyof InitInput> = [
   "update",
   "allow_writes",
+  "verify",
   "ledger",
   "decisions",
   "status_map",

@@ -10,6 +10,7 @@ import { withMappings } from "../../../services/domain/intake/mappings.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { covers } from "../../../services/domain/sources/source-paths.ts"
+import { withChecks } from "./checks.ts"
 import { findLists, type FoundLists } from "./lists/find-lists.ts"
 import { isOutside, notesOnLists, passedOverLists, withPassedOver } from "./lists/passed-over.ts"
 import { ledgerEntries, readSetup, refuseIdleMappings, withWritesAllowed } from "./lists/sources.ts"
@@ -72,7 +73,7 @@ export const proposeUpdate = Effect.fnUntraced(function* (inventory: Inventory, 
   const stillPassed = written.project.passed_over?.filter((path) => !added.some((entry) => entry.path === path))
   const project = { ...written.project, ...(stillPassed && { passed_over: stillPassed }) }
   const entries = [...kept, ...added].map(wishes.allowWrites ? withWritesAllowed : (entry) => entry)
-  const extended = { ...written, project, sources: entries }
+  const extended = withChecks({ ...written, project, sources: entries }, wishes.checks)
   const manifest = discover ? yield* withPassedOver(extended, found) : extended
   const setup = { manifest, generated_files: {}, choices: [] }
   const proposal: SetupProposal = {
@@ -83,5 +84,6 @@ export const proposeUpdate = Effect.fnUntraced(function* (inventory: Inventory, 
     notes: discover ? [...notesOnLists(inventory, found, paths), ...prose.notes] : []
   }
   const remapped = sources.filter((_, at) => JSON.stringify(entries[at]) !== JSON.stringify(written.sources[at]))
-  return { proposal, changed: [...remapped, ...added].map(({ path }) => path) }
+  const hasNewChecks = extended.verify?.commands.length !== written.verify?.commands.length
+  return { proposal, hasNewChecks, changed: [...remapped, ...added].map(({ path }) => path) }
 })

@@ -1,9 +1,10 @@
 // The sections that L0 and L1 share.
 import { commandLine, isAwaited, outcomeWords } from "../journal/executions.ts"
 import type { Checkpoint } from "../journal/records.ts"
+import { partyName } from "../proof/proof.ts"
 import { clip } from "../text/wording.ts"
-import { type RuleInForce, rulesInForce } from "./applicability.ts"
-import { bullet, type Chunk, labelled } from "./chunks.ts"
+import { rulesInForce, type RuleInForce } from "./applicability.ts"
+import { bullet, labelled, type Chunk } from "./chunks.ts"
 import type { Dossier } from "./dossier.ts"
 import type { Gap } from "./packets.ts"
 
@@ -71,11 +72,12 @@ export const checkpointChunks = (checkpoint: Checkpoint | undefined) => {
 
 /** An open question is mandatory, and so is an answer that no checkpoint has taken in yet. */
 export const questionChunks = ({ waits, checkpoint }: Dossier) =>
-  waits.flatMap(({ question, status, reply, closed_revision }, at) => {
+  waits.flatMap(({ question, status, reply, replied_by, closed_revision }, at) => {
     const outcome =
       reply === null
         ? "  Not answered yet. Do not decide it for the user."
-        : labelled(status === "answered" ? "  Answer: " : "  Withdrawn: ", reply)
+        : labelled(status === "answered" ? "  Answer: " : "  Withdrawn: ", reply) +
+          (replied_by ? `\n${labelled("  Given by: ", partyName(replied_by))}` : "")
     const takenIn = closed_revision !== null && closed_revision < (checkpoint?.project_revision ?? 0)
     return inSection("Questions for the user")(
       `${waits.length - at}`,

@@ -1,12 +1,13 @@
 // The sections of L1, in reading order.
 import { currencyOf } from "../completion/documents.ts"
 import type { JournalEvent } from "../journal/events.ts"
+import { partyName } from "../proof/proof.ts"
 import { criteriaOf } from "../readiness/outline.ts"
 import { isSelectable } from "../readiness/standing.ts"
 import { lineOf, shortKey, type Work } from "../sources/projection.ts"
 import { someOf } from "../text/wording.ts"
 import { decisionApplies } from "./applicability.ts"
-import { bullet, type Chunk, labelled } from "./chunks.ts"
+import { bullet, labelled, type Chunk } from "./chunks.ts"
 import {
   checkpointChunks,
   executionChunks,
@@ -41,6 +42,14 @@ const opening = ({ work, project, sources, request }: WorkDossier) => {
     )
   ]
 }
+
+const requestedChanges = ({ work: { review } }: WorkDossier) =>
+  review?.state === "changes_requested" && review.by
+    ? inSection("Changes requested")(
+        "review",
+        `${bullet(review.text ?? "")}\n${labelled("  Asked by: ", partyName(review.by))}`
+      )
+    : []
 
 const goals = ({ goals, goalsLinked }: WorkDossier) =>
   goals.flatMap((goal) => {
@@ -193,6 +202,7 @@ const evidence = ({ work, evidence, request }: WorkDossier) => {
 export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
   chunks: [
     ...opening(dossier),
+    ...requestedChanges(dossier),
     ...gapChunks(gaps),
     ...goals(dossier),
     ...sharedCriteria(dossier),

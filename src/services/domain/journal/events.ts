@@ -43,6 +43,7 @@ export type OwnEventType =
   | "management.assessed"
   | `migration.${"fixture_drill_ok" | "applied" | "actor_classified" | "session_imported" | "checkpoint_imported"}`
   | `proposal.${"created" | "applied" | "conflict" | "failed" | "keys_reserved" | "recovered"}`
+  | `review.${"approved" | "changes_requested"}`
   | `session.${"started" | "resumed" | "moved" | "ended" | "repaired"}`
   | `source.${"registered" | "changed" | "followed" | "journal_moved"}`
   | `wait.${"opened" | "answered" | "cancelled"}`

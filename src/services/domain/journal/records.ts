@@ -11,13 +11,14 @@ import {
   MaybeBranch,
   MaybeSession,
   MaybeWork,
-  type OnBranch,
   ProposalId,
   SessionId,
   WaitId,
-  WorkKey
+  WorkKey,
+  type OnBranch
 } from "../ids.ts"
 import { Actor, ImportMark } from "../migration/records.ts"
+import { Party, Proof, Stretch } from "../proof/proof.ts"
 import { EvidenceLevel, Text, Texts } from "../sources/facts.ts"
 import { Execution, isAwaited } from "./executions.ts"
 
@@ -103,6 +104,7 @@ export const Wait = Schema.Struct({
   question: Schema.String,
   status: Schema.Literal("waiting_user", "answered", "cancelled"),
   reply: Text,
+  replied_by: Schema.optional(Party),
   created_at: Time,
   closed_revision: Schema.NullOr(Schema.Number)
 })
@@ -211,9 +213,13 @@ export const Outcome = Schema.Struct({
   /** A hash of the criteria that were met. */
   criteria: Text,
   anchor: Schema.optional(Anchor),
+  proof: Schema.optional(Proof),
   at: Time
 })
 export type Outcome = typeof Outcome.Type
+
+/** The lookup key of the outcomes that Git can say something about. */
+export const travels = "travels"
 
 /** The text of a source as one checkout last saw it. */
 export const SourceMark = Schema.Struct({
@@ -278,7 +284,16 @@ const kinds = {
   actor: kind(Actor, () => ({})),
   import_mark: kind(ImportMark, () => ({})),
   reservation: kind(Reservation, () => ({})),
-  outcome: kind(Outcome, ({ id, state }) => ({ work: id, open: state !== "withdrawn" })),
+  outcome: kind(Outcome, ({ id, state, proof }) => ({
+    work: id,
+    key: proof?.changes?.length || proof?.file ? travels : null,
+    open: state !== "withdrawn"
+  })),
+  stretch: kind(Stretch, ({ work, checkout, state }) => ({
+    work,
+    key: state === "running" ? checkout : null,
+    open: state !== "settled"
+  })),
   source: kind(SourceMark, ({ checkout }) => ({ key: checkout })),
   fact: kind(FactRevision, () => ({})),
   placement: kind(Placement, (placement) => ({ key: placement.checkout, open: bearsOnReading(placement) }))

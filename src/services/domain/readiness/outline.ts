@@ -19,6 +19,7 @@ export const outlineWork = (work: WorkFact) => ({
   kind: work.kind,
   rank: priorityRank(work.priority),
   parent: work.parent ?? undefined,
+  section: work.section ?? undefined,
   optional: work.tags.includes("optional") || undefined,
   sidelined: work.sidelined,
   step: work.step,

@@ -1,31 +1,70 @@
 // Where one work item stands: what its ledger says, corrected by what the journal knows.
 import type { Doubt } from "../identity/placements.ts"
-import type { Outcome } from "../journal/records.ts"
+import type { TaskEnding } from "../proof/endings.ts"
+import { describeLanding, isLost, type Landing } from "../proof/proof.ts"
 import type { WorkStatus } from "../sources/facts.ts"
-import { isClosed, type Obstacle, type Queue, type Standing } from "../sources/projection.ts"
+import { isClosed, type Obstacle, type ProvenStanding, type Queue, type Standing } from "../sources/projection.ts"
 import { clip } from "../text/wording.ts"
 import type { WorkOutline } from "./outline.ts"
 
 export type WorkState = Pick<Standing, "status" | "blocker" | "pending" | "completion">
 
-export const workStateOf = (work: WorkOutline, outcome: Outcome | undefined, checkout: string): WorkState => {
-  const basis = outcome?.state === "completed" && outcome.criteria === work.criteria ? outcome.basis : null
+export const workStateOf = (work: WorkOutline, ending: TaskEnding | undefined, checkout: string): WorkState => {
+  const review = ending?.proof?.review?.state
+  const landing = ending?.state === "completed" ? ending.landing : undefined
+  const counts = ending?.state === "completed" && landing?.state !== "unmerged" && !isLost(landing)
+  const basis = !counts
+    ? null
+    : review === "waiting"
+      ? "in_review"
+      : ending.criteria === work.criteria
+        ? ending.basis
+        : null
   const state = (status: WorkStatus, pending: WorkState["pending"], blocker = work.blocker): WorkState => ({
     status,
     blocker,
     pending,
     completion: status === "completed" ? (basis ?? "declared") : null
   })
-
-  if (!outcome || outcome.state === "withdrawn") return state(work.status, null)
+  // The author's ledger still has the tick of work that was sent back from another checkout.
+  if (review === "changes_requested" && ending?.isHere && work.status === "completed")
+    return state("planned", "not_in_ledger")
+  if (!ending || ending.state === "withdrawn" || isLost(landing)) return state(work.status, null)
   // A ledger may have a mark for blocked work, and no place for the reason.
-  if (outcome.state === work.status)
-    return state(work.status, null, work.blocker ?? (outcome.state === "blocked" ? outcome.reason : null))
-  if (isClosed(work.status) || outcome.recorded_in.includes(checkout)) return state(work.status, null)
+  if (ending.state === work.status)
+    return state(work.status, null, work.blocker ?? (ending.state === "blocked" ? ending.reason : null))
+  if (isClosed(work.status)) return state(work.status, null)
   // Its changes are not in this checkout, so its dependents must wait for the merge.
-  if (outcome.state === "completed" && outcome.checkout !== checkout) return state(work.status, "unmerged")
-  return state(outcome.state, "not_in_ledger", outcome.state === "blocked" ? outcome.reason : null)
+  if (landing?.state === "unmerged") return state(work.status, "unmerged")
+  if (ending.recorded_in.includes(checkout)) return state(work.status, null)
+  const isElsewhere =
+    ending.state === "completed" && ending.checkout !== checkout && !ending.isHere && landing?.state !== "landed"
+  return isElsewhere
+    ? state(work.status, "unmerged")
+    : state(ending.state, "not_in_ledger", ending.state === "blocked" ? ending.reason : null)
 }
+
+/** What a proof adds to an item's standing. A request for changes stays until the next completion. */
+export const provenStanding = (
+  { status, pending }: WorkState,
+  ending: TaskEnding | undefined
+): ProvenStanding | undefined => {
+  if (!ending?.proof) return undefined
+  const { id: proof_id, review, concerns } = ending.proof
+  if (review?.state === "changes_requested") return { proof_id, review }
+  if (ending.state !== "completed") return undefined
+  const stands = (status === "completed" || pending === "unmerged") && !isLost(ending.landing)
+  return {
+    proof_id,
+    ...(ending.landing && { landing: ending.landing }),
+    ...(stands && review && { review }),
+    ...(stands && concerns.length > 0 && { concerns: concerns.map(({ kind }) => ({ kind })) })
+  }
+}
+
+/** Whether other work may build on it. */
+export const isFinished = ({ status, completion }: WorkState, landing: Landing | undefined) =>
+  status === "completed" && completion !== "in_review" && landing?.state !== "unmerged"
 
 export const isSelectable = (status: WorkStatus) => status === "planned" || status === "ready"
 export const isUnderWay = (status: WorkStatus) => status === "claimed" || status === "in_progress"
@@ -34,12 +73,17 @@ export const isUnderWay = (status: WorkStatus) => status === "claimed" || status
 export const ownObstacles = (
   work: Pick<WorkOutline, "raw_status">,
   state: WorkState,
-  fresh: boolean
+  fresh: boolean,
+  landing?: Landing
 ): ReadonlyArray<Obstacle> => {
   const found: Array<Obstacle> = []
   if (!fresh) found.push({ code: "source_not_fresh", detail: "comes from a source that cannot be read" })
   if (state.pending === "unmerged") {
-    found.push({ code: "completed_elsewhere", detail: "was completed in another checkout and is not merged here" })
+    const detail =
+      landing?.state === "unmerged"
+        ? describeLanding(landing)
+        : "was completed in another checkout and is not merged here"
+    found.push({ code: "completed_elsewhere", detail })
   }
   if (state.blocker) found.push({ code: "active_blocker", detail: `is blocked: ${state.blocker}` })
   if (state.status === "unknown") {

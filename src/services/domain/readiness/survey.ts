@@ -2,7 +2,9 @@
 import type { Doubt } from "../identity/placements.ts"
 import type { Outcome } from "../journal/records.ts"
 import { limits, tooManyItems } from "../limits.ts"
-import { countBy, type FoundGap, type GapSample, sampleGaps } from "../organization/gaps.ts"
+import { countBy, sampleGaps, type FoundGap, type GapSample } from "../organization/gaps.ts"
+import { endingsOf, noProofs, type Proofs } from "../proof/endings.ts"
+import { describeLanding, isLost } from "../proof/proof.ts"
 import type { Diagnostic } from "../sources/facts.ts"
 import { linkResolver } from "../sources/goals.ts"
 import type { Profile } from "../sources/manifest.ts"
@@ -13,11 +15,13 @@ import type { GoalOutline, Outlines, WorkOutline } from "./outline.ts"
 import {
   deferral,
   doubtObstacle,
+  isFinished,
   isSelectable,
   ownObstacles,
+  provenStanding,
   queueOf,
-  type WorkState,
-  workStateOf
+  workStateOf,
+  type WorkState
 } from "./standing.ts"
 import { surveyGoals } from "./survey-goals.ts"
 import { turnObstacles } from "./turns.ts"
@@ -32,6 +36,9 @@ export interface Overview {
   readonly completions: Counts
   readonly archived: number
   readonly notInLedger: number
+  readonly inReview: number
+  /** Verified work with a concern that holds nothing, or that was approved. */
+  readonly withConcerns: number
   readonly business: number
   readonly wellFormed: number
   readonly requiredCancelled: number
@@ -53,6 +60,7 @@ interface Setting {
   readonly sources: ReadonlyArray<SourceState>
   readonly profile: Profile
   readonly outcomes: ReadonlyArray<Outcome>
+  readonly proofs?: Proofs
   readonly doubts?: ReadonlyArray<Doubt>
   readonly checkout: string
   readonly now: number
@@ -97,23 +105,27 @@ const standingOf = (
 
 export const survey = <Work extends WorkOutline>(
   outlines: Outlines & { readonly work: ReadonlyArray<Work> },
-  { sources, profile, outcomes, doubts = [], checkout, now }: Setting
+  { sources, profile, outcomes, proofs = noProofs, doubts = [], checkout, now }: Setting
 ) => {
   const { items, clashes } = distinctWork<Work>(outlines.work, sources)
   const fresh = new Set(
     sources.filter(({ id, freshness }) => freshness === "fresh" && !clashes[id]).map(({ id }) => id)
   )
-  const outcomeOf = new Map<string, Outcome>(outcomes.map((outcome) => [outcome.id, outcome]))
+  const endings = endingsOf(items, outcomes, proofs, checkout)
   const { goals, open: openGoals, gaps: gapsOfGoals, resolve } = surveyGoals(outlines.goals, sources)
   const resolvePlan = linkResolver(outlines.planKeys)
 
-  const states = items.map((work) => ({ work, state: workStateOf(work, outcomeOf.get(work.key), checkout) }))
+  const states = items.map((work) => ({ work, state: workStateOf(work, endings.get(work.key), checkout) }))
   const families = familiesOf(states, now)
   const obstaclesOf = dependencyObstacles(
     states.map((member) => ({
       key: member.work.key,
       needs: families.needsOf(member),
-      done: member.state.status === "completed" && fresh.has(member.work.origin.source_id)
+      done:
+        isFinished(
+          member.state,
+          endings.get(member.work.key)?.state === "completed" ? endings.get(member.work.key)?.landing : undefined
+        ) && fresh.has(member.work.origin.source_id)
     }))
   )
   const turnOf = turnObstacles(states, ({ key }) => obstaclesOf(key).length > 0)
@@ -128,16 +140,27 @@ export const survey = <Work extends WorkOutline>(
       into.push({ action, code, target: work.key, detail, origin: work.origin })
     const goal_keys = work.goals.flatMap((link) => resolve(link) ?? [])
 
+    const proven = provenStanding(state, endings.get(work.key))
+    const surveyedAs = (standing: Standing) => ({
+      work,
+      rank,
+      standing: proven ? { ...standing, ...proven } : standing
+    })
+
     if (work.archived || isClosed(state.status)) {
       if (state.completion === "declared" && !work.archived) {
-        if (work.claims_confirmation) gap("work", "ordinary_confirmation_unresolved", "has no journalled confirmation")
+        const { landing } = proven ?? {}
+        if (landing && (isLost(landing) || landing.state === "unmerged"))
+          gap("evidence", "completion_not_landed", `is ticked, but ${describeLanding(landing)}`)
+        else if (work.claims_confirmation)
+          gap("work", "ordinary_confirmation_unresolved", "has no journalled confirmation")
         else gap("evidence", "completion_not_checked", "is declared complete, with no checked evidence")
       }
-      return { work, rank, standing: standingOf(state, "closed", false, [], goal_keys) }
+      return surveyedAs(standingOf(state, "closed", false, [], goal_keys))
     }
 
     const obstacles = [
-      ...ownObstacles(work, state, fresh.has(work.origin.source_id)),
+      ...ownObstacles(work, state, fresh.has(work.origin.source_id), proven?.landing),
       ...obstaclesOf(work.key),
       ...families.obstaclesOf(member),
       ...deferral(work, now),
@@ -178,7 +201,7 @@ export const survey = <Work extends WorkOutline>(
 
     const queue = queueOf(state.status, obstacles)
     const executable = sound && (queue === "ready" || queue === "current")
-    return { work, rank, standing: standingOf(state, queue, executable, obstacles, goal_keys) }
+    return surveyedAs(standingOf(state, queue, executable, obstacles, goal_keys))
   })
 
   const goalGaps = gapsOfGoals(new Set(surveyed.flatMap(({ standing }) => standing.goal_keys)))
@@ -200,6 +223,8 @@ export const survey = <Work extends WorkOutline>(
     ),
     archived: surveyed.length - live.length,
     notInLedger: live.filter(({ standing }) => standing.pending === "not_in_ledger").length,
+    inReview: live.filter(({ standing }) => standing.review?.state === "waiting").length,
+    withConcerns: live.filter(({ standing }) => standing.completion === "verified" && standing.concerns).length,
     business: live.filter(({ work }) => work.kind !== "intake").length,
     wellFormed,
     requiredCancelled: live.filter(({ work, standing }) => work.required && standing.status === "cancelled").length,

@@ -1,13 +1,19 @@
 // The shape of .awr/project.toml.
 import * as Schema from "effect/Schema"
 import { Words } from "../fields.ts"
+import { VerifySettings } from "../proof/settings.ts"
 import { ScopeType, Severity, Texts, WorkStatus } from "./facts.ts"
 import { isPattern } from "./source-paths.ts"
 
 export const manifestPath = ".awr/project.toml"
 export const intakeFolder = ".awr/intake"
-/** What people edit and commit in .awr. All else there is a runtime file. */
-export const committedNames = ["project.toml", ".gitignore", "intake", "content-reviews"]
+export const proofsFolder = ".awr/proofs"
+
+/** What people edit in .awr. */
+export const setupNames = ["project.toml", ".gitignore", "intake", "content-reviews"]
+
+/** What is committed in .awr. All else there is a runtime file. */
+export const committedNames = [...setupNames, "proofs"]
 export const ignorePath = ".awr/.gitignore"
 /** The runtime files, as lines of a .gitignore in .awr. */
 export const runtimePatterns = [
@@ -168,6 +174,7 @@ export const Manifest = Schema.Struct({
   sources: Schema.Array(SourceEntry).pipe(
     Schema.filter((sources) => sources.length > 0 || "needs at least one source")
   ),
+  verify: Schema.optional(VerifySettings),
   team: Schema.optional(
     Schema.Struct({ enabled: Schema.optional(Schema.Boolean), require_server: Schema.optional(Schema.Boolean) })
   )
@@ -207,5 +214,6 @@ export interface Project {
   /** A local journal would be a second one. */
   readonly requiresServer?: true
   readonly passedOver?: ReadonlyArray<string>
+  readonly verify?: VerifySettings
   readonly sources: ReadonlyArray<Source>
 }

@@ -1,17 +1,19 @@
 // Facts as the index returns them: with their identity, their source and what follows from them.
 import * as Schema from "effect/Schema"
 import { MaybeWork, WorkKey } from "../ids.ts"
+import { Landing, ProofReview } from "../proof/proof.ts"
+import { ConcernKind } from "../proof/settings.ts"
 import {
   DecisionFact,
   Diagnostic,
   GoalFact,
-  type Place,
   PlanFact,
   RuleFact,
   Text,
   Texts,
   WorkFact,
-  WorkStatus
+  WorkStatus,
+  type Place
 } from "./facts.ts"
 import { AdapterName, Domain, Role, type Source } from "./manifest.ts"
 
@@ -126,6 +128,15 @@ export const isOnlyOutOfTurn = ({ queue, obstacles }: Pick<Standing, "queue" | "
 export const Queue = Schema.Literal("current", "ready", "waiting", "blocked", "closed")
 export type Queue = typeof Queue.Type
 
+/** These are present only where a proof has something to say. */
+const provenFields = {
+  proof_id: Schema.optional(Schema.String),
+  landing: Schema.optional(Landing),
+  review: Schema.optional(ProofReview),
+  concerns: Schema.optional(Schema.Array(Schema.Struct({ kind: ConcernKind })))
+}
+export type ProvenStanding = Schema.Struct.Type<typeof provenFields>
+
 /** Where an item stands once its dependencies and the journal's outcomes are taken into account. Claims come on top. */
 export const Standing = Schema.Struct({
   status: WorkStatus,
@@ -135,8 +146,9 @@ export const Standing = Schema.Struct({
   obstacles: Schema.Array(Obstacle),
   /** Set while the ledger in this checkout lags behind the journal. */
   pending: Schema.NullOr(Schema.Literal("not_in_ledger", "unmerged")),
-  /** How completed work was closed; `declared` means only that the ledger says so. */
-  completion: Schema.NullOr(Schema.Literal("verified", "user_confirmation", "business_check", "declared")),
+  /** How completed work was closed. `declared` means only that the ledger says so, and `in_review` that a concern holds it. */
+  completion: Schema.NullOr(Schema.Literal("verified", "user_confirmation", "business_check", "declared", "in_review")),
+  ...provenFields,
   /** The keys of the goals that its links resolve to. */
   goal_keys: Texts
 })

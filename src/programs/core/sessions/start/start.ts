@@ -97,5 +97,6 @@ export const startWork = Effect.fnUntraced(function* (input: StartRequest) {
   const { token_estimate, token_budget = 0 } = delivered.context.work_context ?? {}
   const size = `The mandatory text takes ${token_estimate} tokens, over the budget of ${token_budget}. All of it is here.`
   const notes = [...begun.notes, ...((token_estimate ?? 0) > token_budget ? [size] : [])]
-  return { ...begun, ...delivered, notes, project_revision: yield* (yield* Journal).revision }
+  const checks = (yield* (yield* SourceIndex).project).verify?.commands ?? []
+  return { ...begun, ...delivered, notes, checks, project_revision: yield* (yield* Journal).revision }
 })

@@ -7,11 +7,12 @@ import type { OnBranch } from "../../../../services/domain/ids.ts"
 import { claimConflict } from "../../../../services/domain/journal/claims.ts"
 import { put, type Session } from "../../../../services/domain/journal/records.ts"
 import { refusalToClaim } from "../../../../services/domain/planning/transitions.ts"
+import { describeLanding, isLost } from "../../../../services/domain/proof/proof.ts"
 import { isAboutOrder, shortKey, type Work } from "../../../../services/domain/sources/projection.ts"
 import { findWork, workOf } from "../../project/lookup.ts"
 import { takeSnapshot } from "../../project/snapshot.ts"
 import { findBranch } from "../branches.ts"
-import { type CallerInput, type Identified, identify } from "../caller.ts"
+import { identify, type CallerInput, type Identified } from "../caller.ts"
 import { holdingOf } from "../holdings.ts"
 import { carryOver, carryOverOffer, sessionsWithoutWork } from "../identify.ts"
 import { claimWork, endSession, openSession } from "../lifecycle.ts"
@@ -114,6 +115,7 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
     notes: [
       ...(own ? [`Parked ${shortKey(own.external_key)}.`] : []),
       ...notes,
+      ...(work.landing && isLost(work.landing) ? [`It ${describeLanding(work.landing)}.`] : []),
       ...work.obstacles.filter(isAboutOrder).map(({ detail }) => `Taken out of turn: it ${detail}.`),
       ...(offer?.details?.["candidate"] && stranded[0]?.id !== current?.id ? [`${offer.message} ${offer.hint}`] : [])
     ]

@@ -1,0 +1,50 @@
+// Reads what is needed to say what some changes did to the tests and the checks.
+import * as Arr from "effect/Array"
+import * as Effect from "effect/Effect"
+import type { Versions } from "../../../services/Git.ts"
+import type { Io } from "../../../services/domain/errors.ts"
+import { blobOf, type PathChange } from "../../../services/domain/proof/capture.ts"
+import { checkFindings } from "../../../services/domain/proof/check-concerns.ts"
+import { isTestFile } from "../../../services/domain/proof/file-kinds.ts"
+import { reachOf } from "../../../services/domain/proof/reach.ts"
+import type { VerifySettings } from "../../../services/domain/proof/settings.ts"
+import { testFindings, type TextChange } from "../../../services/domain/proof/test-concerns.ts"
+
+export const withTexts = Effect.fnUntraced(function* (versions: Versions, changes: ReadonlyArray<PathChange>) {
+  const contents = yield* versions.read(changes.flatMap(({ before, after }) => [before, after]))
+  const textOf = (version: string | null) => (version === null ? null : contents.get(blobOf(version) ?? "")?.toString())
+  return changes.map(({ path, before, after }): TextChange => ({ path, before: textOf(before), after: textOf(after) }))
+})
+
+type BlobsOf = (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string | null>, Io>
+
+/** What the commands ran before the changes. `blobsOf` finds the files that did not change. */
+export const reachBefore = Effect.fnUntraced(function* (
+  versions: Versions,
+  commands: ReadonlyArray<string>,
+  changes: ReadonlyArray<TextChange>,
+  blobsOf: BlobsOf
+) {
+  const texts = new Map(changes.toReversed().map(({ path, before }) => [path, before]))
+  for (;;) {
+    const reach = reachOf(commands, texts)
+    const unread = reach.files.filter((path) => !texts.has(path))
+    if (unread.length === 0) return reach
+    const found = Arr.zip(unread, yield* blobsOf(unread)).map(([path, before]) => ({ path, before, after: null }))
+    for (const { path, before } of yield* withTexts(versions, found)) texts.set(path, before)
+  }
+})
+
+export const findingsIn = Effect.fnUntraced(function* (
+  versions: Versions,
+  changes: ReadonlyArray<TextChange>,
+  { commands, tests }: Pick<VerifySettings, "commands" | "tests">,
+  blobsOf: BlobsOf
+) {
+  if (changes.length === 0) return []
+  const isTest = isTestFile(tests)
+  return [
+    ...testFindings(changes, isTest),
+    ...checkFindings(changes, yield* reachBefore(versions, commands, changes, blobsOf), isTest)
+  ]
+})

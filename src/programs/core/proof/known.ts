@@ -1,0 +1,98 @@
+// The proofs that bear on this checkout, and where their work is. Every command asks, so the answer is kept until a
+// ref, a proof, the journal or a file of uncommitted work changes.
+import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
+import { Files } from "../../../services/Files.ts"
+import { Git } from "../../../services/Git.ts"
+import { Journal } from "../../../services/Journal.ts"
+import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
+import { hashOf } from "../../../services/domain/hash.ts"
+import { put, travels } from "../../../services/domain/journal/records.ts"
+import { noProofs, outcomeFrom, withLaterReview, type Proofs } from "../../../services/domain/proof/endings.ts"
+import { proofText } from "../../../services/domain/proof/proof-file.ts"
+import type { Proof } from "../../../services/domain/proof/proof.ts"
+import { proofsFolder } from "../../../services/domain/sources/manifest.ts"
+import type { Work } from "../../../services/domain/sources/projection.ts"
+
+export interface ProofFindings extends Proofs {
+  /** The proof files that cannot be read. */
+  readonly faults: ReadonlyArray<string>
+  /** Proofs whose work was in that commit. They need no new look until one of their files changes. */
+  readonly committed: { readonly head: string | null; readonly ids: ReadonlyArray<string> }
+  /** The signature of each proof file, as it was when it was read. */
+  readonly signatures: Readonly<Record<string, string>>
+}
+
+interface Watch {
+  readonly around: string
+  readonly paths: ReadonlyArray<string>
+  readonly signature: string
+  readonly stamp: string
+}
+
+const nothing: ProofFindings = { ...noProofs, faults: [], committed: { head: null, ids: [] }, signatures: {} }
+
+export const knownProofs = Effect.flatMap(SourceIndex, (index) =>
+  // This module wrote it.
+  Effect.map(index.memo("proofs"), (kept) => (kept as ProofFindings | undefined) ?? nothing)
+)
+
+/** Brings `knownProofs` up to date, and gives a text that changes whenever they do. */
+export const proofStamp = Effect.fnUntraced(function* (outcomeStamp: string) {
+  const index = yield* SourceIndex
+  const files = yield* Files
+  const { verify } = yield* index.project
+  const [folder] = yield* files.signatures([proofsFolder])
+  const watch = (yield* index.memo("proofs/watch")) as Watch | undefined
+  if (
+    !watch &&
+    !verify &&
+    folder === "" &&
+    (outcomeStamp === "" || (yield* (yield* Journal).count("outcome", { key: travels })) === 0)
+  )
+    return ""
+
+  const around = hashOf([outcomeStamp, folder, verify !== undefined, yield* (yield* Git).refsSignature])
+  const signatureOf = (paths: ReadonlyArray<string>) => Effect.map(files.signatures(paths), hashOf)
+  if (watch?.around === around && watch.signature === (yield* signatureOf(watch.paths))) return watch.stamp
+
+  const { lookAgain } = yield* Effect.promise(() => import("./look.ts"))
+  const { findings, paths, isVerdictUnwritten } = yield* lookAgain(yield* knownProofs)
+  const stamp = hashOf([findings.landings, findings.here, findings.elsewhere])
+  yield* index.keepMemo("proofs", findings)
+  yield* index.keepMemo("proofs/watch", {
+    around: isVerdictUnwritten ? "" : around,
+    paths,
+    signature: yield* signatureOf(paths),
+    stamp
+  } satisfies Watch)
+  return stamp
+})
+
+/** The outcome that an item's standing rests on: the journal's, or what a proof file says. */
+export const outcomeBehind = Effect.fnUntraced(function* ({ external_key: key, proof_id }: Work) {
+  const journalled = Option.getOrUndefined(yield* (yield* Journal).get("outcome", key))
+  if (proof_id === undefined) return journalled
+  const { here, elsewhere } = yield* knownProofs
+  const file = [...here, ...elsewhere].find(({ id }) => id === proof_id)
+  if (journalled?.proof?.id === proof_id) return withLaterReview(journalled, file)
+  return file ? outcomeFrom(key, file, (yield* Workspace).checkout) : journalled
+})
+
+/** Takes back how the work ended. Its proof file goes too, unless that carries a request for changes. */
+export const withdrawal = Effect.fnUntraced(function* (work: Work) {
+  const outcome = yield* outcomeBehind(work)
+  if (!outcome || outcome.state === "withdrawn") return []
+  const filed = (yield* knownProofs).here.find(({ id }) => id === outcome.proof?.id)
+  if (filed?.file && filed.review?.state !== "changes_requested") yield* (yield* Files).remove(filed.file)
+  return [put("outcome", { ...outcome, state: "withdrawn" })]
+})
+
+/** Writes a task's proof file, in place of any that it had under another name. */
+export const fileProof = Effect.fnUntraced(function* (work: Work, proof: Proof) {
+  const files = yield* Files
+  const earlier = (yield* knownProofs).here.find(({ id }) => id === work.proof_id)?.file
+  if (earlier && earlier !== proof.file) yield* files.remove(earlier)
+  if (proof.file) yield* files.overwrite(proof.file, proofText(proof))
+})
