@@ -2,6 +2,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type { Io } from "./domain/errors.ts"
 import type { Age, GitState } from "./domain/intake/inventory.ts"
+import type { Side, Three } from "./domain/merging/versions.ts"
 
 export interface Repository {
   /** Git's folder that all of the repository's worktrees share. */
@@ -21,6 +22,10 @@ export interface KeptSetup {
   readonly paths: ReadonlyArray<string>
 }
 
+/** A file in conflict. `base` is empty if both sides made it, and `byLines` is Git's merge of it in favour of each side. */
+export type Unmerged =
+  { readonly texts: Three<string>; readonly byLines: Readonly<Record<Side, string>> } | "one_side_only"
+
 /** Asks Git about the project's checkout, and changes nothing in it. A missing, slow or failing Git is never an error. */
 export class Git extends Context.Tag("awr/Git")<
   Git,
@@ -38,6 +43,8 @@ export class Git extends Context.Tag("awr/Git")<
     readonly files: Effect.Effect<ReadonlyArray<{ readonly path: string; readonly tracked: boolean }>>
     /** The Markdown, YAML and JSON files that Git tracks. */
     readonly trackedDocuments: Effect.Effect<ReadonlyArray<string>>
+    /** Those of these files that are in conflict. This one does fail with Git, since "none" would be a wrong answer. */
+    readonly unmerged: (paths: ReadonlySet<string>) => Effect.Effect<ReadonlyMap<string, Unmerged>, Io>
     /** Whether Git tracks the file that a path leads to. */
     readonly isTracked: (path: string) => Effect.Effect<boolean>
     /** How lately each tracked file was changed, as far as the last commits say. */

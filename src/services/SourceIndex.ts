@@ -13,6 +13,7 @@ import type {
 } from "./domain/errors.ts"
 import type { Doubt, Lists } from "./domain/identity/placements.ts"
 import type { Outcome } from "./domain/journal/records.ts"
+import type { Reader } from "./domain/merging/versions.ts"
 import type { FilePatch, LedgerEdit, PlannedItem, WorkChanges } from "./domain/planning/ledger-edit.ts"
 import type { Overview } from "./domain/readiness/survey.ts"
 import type { Facts, WorkStatus } from "./domain/sources/facts.ts"
@@ -80,6 +81,18 @@ export interface Patch {
   readonly unheld: ReadonlyArray<keyof WorkChanges>
   /** The key of each new item. */
   readonly keys: ReadonlyArray<string>
+}
+
+export interface LedgerFile {
+  readonly source: Source
+  readonly path: string
+  readonly bytes: Uint8Array
+  /** It holds conflict markers. */
+  readonly isMarked: boolean
+  /** Its tool keeps the work elsewhere, so AWR never writes it. */
+  readonly isExport: boolean
+  /** Reads any text as if this file held it. The facts are not screened for secrets. */
+  readonly read: Reader
 }
 
 /** The project's own files, projected for queries. The index is disposable: all of it can be rebuilt. */
@@ -157,6 +170,8 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
     readonly exclusively: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | IndexError, R>
     /** Runs `body`, which may refresh and query the index, and then undoes whatever it stored there. */
     readonly withoutKeeping: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | IndexError, R>
+    /** The files of the ledgers as they are now, whether or not they can be read. */
+    readonly ledgerFiles: Effect.Effect<ReadonlyArray<LedgerFile>, ProjectError>
     /** The items of a plan that is written as a Markdown checklist. */
     readonly readPlan: (name: string, text: string) => Effect.Effect<ReadonlyArray<PlannedItem>, SourceFault>
     /** Works out an edit of the indexed text. Writes nothing. For a ledger that is only read, the refusal has the text to paste. */

@@ -7,6 +7,7 @@ import { peekAtArguments } from "../../src/programs/cli/argv.ts"
 import { findOperation } from "../../src/programs/runtime/catalog.ts"
 import { recordDrill } from "../../src/programs/core/migration/gate.ts"
 import { sha256 } from "../../src/services/domain/hash.ts"
+import { conflict } from "./conflicts.ts"
 import { atRevision, folderWith, ledgerOf, projectOf, repository } from "./project.ts"
 
 const supervisor = fakeSupervisor()
@@ -171,6 +172,14 @@ export const scenarios = {
     run: (project) => {
       project.edit("work-ledger.yaml", "Do A", "Do more")
       return "source reindex --force"
+    },
+    inStages
+  },
+  "source resolve": {
+    run: (project) => {
+      const titled = (from, to) => (it) => it.edit("work-ledger.yaml", from, to)
+      conflict(project, titled("Do A", "Do more"), titled("Do A\n    status: ready", "Do A\n    status: draft"))
+      return "source resolve --accept"
     },
     inStages
   },

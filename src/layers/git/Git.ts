@@ -33,6 +33,11 @@ export const GitLive = Layer.effect(
       files: Effect.flatMap(commands, ({ listByGit }) => listByGit(root)),
       trackedDocuments: Effect.flatMap(commands, ({ trackedDocuments }) => trackedDocuments(root)),
       ages: Effect.flatMap(commands, ({ agesByGit }) => agesByGit(root)),
+      unmerged: (paths) =>
+        Effect.flatMap(
+          Effect.promise(() => import("./conflicts.ts")),
+          ({ unmergedFiles }) => unmergedFiles(root, paths)
+        ),
       isTracked: Effect.fnUntraced(function* (path) {
         const real = Option.getOrUndefined(yield* files.realPath(path))
         if (real === undefined) return false

@@ -28,7 +28,7 @@ const collect = <E>(output: Stream.Stream<Uint8Array, E>, maxBytes: number) =>
   )
 
 /** Gives Git's output, or fails with the state that its refusal implies. */
-const askGit = Effect.fnUntraced(function* (root: string, maxBytes: number, ...words: ReadonlyArray<string>) {
+export const askGit = Effect.fnUntraced(function* (root: string, maxBytes: number, ...words: ReadonlyArray<string>) {
   // A plain `status` would rewrite the index and start the repository's file monitor.
   const command = Command.make("git", "--no-optional-locks", "-c", "core.fsmonitor=false", "-C", root, ...words)
   const environment = { ...process.env, ...withoutRepository, LC_ALL: "C" }

@@ -195,6 +195,10 @@ export const SourceIndexLive = Layer.scoped(
       }),
       progressBy: (grouping) => Effect.flatMap(open, ({ database }) => progressBy(database, grouping)),
 
+      ledgerFiles: Effect.gen(function* () {
+        const { ledgerFilesOf } = yield* Effect.promise(() => import("./reading/ledger-files.ts"))
+        return yield* provide(ledgerFilesOf(yield* project))
+      }),
       readPlan: Effect.fnUntraced(function* (path, text) {
         const { readPlan } = yield* Effect.promise(() => import("../formats/markdown/plan.ts"))
         return yield* Either.mapLeft(readPlan(text), (fault) => new SourceFault({ path, fault }))

@@ -64,7 +64,7 @@ const parseFile = Effect.fnUntraced(
     if (finding && isIndivisible) return yield* Effect.fail(faultInFile(path, finding))
 
     const options = keyPrefix === undefined ? source.options : { ...source.options, key_prefix: keyPrefix }
-    const conflict = conflictMarker(path, text)
+    const conflict = conflictMarker(path, text, domain === "ledger")
     if (conflict) return yield* Effect.fail(conflict)
     // Cached pieces keep their text, and a fault may quote it.
     const cached = finding ? undefined : aids.cached

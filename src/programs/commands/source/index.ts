@@ -10,6 +10,7 @@ import { plural, shellWord } from "../../../services/domain/text/wording.ts"
 import { readBody } from "../../core/project/files.ts"
 import { queryFields, queryResult, takeSnapshot, unreadableSource } from "../../core/project/snapshot.ts"
 import { defineOperation } from "../../runtime/operation.ts"
+import { sourceResolve } from "./resolve.ts"
 import { sourceSync } from "./sync.ts"
 
 const warningsShown = 8
@@ -133,4 +134,4 @@ const show = defineOperation({
     )
 })
 
-export const operations = [list, scan, reindex, show, sourceSync]
+export const operations = [list, scan, reindex, show, sourceSync, sourceResolve]
