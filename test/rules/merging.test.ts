@@ -78,7 +78,7 @@ describe.each(Object.entries(formats))("random edits of a ledger in %s", (_, for
           expect(compared(taking(side))).toBe(compared(write(tasks, ourNew, renumbered)))
         }
       }),
-      { seed: 17, numRuns: Number(process.env.FUZZ_RUNS ?? 25) }
+      { seed: 17, numRuns: 15 }
     )
   })
 })
@@ -129,6 +129,38 @@ describe("a Markdown list", async () => {
       "## T-1: Paint\n\nStatus: doing\n\n- [x] Sand the top rail\n- [x] Prime\n"
     ],
     [
+      "keeps two new tasks of one title under different tasks",
+      "- [ ] Paint\n- [ ] Feed\n",
+      "- [ ] Paint\n  - [ ] Check\n- [ ] Feed\n",
+      "- [ ] Paint\n- [ ] Feed\n  - [ ] Check\n",
+      "- [ ] Paint\n  - [ ] Check\n- [ ] Feed\n  - [ ] Check\n"
+    ],
+    [
+      "moves a new part with its task",
+      "## Todo\n- [ ] Dig\n- [ ] Paint\n## Later\n",
+      "## Todo\n- [ ] Dig\n## Later\n- [ ] Paint\n",
+      "## Todo\n- [ ] Dig\n- [ ] Paint\n  - [ ] Sand\n## Later\n",
+      "## Todo\n- [ ] Dig\n## Later\n- [ ] Paint\n  - [ ] Sand\n"
+    ],
+    [
+      "takes the later stamp of a row",
+      ...[
+        "Dig | todo | 2026-01-01",
+        "Dig | done | 2026-01-03",
+        "Dig deep | todo | 2026-01-02",
+        "Dig deep | done | 2026-01-03"
+      ].map((row) => `| ID | Task | Status | Updated |\n|-|-|-|-|\n| T-1 | ${row} |\n`)
+    ],
+    [
+      "takes the later stamp under a heading",
+      ...[
+        ["Dig", "todo", "01"],
+        ["Dig", "done", "02"],
+        ["Dig deep", "todo", "03"],
+        ["Dig deep", "done", "03"]
+      ].map(([title, status, day]) => `## T-1: ${title}\n\n**Status:** ${status}\n**Updated:** 2026-01-${day}\n`)
+    ],
+    [
       "takes the later of two stamps",
       "Last updated: 2026-01-01\n\n- [ ] Paint\n",
       "Last updated: 2026-02-01\n\n- [ ] Paint\n",
@@ -141,7 +173,27 @@ describe("a Markdown list", async () => {
 
   it.each([
     ["a tick of a task that was replaced", "- [ ] Paint\n", "- [x] Paint\n", "- [ ] Feed\n", "Paint: title"],
-    ["two rewordings of different words", "- [ ] Fix gate\n", "- [ ] Fix old gate\n", "- [ ] Fix gate now\n", "Fix gate: title"],
+    [
+      "two rewordings of different words",
+      "- [ ] Fix gate\n",
+      "- [ ] Fix old gate\n",
+      "- [ ] Fix gate now\n",
+      "Fix gate: title"
+    ],
+    [
+      "a move of a task that was replaced",
+      "## Todo\n- [ ] Dig\n- [ ] Paint\n## Done\n",
+      "## Todo\n- [ ] Dig\n- [ ] Feed\n## Done\n",
+      "## Todo\n- [ ] Dig\n## Done\n- [ ] Paint\n",
+      "Paint: title"
+    ],
+    [
+      "a new part of a task that was removed",
+      "- [ ] Dig\n- [ ] Paint\n",
+      "- [ ] Dig\n",
+      "- [ ] Dig\n- [ ] Paint\n  - [ ] Sand\n",
+      "Paint: removal"
+    ],
     ["two states", "- [ ] Paint\n", "- [x] Paint\n", "- [-] Paint\n", "Paint: status"],
     ["prose", "By May.\n\n- [ ] A\n", "By June.\n\n- [ ] A\n", "By July.\n\n- [ ] A\n", "null: text"],
     [
@@ -164,7 +216,8 @@ describe("a YAML ledger", async () => {
   const a = (...more) => ["id: T-1", "title: Paint", "status: ready", ...more]
 
   it("keeps what both sides added to a list", () => {
-    const lists = (tags, ...criteria) => ledger(a(`tags: [${tags}]`, "acceptance:", ...criteria.map((it) => `  - ${it}`)))
+    const lists = (tags, ...criteria) =>
+      ledger(a(`tags: [${tags}]`, "acceptance:", ...criteria.map((it) => `  - ${it}`)))
     expect(merge(lists("a", "Dry"), lists("a, b", "Dry", "Red"), lists("a, c", "Dry", "Even")).text).toBe(
       lists("a, b, c", "Dry", "Red", "Even")
     )

@@ -26,7 +26,8 @@ export const recover = async ({ project, run, scenario, old, fresh }) => {
   const text = stateOf(project).files[ledger]
   if (![old, fresh].some(({ files }) => files[ledger] === text)) return { problem: `leaves the ledger as ${text}` }
   const next = await project.run("--json", "source", "list")
-  if (next.code !== 0 && next.error.details.state !== "not_initialized")
+  const isStillInConflict = text === old.files[ledger] && next.error?.details.rule === "conflict_marker"
+  if (next.code !== 0 && next.error.details.state !== "not_initialized" && !isStillInConflict)
     return { problem: `makes the next command fail: ${next.stderr}` }
 
   const left = stateOf(project)

@@ -40,7 +40,10 @@ export const unmergedFiles = (root: string, paths: ReadonlySet<string>) =>
     Effect.catchAll((failure) => {
       if ("state" in failure && failure.state === "none") return Effect.succeed(new Map<string, Unmerged>())
       const reason = "message" in failure ? failure.message : "reason" in failure ? failure.reason : ""
-      return new Io({ message: `Git could not say what is in conflict. ${reason}`, hint: "See what `git status` says." })
+      return new Io({
+        message: `Git could not say what is in conflict. ${reason}`,
+        hint: "See what `git status` says."
+      })
     }),
     Effect.provide([ProcessesLive, NodeFileSystem.layer])
   )

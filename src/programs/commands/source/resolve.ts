@@ -11,7 +11,9 @@ import { defineOperation } from "../../runtime/operation.ts"
 const shown = 20
 
 const first = (rows: ReadonlyArray<string>) =>
-  [...rows.slice(0, shown), ...(rows.length > shown ? [`… and ${rows.length - shown} more`] : [])].map((it) => `  ${it}`)
+  [...rows.slice(0, shown), ...(rows.length > shown ? [`… and ${rows.length - shown} more`] : [])].map(
+    (it) => `  ${it}`
+  )
 
 const having = ({ files }: Resolution, ...outcomes: ReadonlyArray<Resolution["files"][number]["outcome"]>) =>
   files.filter(({ outcome }) => outcomes.includes(outcome))
@@ -52,7 +54,9 @@ export const sourceResolve = defineOperation({
   failure: (result) => {
     const left = having(result, "partly", "left")
     if (left.length === 0) return undefined
-    const partly = result.applied ? "Edit what is between the markers" : "Run awr source resolve --accept, edit what it leaves"
+    const partly = result.applied
+      ? "Edit what is between the markers"
+      : "Run awr source resolve --accept, edit what it leaves"
     return new SourceConflict({
       message: `A person has to finish the merge of ${someOf(pathsOf(left))}.`,
       hint: left.find(({ problem }) => problem)?.problem ?? `${partly}, then run: ${staging(result.files)}`,

@@ -17,6 +17,7 @@ import { Text, Texts } from "../../../services/domain/sources/facts.ts"
 import { adapterTraits, allowWrites, isWritable, manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
 import { journalOverlay } from "../project/snapshot.ts"
+import { removeStagedText } from "../writes/proposals.ts"
 
 export const Resolution = Schema.Struct({
   /** Nothing is, or would be, left for a person. */
@@ -53,11 +54,14 @@ const mergeFile = (file: LedgerFile, saved: string, unmerged: Unmerged | undefin
     if (unmerged === "one_side_only")
       return yield* Either.left("One side removed or renamed it. Keep it with git add, or drop it with git rm.")
     if (!unmerged)
-      return yield* Either.left(`Git has no conflict in it. Edit it by hand, or, if it was added too early, run: ${redo}`)
+      return yield* Either.left(
+        `Git has no conflict in it. Edit it by hand, or, if it was added too early, run: ${redo}`
+      )
     if (Object.values(unmerged.texts).some(hasMarkers))
       return yield* Either.left("Its versions hold conflict markers themselves. Merge it by hand.")
     const marked = sidesOf(saved)
-    if (!marked) return yield* Either.left(`Its markers are incomplete or ambiguous. Edit it by hand, or start over: ${redo}`)
+    if (!marked)
+      return yield* Either.left(`Its markers are incomplete or ambiguous. Edit it by hand, or start over: ${redo}`)
 
     // A person's edits are in the texts that the marked file stands for, so merging those keeps them.
     const isEdited = (["ours", "theirs"] as const).some(
@@ -119,11 +123,20 @@ const resolveFiles = Effect.fnUntraced(function* (accept: boolean) {
       details: { rule: "ledger_read_only", path }
     })
   }
-  for (const { path, text, before } of writes) yield* files.replace(path, text, before)
+  for (const { path, text, before } of writes) {
+    yield* removeStagedText(path)
+    yield* files.replace(path, text, before)
+  }
   const rows = plans.map(({ row }) => row)
-  return { ok: rows.every(({ outcome }) => outcome === "settled" || outcome === "unmarked"), applied: accept, files: rows }
+  return {
+    ok: rows.every(({ outcome }) => outcome === "settled" || outcome === "unmarked"),
+    applied: accept,
+    files: rows
+  }
 })
 
 /** Each file is replaced whole or not at all. Nothing is staged, and the next refresh tells the journal. */
-export const resolveConflicts = (input: { readonly accept?: boolean }): Effect.Effect<Resolution, AwrError, Services> =>
+export const resolveConflicts = (input: {
+  readonly accept?: boolean
+}): Effect.Effect<Resolution, AwrError, Services> =>
   input.accept ? Effect.flatMap(SourceIndex, (index) => index.exclusively(resolveFiles(true))) : resolveFiles(false)

@@ -97,7 +97,10 @@ const update = Effect.fnUntraced(function* (input: InitInput) {
   const inventory = yield* scanWithout(undefined)
   const { proposal, changed } = yield* proposeUpdate(inventory, yield* wishesOf(input), input.update === true)
   const preview = { ...previewOf(proposal, inventory, yield* (yield* Git).status, basename(root)), changed }
-  const fault = firstFault({ sources: preview.sources.filter(({ path }) => changed.includes(path)) })
+  // A merge conflict is settled only in a ledger that may be written, so it must not keep writes from being allowed.
+  const known = input.allow_writes ? (yield* (yield* SourceIndex).project).sources.map(({ path }) => path) : []
+  const checked = preview.sources.filter((it) => !(it.fault?.rule === "conflict_marker" && known.includes(it.path)))
+  const fault = firstFault({ sources: checked.filter(({ path }) => changed.includes(path)) })
   yield* blockedContent(proposal, changed)[0] ?? outdatedPreview(preview, input) ?? fault ?? Effect.void
 
   const manifest = input.accept ? yield* acceptUpdate(proposal) : undefined

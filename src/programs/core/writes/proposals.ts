@@ -48,7 +48,7 @@ export const pendingProposals = Effect.gen(function* () {
 })
 
 /** A writer that was killed leaves its new text beside the ledger, under the name that `Files.replace` gave it. */
-const removeStagedText = Effect.fnUntraced(function* (ledger: string) {
+export const removeStagedText = Effect.fnUntraced(function* (ledger: string) {
   const files = yield* Files
   const path = Option.getOrElse(yield* files.realPath(ledger), () => ledger)
   for (const { name } of yield* files.list(dirname(path))) {

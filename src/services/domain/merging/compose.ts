@@ -2,7 +2,7 @@
 import { diffArrays } from "diff"
 import * as Option from "effect/Option"
 import { mergeValue, mergeWords, withLaterStamp } from "./lines.ts"
-import { type Item, mapThree, type Part, type Side, type Three, type Version } from "./versions.ts"
+import { indentOf, type Item, mapThree, type Part, type Side, type Three, type Version } from "./versions.ts"
 
 export interface Plan {
   readonly items: Three<Item | undefined>
@@ -64,7 +64,7 @@ const align = (base: Array<Named>, side: Array<Named>) => {
 
 /** A part of the item above must stay next to it, and a new heading must not adopt the other side's item. */
 const closeness = ([first]: ReadonlyArray<Named>) =>
-  first === undefined ? 0 : first.text.search(/\S/) * 4 + (first.item ? (first.item.fact.parent ? 2 : 1) : 0)
+  first === undefined ? 0 : indentOf(first.text) * 4 + (first.item ? (first.item.fact.parent ? 2 : 1) : 0)
 
 /** What both sides put in one place. What they share, such as a heading or a bracket, is said once. */
 const interleave = (ours: Array<Named>, theirs: Array<Named>): ReadonlyArray<Named> => {
@@ -73,7 +73,8 @@ const interleave = (ours: Array<Named>, theirs: Array<Named>): ReadonlyArray<Nam
   const sharesAll =
     [...ours, ...theirs].some(({ item }) => item) ||
     ours.every((part, at) => theirs[at] === undefined || isSame(part, theirs[at]))
-  const comparator = (a: Named, b: Named) => !a.item && isSame(a, b) && (sharesAll || a.name !== undefined || a.text.trim() === "]")
+  const comparator = (a: Named, b: Named) =>
+    !a.item && isSame(a, b) && (sharesAll || a.name !== undefined || a.text.trim() === "]")
   return diffArrays(first, second, { comparator }).flatMap(({ value }) => value)
 }
 
@@ -91,12 +92,20 @@ const gapFinder = (versions: Three<ReadonlyArray<Named>>) => {
     const found = mapThree(gaps, (known) => known.get(sign))
     return Option.getOrUndefined(mergeValue(found)) ?? found.ours ?? found.theirs
   }
-  return (part: Named, above: Named | undefined) => (part.item && signs(part, above).map(gapBy).find(Boolean)) || part.gap
+  return (part: Named, above: Named | undefined) => {
+    if (!part.item) return part.gap
+    return signs(part, above).map(gapBy).find(Boolean) ?? (above?.item?.parts.length === 1 ? [] : part.gap)
+  }
 }
 
 export const compose = (versions: Three<Version>, plans: ReadonlyMap<string, Plan>, side: Side): Array<Line> => {
   const lines: Array<Line> = []
   const placed = new Set<string>()
+  /** It stands where this side has it, wherever the other side has moved it. */
+  const isPinned = ({ id }: Item) => {
+    const plan = plans.get(id)
+    return plan?.unit === "item" || plan?.disputed.some((field) => field === "section" || field === "parent")
+  }
 
   const mergeParts = (parts: Three<ReadonlyArray<Part>>, owner?: string, unit: Plan["unit"] = "line") => {
     const all = named(parts, owner !== undefined)
@@ -106,7 +115,7 @@ export const compose = (versions: Three<Version>, plans: ReadonlyMap<string, Pla
     const written = new Set<string | undefined>()
     let above: Named | undefined
     const begin = (part: Named) => {
-      for (const text of gapOf(part, above)) lines.push({ text, owner })
+      for (const text of gapOf(part, above)) lines.push({ text, owner: part.item?.id ?? owner })
       above = part
     }
 
@@ -126,19 +135,19 @@ export const compose = (versions: Three<Version>, plans: ReadonlyMap<string, Pla
       lines.push({ text, owner, isFirst: part.name === "first" })
     }
 
-    const putItem = (part: Named, { id }: Item) => {
+    const putItem = (part: Named, item: Item) => {
+      const { id } = item
       const plan = plans.get(id)
       if (!plan || placed.has(id)) return
-      const { items, disputed } = plan
+      const { items } = plan
       const isWhole = plan.unit === "item"
       if (isWhole || unit === "item" ? !items[side] : items.base && !(items.ours && items.theirs)) return
-      // An item that the sides moved to different places goes where this side put it.
-      const isElsewhere = disputed.some((field) => field === "section" || field === "parent")
-      if (isElsewhere && part.item !== items.base && part.item !== items[side] && unit !== "item") return
+      if (isPinned(item) && item !== items.base && item !== items[side]) return
       placed.add(id)
       begin(part)
-      const only = isWhole ? items[side] : items.ours && items.theirs ? undefined : (items.ours ?? items.theirs)
-      const own = mapThree(items, (item) => (only ?? item)?.parts ?? [])
+      const only =
+        isWhole || unit === "item" ? items[side] : items.ours && items.theirs ? undefined : (items.ours ?? items.theirs)
+      const own = mapThree(items, (version) => (only ?? version)?.parts ?? [])
       mergeParts(own, id, isWhole || unit === "item" ? "item" : plan.unit)
     }
 
@@ -155,10 +164,12 @@ export const compose = (versions: Three<Version>, plans: ReadonlyMap<string, Pla
       const base = all.base[at]
       if (!base) break
       const { name, item } = base
-      const hasMoved = (which: Side, { kept, byName }: typeof ours) =>
-        !kept.has(at) && (item ? plans.get(item.id)?.items[which] !== undefined : byName.has(name))
+      const hasMoved = (which: Side) => {
+        const { kept, byName } = which === "ours" ? ours : theirs
+        return !kept.has(at) && (item ? plans.get(item.id)?.items[which] !== undefined : byName.has(name))
+      }
       if (name === undefined) putLine(base, { base, ours: ours.kept.get(at), theirs: theirs.kept.get(at) })
-      else if (!hasMoved("ours", ours) && !hasMoved("theirs", theirs)) put(base)
+      else if (!(item && isPinned(item) ? [side] : (["ours", "theirs"] as const)).some(hasMoved)) put(base)
     }
   }
 

@@ -6,7 +6,7 @@ import { mapThree, type Three } from "./versions.ts"
 
 /** None if the sides changed it differently. */
 export const mergeValue = <A>({ base, ours, theirs }: Three<A>): Option.Option<A> => {
-  if (isDeepStrictEqual(base, ours)) return Option.some(theirs)
+  if (base === ours || isDeepStrictEqual(base, ours)) return Option.some(theirs)
   return isDeepStrictEqual(base, theirs) || isDeepStrictEqual(ours, theirs) ? Option.some(ours) : Option.none()
 }
 
@@ -15,8 +15,10 @@ const stamp = /(?<=(?:updated|modified)\w{0,5}\W{1,6})\d{4}-\d\d-\d\d(?:[T ]\d\d
 /** A time without a zone is taken as UTC, so that every machine picks the same one. */
 const timeOf = (written: string) => Date.parse(written.replace(/[T ](\d\d:\d\d[\d:.]*)$/, "T$1Z"))
 
+export const stampIn = (text: string | null | undefined): string | undefined => stamp.exec(text ?? "")?.[0]
+
 export const withLaterStamp = (lines: Three<string | undefined>): Three<string | undefined> => {
-  const { base, ours, theirs } = mapThree(lines, (line) => stamp.exec(line ?? "")?.[0])
+  const { base, ours, theirs } = mapThree(lines, stampIn)
   if (!ours || !theirs || ours === base || theirs === base) return lines
   return mapThree(lines, (line) => line?.replace(stamp, timeOf(theirs) > timeOf(ours) ? theirs : ours))
 }

@@ -50,7 +50,9 @@ export const markDifferences = (
   labels: Marked["labels"],
   conflictsIn: (lines: ReadonlyArray<Line>) => ReadonlyArray<Omit<Conflict, "line">>
 ): { readonly lines: ReadonlyArray<string>; readonly conflicts: ReadonlyArray<Conflict> } => {
-  const changes = diffArrays(sides.ours, sides.theirs, { comparator: (a, b) => a.text === b.text })
+  // Equal lines of different items must not pair up, or choosing a side in one place would change another item.
+  const comparator = (a: Line, b: Line) => a.text === b.text && a.owner === b.owner
+  const changes = diffArrays(sides.ours, sides.theirs, { comparator })
   const textsOf = (lines: ReadonlyArray<Line>) => lines.map(({ text }) => text)
   const conflicts = new Map<string, Conflict>()
   let lines: ReadonlyArray<string> = []

@@ -6,7 +6,7 @@ import { withholdCredentials } from "../secrets/screen.ts"
 import { type Facts, noFacts } from "../sources/facts.ts"
 import { clip } from "../text/wording.ts"
 import { compose, type Line, type Plan } from "./compose.ts"
-import { mergeValue } from "./lines.ts"
+import { mergeValue, stampIn, withLaterStamp } from "./lines.ts"
 import { type Conflict, describeConflict, type Marked, markDifferences } from "./markers.ts"
 import { nextKey, renumber } from "./renumber.ts"
 import { type Expectation, expectationOf, valuesOf } from "./values.ts"
@@ -63,8 +63,21 @@ const repeatsIn = ({ warnings }: Facts) => warnings.filter(({ rule }) => rule ==
 const titleOf = ({ items }: Plan) =>
   clip(withholdCredentials((items.base ?? items.ours ?? items.theirs)?.fact.title ?? ""), 60)
 
+/** A summary quotes its item's stamp with a label, which in a table's row stands only in the header. */
+const settleStamp = (items: Three<Item | undefined>) => {
+  const summaries = withLaterStamp(mapThree(items, (item) => item?.fact.summary ?? undefined))
+  for (const name of ["base", "ours", "theirs"] as const) {
+    const [item, summary] = [items[name], summaries[name]]
+    const [own, later, row] = [stampIn(item?.fact.summary), stampIn(summary), item?.parts[0]]
+    if (!item || !row || !own || !later || own === later) continue
+    item.fact = { ...item.fact, summary }
+    if (row.text.split(own).length === 2) item.parts[0] = { ...row, text: row.text.replace(own, later) }
+  }
+}
+
 const plansOf = (versions: Three<Version>) => {
   const byId = mapThree(versions, ({ items }) => new Map(items.map((item) => [item.id, item])))
+  for (const id of byId.ours.keys()) settleStamp(mapThree(byId, (known) => known.get(id)))
   const values = mapThree(versions, ({ items }) => {
     const ids = new Map(items.map(({ id, fact }) => [fact.external_key, id]))
     return new Map(items.map(({ id, fact }) => [id, valuesOf(fact, (key) => ids.get(key) ?? key)]))
@@ -75,7 +88,7 @@ const plansOf = (versions: Three<Version>) => {
     const { base, ours, theirs } = items
     const said = mapThree(values, (known) => known.get(id))
     const { disputed, misread } = expectationOf(said)
-    const isContested = Option.isNone(mergeValue(mapThree(items, (item) => item && textOf(item))))
+    const isContested = Option.isNone(mergeValue(mapThree(items, (item) => item && [textOf(item), item.fact.section])))
     const isRemoved = !(ours && theirs) && isContested
     const isClash = !base && disputed.includes("title")
     const isDoubtful = isContested && (ours?.isGuess || theirs?.isGuess)
@@ -90,7 +103,13 @@ const plansOf = (versions: Three<Version>) => {
 /** A left value says why the versions cannot be merged by items. */
 export const mergeLedger = (request: MergeRequest): Either.Either<Merged, string> =>
   Either.gen(function* () {
-    const { read, texts } = request
+    const { texts } = request
+    const readings = new Map<string, ReturnType<Reader>>()
+    const read: Reader = (text) => {
+      const reading = readings.get(text) ?? request.read(text)
+      readings.set(text, reading)
+      return reading
+    }
     const isJson = Object.values(texts).every(hasJsonCommas)
     const readVersion = (name: keyof typeof texts, text: string, base?: Version) =>
       Either.gen(function* () {
@@ -143,10 +162,16 @@ export const mergeLedger = (request: MergeRequest): Either.Either<Merged, string
         const { base, ours, theirs } = plan.items
         if (isInWhole(ours) || isInWhole(theirs) || (base && !(ours && theirs))) return []
         const fact = found.get(id)
-        const values = fact ? plan.misread(valuesOf(fact, (key) => ids.get(key) ?? key), side) : ["text"]
+        const values = fact
+          ? plan.misread(
+              valuesOf(fact, (key) => ids.get(key) ?? key),
+              side
+            )
+          : ["text"]
         return values.length > 0 ? [{ id, plan, values }] : []
       })
-      const isSound = facts && !found.has(undefined) && repeatsIn(facts) <= repeatsIn(ours.facts) + repeatsIn(theirs.facts)
+      const isSound =
+        facts && !found.has(undefined) && repeatsIn(facts) <= repeatsIn(ours.facts) + repeatsIn(theirs.facts)
       return { lines, wrong, isSound }
     }
 
@@ -171,7 +196,9 @@ export const mergeLedger = (request: MergeRequest): Either.Either<Merged, string
       if (mixed.length === 0) {
         const what = some && describeConflict({ item: titleOf(some.plan), values: some.values })
         const isSound = first.isSound && second.isSound
-        return yield* Either.left(isSound ? `the ${what} would come out wrong` : "the result would be faulty or repeat an ID")
+        return yield* Either.left(
+          isSound ? `the ${what} would come out wrong` : "the result would be faulty or repeat an ID"
+        )
       }
       for (const { id, plan, values } of mixed)
         plans.set(id, { ...plan, unit: "item", disputed: plan.disputed.length > 0 ? plan.disputed : values })

@@ -43,7 +43,8 @@ export const renumber = (read: Reader, text: string, base: string, from: string,
       if (!linking.some(({ place }) => place.start_line <= line && line <= place.end_line)) continue
       const tried = result.slice(0, index) + newNumber + result.slice(index + number.length)
       const keys = workIn(tried).flatMap(keysOf)
-      if (!isDeepStrictEqual(keys, found) && isDeepStrictEqual(keys.map(renamed), wanted)) [result, found] = [tried, keys]
+      if (!isDeepStrictEqual(keys, found) && isDeepStrictEqual(keys.map(renamed), wanted))
+        [result, found] = [tried, keys]
     }
   }
   return isDeepStrictEqual(workIn(result).flatMap(keysOf), wanted) ? result : undefined

@@ -14,10 +14,14 @@ export const valuesOf = (fact: Fact, idOf: (key: string) => string): Values => (
   depends_on: fact.depends_on?.map((link) => ({ ...link, key: idOf(link.key) }))
 })
 
-const membersOf = (value: unknown): ReadonlyArray<string> =>
-  typeof value === "string" ? value.split("\n") : Array.isArray(value) ? value.map((it) => JSON.stringify(it)) : []
+/** The entries of a list, or the lines of a text, in which a tick is no rewording. */
+const membersOf = (value: unknown): ReadonlyArray<string> => {
+  if (typeof value === "string") return value.replace(/\[.\]/g, "[ ]").split("\n")
+  return Array.isArray(value) ? value.map((it) => JSON.stringify(it)) : []
+}
 
-const without = (some: ReadonlyArray<string>, others: ReadonlyArray<string>) => some.filter((it) => !others.includes(it))
+const without = (some: ReadonlyArray<string>, others: ReadonlyArray<string>) =>
+  some.filter((it) => !others.includes(it))
 
 /** None if both sides replaced one member, each in its own way. */
 const mergeMembers = ({ base, ours, theirs }: Three<ReadonlyArray<string>>) => {

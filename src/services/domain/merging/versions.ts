@@ -29,7 +29,7 @@ export interface Item {
   id: string
   /** It stands where the base's item stood, and nothing else says that it is that item. */
   isGuess?: boolean
-  readonly fact: Fact
+  fact: Fact
   readonly parts: Array<Part>
   readonly within: Item | undefined
 }
@@ -53,6 +53,12 @@ export interface Version {
   readonly tail: ReadonlyArray<string>
 }
 
+export const indentOf = (line = ""): number => line.search(/\S/)
+
+/** Two new tasks of one title are the same task only in the same place. */
+const newId = ({ external_key, section, parent }: Fact) =>
+  isGeneratedKey(external_key) ? `new ${external_key} ${section} ${parent}` : `new ${external_key}`
+
 export const versionOf = (lines: ReadonlyArray<string>, records: ReadonlyArray<Fact>): Version => {
   const starts = new Map(records.map((fact) => [fact.place.start_line, fact]))
   const [items, parts]: [Array<Item>, Array<Part>] = [[], []]
@@ -64,10 +70,13 @@ export const versionOf = (lines: ReadonlyArray<string>, records: ReadonlyArray<F
       gap.push(text)
       continue
     }
-    while (open && open.fact.place.end_line <= at) open = open.within
+    // The lines of a checklist's item end before its indented parts.
+    const holds = ({ fact: { place, external_key } }: Item) =>
+      at < place.end_line || (fact?.parent === external_key && indentOf(text) > indentOf(lines[place.start_line - 1]))
+    while (open && !holds(open)) open = open.within
     const siblings = open?.parts ?? parts
     if (fact) {
-      open = { id: `new ${fact.external_key}`, fact, parts: [{ gap: [], text }], within: open }
+      open = { id: newId(fact), fact, parts: [{ gap: [], text }], within: open }
       items.push(open)
     }
     siblings.push(fact ? { gap, text, item: open } : { gap, text })
