@@ -43,6 +43,11 @@ export const GitLive = Layer.effect(
       refsSignature: Effect.map(located, (repository) => (repository ? refsSignatureOf(repository) : "")),
       trackedDocuments: Effect.flatMap(commands, ({ trackedDocuments }) => trackedDocuments(root)),
       ages: Effect.flatMap(commands, ({ agesByGit }) => agesByGit(root)),
+      unmerged: (paths) =>
+        Effect.flatMap(
+          Effect.promise(() => import("./conflicts.ts")),
+          ({ unmergedFiles }) => unmergedFiles(root, paths)
+        ),
       isTracked: Effect.fnUntraced(function* (path) {
         const real = Option.getOrUndefined(yield* files.realPath(path))
         if (real === undefined) return false

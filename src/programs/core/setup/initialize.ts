@@ -110,7 +110,10 @@ const update = Effect.fnUntraced(function* (input: InitInput) {
     has_new_checks: hasNewChecks,
     suggested_checks: yield* suggestionsFor(proposal)
   }
-  const fault = firstFault({ sources: preview.sources.filter(({ path }) => changed.includes(path)) })
+  // A merge conflict is settled only in a ledger that may be written, so it must not keep writes from being allowed.
+  const known = input.allow_writes ? (yield* (yield* SourceIndex).project).sources.map(({ path }) => path) : []
+  const checked = preview.sources.filter((it) => !(it.fault?.rule === "conflict_marker" && known.includes(it.path)))
+  const fault = firstFault({ sources: checked.filter(({ path }) => changed.includes(path)) })
   yield* blockedContent(proposal, changed)[0] ?? outdatedPreview(preview, input) ?? fault ?? Effect.void
 
   const manifest = input.accept ? yield* acceptUpdate(proposal) : undefined
