@@ -22,6 +22,8 @@ export interface BoundRun {
   readonly required: boolean
 }
 
+const mostOtherRuns = 10
+
 /** A required command counts only if it ran from the root, on all the files. */
 const isRunOf = (line: string) => (run: Execution) =>
   run.purpose === line && run.cwd === "." && run.verifies?.scope.join() === "."
@@ -92,7 +94,7 @@ export const requiredRuns = Effect.fnUntraced(function* (
     })
   )
   const others = Arr.dedupeWith(
-    runs.filter((run) => !commands.some((line) => isRunOf(line)(run))),
+    runs.filter(({ purpose }) => !commands.includes(purpose)),
     (a, b) => a.purpose === b.purpose
   )
   const added = yield* Effect.forEach(others.filter(isSettled).slice(0, mostOtherRuns), (run) =>
@@ -100,8 +102,6 @@ export const requiredRuns = Effect.fnUntraced(function* (
   )
   return [...required, ...Arr.getSomes(added)]
 })
-
-const mostOtherRuns = 10
 
 /** Where the project requires nothing, the caller's last run must have passed on the files as they are. */
 export const lastRun = Effect.fnUntraced(function* (
