@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { readdirSync } from "node:fs"
 import { describe, expect, it } from "vitest"
+import { loadPatcher } from "../src/layers/formats/adapters.ts"
 import { capabilitiesOf } from "../src/programs/commands/capabilities/table.ts"
 import { loadCatalog } from "../src/programs/runtime/catalog.ts"
 import { folderWith } from "./support/project.ts"
@@ -26,7 +27,10 @@ describe("capabilities", () => {
       commands: ["work prepare --response-view action"],
       limitations: []
     })
-    expect(out.source_adapters.filter((it) => it.lossless_field_write).map(({ id }) => id)).toEqual(["yaml-ledger-v1"])
+    const adapters = (chosen) => out.source_adapters.filter(chosen).map(({ id }) => id)
+    expect(adapters((it) => it.write_mode !== "read_only").sort()).toEqual(Object.keys(loadPatcher).sort())
+    expect(adapters((it) => it.lossless_field_write && !it.write_needs_consent)).toEqual(["yaml-ledger-v1"])
+    expect(adapters((it) => it.write_mode === "own_tool")).toEqual(["beads-jsonl-v1"])
     expect(await folder.text("capabilities")).toMatch(/Not available: .*mutation\.multi_file/)
     expect(readdirSync(folder.root)).toEqual([])
   })

@@ -175,7 +175,7 @@ describe("work create", () => {
 
   it.each([
     ["# Tasks\n\n- [ ] Dig\n", "after tasks.md:3:\n- [ ] Plant"],
-    ["| ID | Title | Status |\n|---|---|---|\n| T-1 | Dig | ready |\n", "after tasks.md:3:\n| T-2 | Plant | planned |"]
+    ["| ID | Title | Status |\n|---|---|---|\n| T-1 | Dig | ready |\n", "after tasks.md:3:\n| T-2 | Plant | ready |"]
   ])("says what to write in a Markdown ledger", async (text, hint) => {
     const project = await projectWith({ "tasks.md": text })
     const refusal = await project.refusal(...create("Plant", "--accept"))

@@ -1,6 +1,7 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type * as Option from "effect/Option"
+import type * as Scope from "effect/Scope"
 import type { FileError, Io, NotFound, RuleViolation, SourceConflict } from "./domain/errors.ts"
 
 export type FileKind = "file" | "directory" | "symlink" | "other"
@@ -48,6 +49,8 @@ export class Files extends Context.Tag("awr/Files")<
     readonly remove: (path: string) => Effect.Effect<void, Io>
     /** Removes a folder if it is there and empty; with `contents`, whatever it holds too. No symlink is followed. */
     readonly removeFolder: (path: string, options?: { readonly contents: true }) => Effect.Effect<void, Io>
+    /** Holds another tool's lock, a folder that exists while it is held, until the scope closes. Waits for its holder. */
+    readonly lock: (path: string) => Effect.Effect<void, SourceConflict | Io, Scope.Scope>
     /** Where a path leads once symlinks are resolved. None if it leads nowhere that can be reached. */
     readonly realPath: (path: string) => Effect.Effect<Option.Option<string>>
   }

@@ -3,6 +3,7 @@ import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
 import type {
   FileError,
+  Io,
   MutationUnsupported,
   NotInitialized,
   RuleViolation,
@@ -80,6 +81,12 @@ export interface Patch {
   readonly unheld: ReadonlyArray<keyof WorkChanges>
   /** The key of each new item. */
   readonly keys: ReadonlyArray<string>
+  /** The locks of the ledger's own tool, to hold while writing. */
+  readonly locks: ReadonlyArray<string>
+  /** Where the file is only an export, this has its tool make the change. `files` then only shows what is meant. */
+  readonly throughTool?: Effect.Effect<void, MutationUnsupported | SourceConflict | Io> | undefined
+  /** The journal has the change already, so it stands even if that tool fails. */
+  readonly isRecorded?: true
 }
 
 /** The project's own files, projected for queries. The index is disposable: all of it can be rebuilt. */

@@ -10,7 +10,7 @@ import { builtMcp, connectToProcess } from "../support/mcp.ts"
 import { eventually, projectOf } from "../support/project.ts"
 import { describeRaces } from "../support/races.ts"
 
-describeRaces({ claim: 2, mixed: 2, bare: 1, write: 1 })
+describeRaces({ claim: 2, mixed: 2, bare: 1, write: 1, checklist: 1 })
 
 it("backup and restore keep every acknowledged event through kills during 100 writes, a wipe and a restore", async () => {
   const project = await projectOf({ id: "A" })

@@ -54,7 +54,8 @@ describe("changing a Task Master task", () => {
       ["add_evidence", "next_action"]
     ],
     [{ priority: "high" }, { priority: "high" }],
-    [{ priority: "P1" }, {}, ["priority"]],
+    [{ priority: "P1" }, { priority: "high" }],
+    [{ priority: "soonish" }, {}, ["priority"]],
     [{ summary: "New\n\nE" }, { description: "New" }],
     [{ summary: "New" }, { description: "New", details: "" }],
     [{ acceptance: ["b", "c"] }, { testStrategy: "1. b\n2. c" }],

@@ -1,12 +1,12 @@
 import * as Either from "effect/Either"
 import { describe, expect, it } from "vitest"
-import { patchYamlLedger } from "../../src/layers/formats/yaml/patch/patch.ts"
+import { patchInPieces } from "../../src/layers/formats/yaml/patch/patch.ts"
 import type { LedgerEdit, WorkChanges } from "../../src/services/domain/planning/ledger-edit.ts"
 import type { SourceOptions } from "../../src/services/domain/sources/manifest.ts"
 
 /** The new text, or the rule that refused it. */
 const patch = (text: string, edit: LedgerEdit, options: SourceOptions = {}) =>
-  Either.getOrElse(patchYamlLedger({ path: "ledger.yaml", domain: "ledger", text, options }, edit), ({ rule }) => rule)
+  Either.getOrElse(patchInPieces({ path: "ledger.yaml", domain: "ledger", text, options }, edit), ({ rule }) => rule)
 const update = (text: string, changes: WorkChanges, options?: SourceOptions) =>
   patch(text, { _tag: "Update", key: "A", changes }, options)
 const append = (text: string, fields: WorkChanges = { status: "ready" }, key = "N", options?: SourceOptions) =>

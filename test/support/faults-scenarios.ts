@@ -7,6 +7,7 @@ import { peekAtArguments } from "../../src/programs/cli/argv.ts"
 import { findOperation } from "../../src/programs/runtime/catalog.ts"
 import { recordDrill } from "../../src/programs/core/migration/gate.ts"
 import { sha256 } from "../../src/services/domain/hash.ts"
+import { ledgerFormats, writableProject } from "./ledger-formats.ts"
 import { atRevision, folderWith, ledgerOf, projectOf, repository } from "./project.ts"
 
 const supervisor = fakeSupervisor()
@@ -102,7 +103,7 @@ const inStages = true
 /**
  * `after` is what happens first, and `run` the command under test. Each is a command line, or a function that gives one.
  * `admits` recognizes a success that says what it left undone, and `declines` one that says what it did instead.
- * `proof` is a command that must succeed after each success.
+ * `proof` is a command that must succeed after each success. `format` names a ledger to use instead of the YAML one.
  */
 export const scenarios = {
   init: {
@@ -117,6 +118,28 @@ export const scenarios = {
   done: { after: ["start A", "verify --source a.js -- true"], run: "done --check 1=Seen", inStages },
   stop: { after: ["start A"], run: "stop --blocked Waiting" },
   answer: { after: ["start A", "save --next Next --ask Why?"], run: "answer A Because" },
+  add: { run: "add New --criterion Works --after A" },
+  "source sync": {
+    format: "checklist",
+    after: [
+      (project) => {
+        project.edit(".awr/project.toml", "write = true", "write = false")
+        return "start Dig"
+      },
+      ...["verify --source a.js -- true", "done --check 1=Seen", "init --allow-writes --accept"]
+    ],
+    run: "source sync --accept",
+    inStages
+  },
+  "work identify": {
+    format: "checklist",
+    after: ["start Dig"],
+    run: async (project) => {
+      project.edit("TODO.md", "Dig beds", "Turn the soil")
+      await given(project, "status")
+      return "work identify Turn same"
+    }
+  },
   "work create": { run: "work create --title New --accept" },
   "work edit": { run: "work edit A --next-action Other --accept" },
   "work claim": { after: ["session start --work A " + session], run: "work claim A --agent ada" },
@@ -284,6 +307,20 @@ export const scenarios = {
   }
 }
 
+const addPlan = (project) => {
+  project.write("plan.md", "- [ ] Build shed\n  - [ ] Pour floor\n- [ ] Paint shed (depends on Build shed)\n")
+  return "add --plan plan.md"
+}
+const done = { after: ["start Dig", "verify --source a.js -- true"], run: "done --check 1=Seen", inStages }
+
+/** The writes to other ledgers than YAML. A plan for Backlog.md makes several files, under that tool's lock. */
+export const formatScenarios = {
+  "done in a checklist": { format: "checklist", ...done },
+  "a plan in a checklist": { format: "checklist", run: addPlan },
+  "cancelling in a table": { format: "table", run: "work cancel T-2 --reason Why" },
+  "a plan in Backlog.md": { format: "Backlog.md", run: addPlan }
+}
+
 /** The operations that have no scenario, by the reason why. */
 export const exempt = {
   "It records one event in an empty journal, so there is nothing to lose": ["doctor repair start-anew"],
@@ -320,10 +357,12 @@ export const exempt = {
 
 /** Brings a new project to where the scenario's command can run, and gives the function that runs it. */
 export const prepare = async (name) => {
-  const scenario = scenarios[name]
+  const scenario = scenarios[name] ?? formatScenarios[name]
   const plain = scenario.uninitialized
     ? folderWith({ "work-ledger.yaml": ledgerOf({ id: "A" }) })
-    : await projectOf({ id: "A" }, { id: "B" })
+    : scenario.format
+      ? await writableProject(ledgerFormats[scenario.format])
+      : await projectOf({ id: "A" }, { id: "B" })
   const project = plain.with({ edges: { supervisor }, stdin: scenario.stdin?.(plain) })
   project.write("a.js", "one")
   const lineOf = (step) => (typeof step === "string" ? step : step(project))

@@ -47,7 +47,7 @@ const isIncidental = (type) => /^(source\.|proposal\.(?!recovered)|execution\.ru
 /** A key that a failed write reserved is not given out again. */
 const withoutIds = (text) =>
   text
-    .replace(/\b(?:[0-9A-HJKMNP-TV-Z]{26}|[0-9a-f]{32,64}|[0-9a-f-]{36}|TASK-\d+|\d{13})\b/g, "ID")
+    .replace(/\b(?:[0-9A-HJKMNP-TV-Z]{26}|[0-9a-f]{32,64}|[0-9a-f-]{36}|(?:TASK|task)-\d+|\d{13})\b/g, "ID")
     .replace(/(revision\W+)\d+/gi, "$1N")
 
 const textsOf = (project, wanted) =>

@@ -4,6 +4,7 @@ import { expect, it } from "vitest"
 import { failing, publishes } from "./faults-edges.ts"
 import { prepare } from "./faults-scenarios.ts"
 import { keepFiles, ledger, remainsOf, stateOf, strayFiles } from "./faults-state.ts"
+import { ledgerFormats } from "./ledger-formats.ts"
 
 const difference = (actual, expected) =>
   Object.keys(expected)
@@ -23,8 +24,9 @@ export const rehearse = async (name, cleanRun) => {
 
 /** Runs the next command, and then the interrupted one again if it is not done. Says how far it had come. */
 export const recover = async ({ project, run, scenario, old, fresh }) => {
-  const text = stateOf(project).files[ledger]
-  if (![old, fresh].some(({ files }) => files[ledger] === text)) return { problem: `leaves the ledger as ${text}` }
+  const path = ledgerFormats[scenario.format]?.ledger ?? ledger
+  const text = stateOf(project).files[path]
+  if (![old, fresh].some(({ files }) => files[path] === text)) return { problem: `leaves the ledger as ${text}` }
   const next = await project.run("--json", "source", "list")
   if (next.code !== 0 && next.error.details.state !== "not_initialized")
     return { problem: `makes the next command fail: ${next.stderr}` }

@@ -8,7 +8,7 @@ import { describe, expect, it } from "vitest"
 import { fakeSupervisor } from "../../src/layers/Test.ts"
 import { decodeManifest, projectOf as locateSources } from "../../src/layers/index/manifest.ts"
 import { loadAdapter } from "../../src/layers/formats/adapters.ts"
-import { patchYamlLedger } from "../../src/layers/formats/yaml/patch/patch.ts"
+import { patchInPieces } from "../../src/layers/formats/yaml/patch/patch.ts"
 import { parametersOf } from "../../src/programs/runtime/parameters.ts"
 import { loadCatalog } from "../../src/programs/runtime/catalog.ts"
 import * as Facts from "../../src/services/domain/sources/facts.ts"
@@ -95,7 +95,7 @@ export const describeFuzz = ({ seed, texts, commands, stretch }) =>
         const edit = append
           ? { _tag: "Append", items: [{ key: "NEW", fields }] }
           : { _tag: "Update", key: "CART-2", changes: fields }
-        const [before, patched] = [read(source), patchYamlLedger(source, edit)]
+        const [before, patched] = [read(source), patchInPieces(source, edit)]
         if (Either.isLeft(patched)) return expectDiagnostic(patched.left, text)
         if (Either.isLeft(before)) return
         const keys = (facts) => Either.getOrThrow(facts).work.map(({ external_key }) => external_key)

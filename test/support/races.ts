@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "vitest"
 import { connectToProcess } from "./mcp.ts"
-import { projectOf, worktreeOf } from "./project.ts"
+import { projectOf, projectWith, worktreeOf } from "./project.ts"
 
 const numbered = (count, prefix) => Array.from({ length: count }, (_, at) => `${prefix}-${at + 1}`)
 const projectOfSize = (count) => projectOf(...numbered(count, "W").map((id) => ({ id })))
@@ -71,6 +71,33 @@ export const describeRaces = (rounds) =>
         expect(results.map(({ stderr }) => stderr).join("")).toBe("")
         const written = [...project.read("work-ledger.yaml").matchAll(/next_action: (.*)/g)].map(([, text]) => text)
         expect(written).toEqual(keys.map((key) => `${key} ${round}`))
+      }
+    })
+
+    race("16 writers that tick and add to one checklist lose nothing", rounds.checklist, async () => {
+      const titles = numbered(8 * rounds.checklist, "Chore")
+      const listed = (mark, titles) => titles.map((title) => `- [${mark}] Do ${title} 好\r\n`)
+      const project = await projectWith({ "TODO.md": `# Tasks\r\n\r\n${listed(" ", titles).join("")}` }, "--allow-writes")
+      const added = []
+      for (const round of numbered(rounds.checklist, "round")) {
+        const [finishing, adding] = [titles.slice(added.length, added.length + 8), numbered(8, round)]
+        for (const title of finishing) {
+          await project.as(title).json("start", `Do ${title} 好`)
+          await project.as(title).json("verify", "--source", ".awr/project.toml", "--", process.execPath, "-e", "")
+        }
+        const results = await Promise.all([
+          ...finishing.map((title) => project.as(title).spawn("done", "--check", "1=Seen")),
+          ...adding.map((title) => project.spawn("add", `Do ${title} 好`))
+        ])
+        expect(results.map(({ stderr }) => stderr).join("")).toBe("")
+        added.push(...adding)
+        const lines = project.read("TODO.md").split(/(?<=\n)/)
+        expect(lines.slice(0, titles.length + 2)).toEqual([
+          ...["# Tasks\r\n", "\r\n"],
+          ...listed("x", titles.slice(0, added.length)),
+          ...listed(" ", titles.slice(added.length))
+        ])
+        expect(lines.slice(titles.length + 2).sort()).toEqual(listed(" ", added).sort())
       }
     })
   })

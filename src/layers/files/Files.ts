@@ -186,6 +186,12 @@ export const FilesLive = Layer.effect(
           catch: ioError("remove", path)
         }),
 
+      lock: (path) =>
+        Effect.flatMap(
+          Effect.promise(() => import("./tool-lock.ts")),
+          ({ holdLock }) => holdLock(path, at(path))
+        ),
+
       realPath
     })
   })

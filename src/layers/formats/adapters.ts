@@ -22,6 +22,7 @@ export const loadPatcher: Partial<Record<AdapterName, () => Promise<Patcher>>> =
   "json-ledger-v1": async () => (await import("./json/patch.ts")).jsonPatcher,
   "markdown-tasks-v1": async () => (await import("./task-files/patch.ts")).taskFilePatcher,
   "backlog-md-v1": async () => (await import("./backlog/patch.ts")).backlogPatcher,
+  "beads-jsonl-v1": async () => (await import("./beads/patch.ts")).beadsPatcher,
   "taskmaster-json-v1": async () => (await import("./task-master/patch.ts")).taskMasterPatcher,
   "markdown-ledger-v1": async () => (await import("./markdown/patch/patch.ts")).markdownPatcher
 }

@@ -22,6 +22,25 @@ export interface LedgerText {
   readonly settings?: string | undefined
   /** For the formats that date their changes. */
   readonly now: number
+  /** Git's folder that all worktrees share, where a tool may keep a lock. */
+  readonly gitFolder?: string | undefined
+}
+
+export interface ToolCall {
+  readonly argv: ReadonlyArray<string>
+  readonly input?: string
+}
+
+/** For a file that is only an export: how its tool is asked for the change. The draft then only shows what is meant. */
+export interface Delegation {
+  /** Where the tool runs. */
+  readonly folder: string
+  readonly calls: ReadonlyArray<ToolCall>
+  readonly exportTo: (path: string) => ToolCall
+  /** Why a new export may not take the file's place, if it may not. */
+  readonly objectionTo: (exported: string) => string | undefined
+  /** The same change, for a person to make. */
+  readonly byHand: string
 }
 
 export interface Draft {
@@ -33,6 +52,9 @@ export interface Draft {
   readonly quoting?: ReadonlyArray<"title" | "summary">
   /** What a new item must say where its fields are silent. */
   readonly defaults?: WorkChanges
+  /** The locks that the ledger's own tool takes for such a change. */
+  readonly locks?: ReadonlyArray<string>
+  readonly delegation?: Delegation
   /** Other ways to write the edit, tried in order while none reads back right. */
   readonly fallbacks?: Iterable<Draft>
 }
@@ -46,6 +68,8 @@ export type Patcher = (ledger: LedgerText, edit: LedgerEdit) => Either.Either<Pa
 
 /** Splices values into a format's text. `work` is what that text says now. */
 export interface Writer {
+  /** The format's own word for a priority, where it has a fixed set. */
+  readonly priorityFor?: (ledger: LedgerText, wanted: string, work: ReadonlyArray<WorkFact>) => string
   readonly update: (
     ledger: LedgerText,
     item: WorkFact,
@@ -198,12 +222,21 @@ const checkDraft = (
   return Either.right(made.map(({ external_key }) => external_key))
 }
 
+const withPriorities = (edit: LedgerEdit, wordFor: (wanted: string) => string): LedgerEdit => {
+  const spelled = (changes: WorkChanges) =>
+    changes.priority ? { ...changes, priority: wordFor(changes.priority) } : changes
+  return edit._tag === "Update"
+    ? { ...edit, changes: spelled(edit.changes) }
+    : { ...edit, items: edit.items.map((item) => ({ ...item, fields: spelled(item.fields) })) }
+}
+
 /** Rereads what the writer made, and refuses it unless exactly the intended facts differ. */
 export const verifying =
   (read: Adapter, writer: Writer): Patcher =>
-  (ledger, edit) =>
+  (ledger, asked) =>
     Either.gen(function* () {
       const before = yield* workIn(read, ledger.files)
+      const edit = withPriorities(asked, (wanted) => writer.priorityFor?.(ledger, wanted, before) ?? wanted)
       const first = yield* edit._tag === "Append"
         ? writer.append(ledger, edit.items, before)
         : Either.flatMap(

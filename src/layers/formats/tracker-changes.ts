@@ -3,6 +3,7 @@ import * as Struct from "effect/Struct"
 import { isDeepStrictEqual } from "node:util"
 import type { NewWork, WorkChanges } from "../../services/domain/planning/ledger-edit.ts"
 import { unstatedWork, type WorkFact } from "../../services/domain/sources/facts.ts"
+import { priorityRank, unrecognisedRank } from "../../services/domain/sources/vocabulary.ts"
 import { clip } from "../../services/domain/text/wording.ts"
 import { oneLine } from "./markdown/syntax/text.ts"
 import type { PatchFault } from "./patcher.ts"
@@ -39,12 +40,21 @@ export const sortChanges = (item: WorkFact, changes: WorkChanges, { holds, has }
   return { written: fields.filter(isWritten), unheld: fields.filter((field) => !isWritten(field)) }
 }
 
+/** The word that ranks nearest, so that P1 is "high". A priority that AWR cannot rank is left as it is. */
+export const nearestPriority = (words: ReadonlyArray<string>, wanted: string): string => {
+  const isRanked = (word: string) => priorityRank(word) < unrecognisedRank
+  const distance = (word: string) => Math.abs(priorityRank(word) - priorityRank(wanted))
+  const same = words.find((word) => word.toLowerCase() === wanted.toLowerCase())
+  const [nearest] = isRanked(wanted) ? words.filter(isRanked).sort((a, b) => distance(a) - distance(b)) : []
+  return same ?? nearest ?? wanted
+}
+
 /** The fields that a new item needs a place for. */
 export const statedFieldsOf = (fields: WorkChanges) => differingFields(unstatedWork, fields)
 
 export const noPlaceFor = (format: string, { key, fields }: NewWork, unheld: ReadonlyArray<string>): PatchFault => ({
   rule: "field_unwritable",
-  message: `${format} cannot hold this ${unheld.join(" and ")} of "${clip(fields.title ?? key, 40)}".`,
+  message: `${format} cannot hold the ${unheld.join(" and ")} of "${clip(fields.title ?? key, 40)}".`,
   repair: `Add the item without ${unheld.join(" and ")}, or with a value that ${format} has.`
 })
 

@@ -7,6 +7,7 @@ import { Freshness } from "../../services/Call.ts"
 import { Files } from "../../services/Files.ts"
 import { Git } from "../../services/Git.ts"
 import { type Followed, type Overlay, SourceIndex } from "../../services/SourceIndex.ts"
+import type { Supervisor } from "../../services/Supervisor.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { NotInitialized, SourceFault, SourceStale } from "../../services/domain/errors.ts"
 import { limits } from "../../services/domain/limits.ts"
@@ -36,7 +37,7 @@ const emptyOverview = ({ profile }: Project) =>
 export const SourceIndexLive = Layer.scoped(
   SourceIndex,
   Effect.gen(function* () {
-    const provide = Effect.provide(yield* capturedServices<Files | Workspace>())
+    const provide = Effect.provide(yield* capturedServices<Files | Git | Supervisor | Workspace>())
     const files = yield* Files
     const { root } = yield* Workspace
     const indexFile = yield* IndexFile

@@ -3,8 +3,12 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
+import { isAbsolute } from "node:path"
 import { Files } from "../../services/Files.ts"
+import { Git } from "../../services/Git.ts"
 import type { Patch } from "../../services/SourceIndex.ts"
+import type { Supervisor } from "../../services/Supervisor.ts"
+import type { Workspace } from "../../services/Workspace.ts"
 import { decodeText } from "../../services/domain/decode.ts"
 import { MutationUnsupported, placeOf, SourceConflict, SourceFault } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
@@ -24,6 +28,8 @@ import { ancestors } from "../../services/domain/sources/source-paths.ts"
 import type { SourceText } from "../formats/adapter.ts"
 import { loadPatcher } from "../formats/adapters.ts"
 import { type PatchFault, unverified } from "../formats/patcher.ts"
+import { capturedServices } from "../lifetimes.ts"
+import { delegate } from "./delegate.ts"
 import { decodeManifest } from "./manifest.ts"
 import { loadSource } from "./reading/source-files.ts"
 
@@ -57,11 +63,25 @@ const refuseReviewed = Effect.fnUntraced(function* ({ path, before }: FilePatch)
 })
 
 /** Authorized roots are readable, not writable. A new file's folders may be missing too. */
-const confineWrite = Effect.fnUntraced(function* ({ path }: FilePatch) {
+const confineWrite = Effect.fnUntraced(function* (path: string) {
   const files = yield* Files
   const nearest = yield* Effect.findFirst(ancestors(path), (place) => Effect.map(files.stat(place), Option.isSome))
   yield* files.confine(Option.getOrElse(nearest, () => "."))
 })
+
+const mostSiblings = 40
+
+/** The files that an edit needs. A task file takes its status words from its siblings, and a sample shows them. */
+const filesFor = <File extends { readonly path: string }>(
+  { adapter }: Source,
+  files: ReadonlyArray<File>,
+  only: string | undefined
+) => {
+  if (only === undefined) return files
+  const [siblings, own] = Arr.partition(files, ({ path }) => path === only)
+  const stride = Math.ceil(siblings.length / mostSiblings)
+  return adapter === "markdown-tasks-v1" ? [...own, ...siblings.filter((_, at) => at % stride === 0)] : own
+}
 
 export interface Indexed extends Pick<SourceText, "cached" | "remembered"> {
   readonly project: Project
@@ -96,7 +116,7 @@ export const patchLedger = Effect.fnUntraced(function* (
 
   const settings = content.settings && new TextDecoder().decode(content.settings)
   const only = itemFile ?? (adapterTraits[source.adapter].folder ? undefined : path)
-  const members = content.files.filter((file) => only === undefined || file.path === only)
+  const members = filesFor(source, content.files, only)
   const files = yield* Effect.forEach(members, ({ path, bytes, keyPrefix }) =>
     Either.map(decodeText(path, bytes), (text) => ({
       path,
@@ -114,12 +134,15 @@ export const patchLedger = Effect.fnUntraced(function* (
     files,
     settings,
     options: files[0]?.options ?? source.options,
-    now: yield* Clock.currentTimeMillis
+    now: yield* Clock.currentTimeMillis,
+    gitFolder: (yield* (yield* Git).repository)?.common
   }
   const patcher = yield* Effect.promise(load)
   const {
     unheld = [],
     keys,
+    locks = [],
+    delegation,
     ...draft
   } = yield* Either.mapLeft(patcher(ledger, edit), (fault) => refusalOf(only ?? path, fault))
 
@@ -135,8 +158,15 @@ export const patchLedger = Effect.fnUntraced(function* (
     }
   })
   if (!Arr.isNonEmptyReadonlyArray(changed)) return yield* refusalOf(path, unverified("the ledger has no file"))
-  if (spared) return yield* leftToUser(path, lineDiff(changed[0].previous, changed[0].text).line, textToPaste(changed))
-  if (!isWritable(whole)) return yield* addByHand(path, changed)
-  yield* Effect.forEach(changed, (file) => Effect.zipRight(confineWrite(file), refuseReviewed(file)))
-  return { source, files: changed, unheld, keys } satisfies Patch
+  if (spared) {
+    const { line } = lineDiff(changed[0].previous, changed[0].text)
+    return yield* leftToUser(path, line, delegation?.byHand ?? textToPaste(changed))
+  }
+  if (!isWritable(whole)) return yield* addByHand(path, changed, delegation?.byHand)
+  yield* Effect.forEach(changed, (file) => Effect.zipRight(confineWrite(file.path), refuseReviewed(file)))
+  // A cloned project can bring a link where the locks go. It cannot bring one into Git's folder.
+  for (const lock of locks) if (!isAbsolute(lock)) yield* confineWrite(lock)
+  const services = yield* capturedServices<Files | Supervisor | Workspace>()
+  const throughTool = delegation && Effect.provide(delegate(changed[0].path, delegation), services)
+  return { source, files: changed, unheld, keys, locks, throughTool } satisfies Patch
 })

@@ -9,6 +9,7 @@ import { normalizeEnds } from "../line-ends.ts"
 import type { LedgerText, Writer } from "../patcher.ts"
 import { type ChangedField, noPlaceFor, statedFieldsOf, unusableId } from "../tracker-changes.ts"
 import { checklistLines, dateOf, holds, summaryLines, valueFor } from "./fields.ts"
+import { creationLock } from "./locks.ts"
 import { folderOf } from "./read.ts"
 import { criteria, definitionOfDone, description, renderSection } from "./sections.ts"
 import { settingsIn } from "./settings.ts"
@@ -43,7 +44,8 @@ const numbersOf = (id: string) =>
     .split(".")
     .map(Number)
 
-const makeIdSource = (ledger: LedgerText) => {
+/** `firstFree` is past the keys that other checkouts have given out. */
+const makeIdSource = (ledger: LedgerText, firstFree: string) => {
   const settings = settingsIn(ledger.settings)
   const known = idsIn(ledger)
   const pattern = dominantPattern(known.flatMap(({ id }) => (id.includes(".") ? [] : id.toUpperCase())))
@@ -54,10 +56,11 @@ const makeIdSource = (ledger: LedgerText) => {
     .filter(({ isStated }) => isStated)
     .sort((a, b) => (numbersOf(b.id)[0] ?? 0) - (numbersOf(a.id)[0] ?? 0))
 
+  const spent = firstFree.toUpperCase().startsWith(stem) ? (Number(firstFree.slice(stem.length)) || 1) - 1 : 0
   const next = (parent: string | undefined) => {
     const above = parent === undefined ? [] : numbersOf(parent)
     const numbers = taken.map(numbersOf).filter((other) => above.every((number, at) => other[at] === number))
-    const number = String(Math.max(0, ...numbers.map((other) => other[above.length] ?? 0)) + 1)
+    const number = String(Math.max(parent === undefined ? spent : 0, ...numbers.map((other) => other[above.length] ?? 0)) + 1)
     return parent === undefined
       ? stem + number.padStart(width, "0")
       : `${parent}.${number.padStart(width > 1 ? 2 : 1, "0")}`
@@ -88,7 +91,7 @@ const lastOrdinal = ({ files }: LedgerText) => {
 export const appendTasks: Writer["append"] = (ledger, items, work) =>
   Either.gen(function* () {
     const { settings } = ledger
-    const ids = makeIdSource(ledger)
+    const ids = makeIdSource(ledger, idIn(ledger, items.find(({ isChosen }) => !isChosen)?.key ?? ""))
     const given = new Map<string, string>()
     const idOf = (key: string) => given.get(key) ?? idIn(ledger, key)
     for (const item of items) {
@@ -129,5 +132,5 @@ export const appendTasks: Writer["append"] = (ledger, items, work) =>
       const path = posix.join(ledger.path, "tasks", `${id.toLowerCase()} - ${fileTitle(fields.title ?? id)}.md`)
       return { path, text: lines.join(eol) + eol }
     })
-    return { files }
+    return { files, locks: [creationLock(ledger)] }
   })

@@ -5,11 +5,13 @@ import type { WorkFact } from "../../../services/domain/sources/facts.ts"
 import { frontMatterOf, scalarText, setFrontMatter } from "../front-matter-edits.ts"
 import { normalizeEnds, replaceLines } from "../line-ends.ts"
 import { type PatchFault, unverified, verifying, type Writer } from "../patcher.ts"
-import { sortChanges, states } from "../tracker-changes.ts"
+import { nearestPriority, sortChanges, states } from "../tracker-changes.ts"
 import { checklistLines, dateOf, frontMatterNames, holds, summaryLines, valueFor } from "./fields.ts"
+import { taskLock } from "./locks.ts"
 import { appendTasks } from "./new-tasks.ts"
 import { folderOf, readBacklog, referenceFrom } from "./read.ts"
 import { criteria, description, enclosed, findSection, renderSection, type Section } from "./sections.ts"
+import { settingsIn } from "./settings.ts"
 
 /** A section's lines, counted in the whole file and without the blank ones around an unmarked section. */
 const locate = (text: string, section: Section) => {
@@ -80,7 +82,14 @@ const update: Writer["update"] = (ledger, item, changes) =>
     if (written.includes("summary")) patched = setSection(patched, description, () => summaryLines(changes.summary))
     if (written.includes("acceptance"))
       patched = setSection(patched, criteria, (old) => checklistLines(changes.acceptance ?? [], old))
-    return { files: [{ path: file.path, text: restore(patched) }], unheld }
+    return { files: [{ path: file.path, text: restore(patched) }], unheld, locks: [taskLock(ledger, item)] }
   })
 
-export const backlogPatcher = verifying(readBacklog, { update, append: appendTasks })
+export const backlogPatcher = verifying(readBacklog, {
+  update,
+  append: appendTasks,
+  priorityFor: ({ settings }, wanted) => {
+    const { priorities } = settingsIn(settings)
+    return nearestPriority(priorities, wanted).toLowerCase()
+  }
+})

@@ -38,7 +38,7 @@ const Issue = Schema.Struct({
 })
 const decodeIssue = decodeRecord(Issue)
 
-const blockingKinds = ["blocks", "conditional-blocks", "waits-for"]
+export const blockingKinds = ["blocks", "conditional-blocks", "waits-for"]
 
 /** A pinned issue is a standing note that beads never offers as work. */
 const ownStatuses = new Map<string | null | undefined, WorkStatus>([

@@ -6,7 +6,9 @@ import type { PlannedItem } from "../../../services/domain/planning/ledger-edit.
 import type { Diagnostic } from "../../../services/domain/sources/facts.ts"
 import { splitDependencies } from "./items/titles.ts"
 import { readMarkdownLedger } from "./ledger.ts"
-import { splitList } from "./syntax/text.ts"
+import { fieldNamed } from "./shapes/columns.ts"
+import { fencedLines } from "./syntax/fences.ts"
+import { isCriteriaName, labelledText, splitList } from "./syntax/text.ts"
 
 const refusal = (message: string, repair: string, line: number): Diagnostic => ({
   rule: "plan_invalid",
@@ -15,8 +17,31 @@ const refusal = (message: string, repair: string, line: number): Diagnostic => (
   line
 })
 
+/** To Markdown, `Acceptance: …` straight under a task is more of its title. A blank line makes it a detail. */
+const withFieldsApart = (text: string) => {
+  const lines = text.split(/\r?\n/)
+  const fenced = fencedLines(lines)
+  let indent: string | undefined
+  return lines.flatMap((line, at) => {
+    const from = at + 1
+    const marker = /^\s*(?:[-*+]|\d+[.)])\s+/.exec(line)?.[0]
+    if (marker !== undefined || line.trim() === "") indent = marker?.replace(/\S/g, " ")
+    const name = labelledText(line.trim())?.name ?? ""
+    const isField = fieldNamed(name, undefined) !== undefined || isCriteriaName(name)
+    if (fenced[at] || marker !== undefined || indent === undefined || !isField) return [{ line, from }]
+    return ["", /^\s/.test(line) ? line : indent + line].map((line) => ({ line, from }))
+  })
+}
+
 /** Any doubt refuses the whole plan, since filing a part of it would be worse. */
-export const readPlan = (text: string): Either.Either<ReadonlyArray<PlannedItem>, Diagnostic> =>
+export const readPlan = (text: string): Either.Either<ReadonlyArray<PlannedItem>, Diagnostic> => {
+  const lines = withFieldsApart(text)
+  return Either.mapLeft(readItems(lines.map(({ line }) => line).join("\n")), (fault) =>
+    fault.line === undefined ? fault : { ...fault, line: lines[fault.line - 1]?.from ?? fault.line }
+  )
+}
+
+const readItems = (text: string): Either.Either<ReadonlyArray<PlannedItem>, Diagnostic> =>
   Either.gen(function* () {
     const { work, warnings } = yield* readMarkdownLedger({ path: "plan.md", text, domain: "ledger", options: {} })
     const closed = work.find(({ status }) => status !== "planned" && status !== "ready")

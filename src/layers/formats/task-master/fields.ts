@@ -48,12 +48,12 @@ export interface TaskSetting extends TaskId {
   readonly resolve: (key: string) => TaskId
   /** Task Master writes a task's ID as a number at first, and as text after it has changed a status. */
   readonly hasTextIds: boolean
-  readonly priorities: ReadonlyArray<string | null>
+  readonly priorities: ReadonlyArray<string>
 }
 
 export const holds = ({ tag, resolve, priorities }: TaskSetting, changes: WorkChanges, field: ChangedField) => {
   if (field === "status") return statusWords[changes.status ?? "unknown"] !== undefined
-  if (field === "priority") return ["high", "medium", "low", ...priorities].includes(changes.priority ?? "")
+  if (field === "priority") return priorities.includes(changes.priority ?? "")
   if (field === "depends_on")
     return (changes.depends_on ?? []).map(resolve).every((on) => on.tag === tag && /^\d+(?:\.\d+)?$/.test(on.id))
   // Task Master fails on a task without a title or a description.

@@ -6,7 +6,7 @@ import { pointerStep } from "../adapter.ts"
 import { nodesByPointer } from "../json/tree.ts"
 import { normalizeEnds } from "../line-ends.ts"
 import { type LedgerText, type PatchFault, unverified, verifying, type Writer } from "../patcher.ts"
-import { noPlaceFor, sortChanges, statedFieldsOf, unusableId } from "../tracker-changes.ts"
+import { nearestPriority, noPlaceFor, sortChanges, statedFieldsOf, unusableId } from "../tracker-changes.ts"
 import { makeEditor, writtenEntries } from "../yaml/patch/editor.ts"
 import { jsonManner } from "../yaml/patch/habits.ts"
 import { appendMembers } from "../yaml/patch/list-edits.ts"
@@ -15,10 +15,23 @@ import { entryNamed, type Node } from "../yaml/syntax/tree.ts"
 import { fieldsFor, holds, namesOf, type TaskId, taskIdOf, type TaskSetting, writtenDependency } from "./fields.ts"
 import { currentTagIn, defaultTag, readTaskRecords } from "./read.ts"
 
+const prioritiesIn = (work: ReadonlyArray<WorkFact>) => [
+  ...new Set(["high", "medium", "low", ...work.flatMap(({ priority }) => priority ?? [])])
+]
+
+const textIn = (record: Node, name: string) => {
+  const value = entryNamed(record, name)?.value
+  return value?.kind === "scalar" ? value.text : null
+}
+
+/** Which of a tag's tasks each count in its metadata counts. Subtasks are in neither. */
+const counted = { taskCount: () => true, completedCount: (task: Node) => textIn(task, "status") === "done" }
+
 const openTasks = ({ files: [file], options }: LedgerText, work: ReadonlyArray<WorkFact>) => {
   const { text, restore } = normalizeEnds(file?.text ?? "")
   const nodes = nodesByPointer(text)
   const editor = makeEditor(text)
+  const priorities = prioritiesIn(work)
   const holderOf = (tag: string) =>
     [tag === defaultTag ? nodes.get("") : undefined, nodes.get(`/${pointerStep(tag)}`)].find(
       (holder) => holder && entryNamed(holder, "tasks")?.value.kind === "list"
@@ -30,14 +43,26 @@ const openTasks = ({ files: [file], options }: LedgerText, work: ReadonlyArray<W
   ): TaskSetting => {
     const firstId = nodes.get(`${holderOf(id.tag)?.pointer}/tasks/0/id`)
     const hasTextIds = firstId?.kind === "scalar" && firstId.style === "double"
-    return { ...id, record, resolve, hasTextIds, priorities: work.map(({ priority }) => priority) }
+    return { ...id, record, resolve, hasTextIds, priorities }
   }
-  const files = () => (file ? [{ path: file.path, text: restore(editor.result()) }] : [])
-  return { nodes, editor, holderOf, settingOf, files }
+  /** A count that was right stays right. One that was not is Task Master's to rebuild, and is left alone. */
+  const keepCount = (tag: string, name: keyof typeof counted, step: number) => {
+    const holder = holderOf(tag)
+    const [metadata, tasks] = ["metadata", "tasks"].map((part) => holder && entryNamed(holder, part)?.value)
+    if (step === 0 || metadata?.kind !== "map" || !tasks) return
+    const count = writtenEntries(tasks).filter(({ value }) => counted[name](value)).length
+    if (textIn(metadata, name) === String(count))
+      setFields(editor, metadata, [[name, count + step]], jsonManner(editor.text, metadata))
+  }
+  const draft = () => ({
+    files: file ? [{ path: file.path, text: restore(editor.result()) }] : [],
+    locks: file ? [`${file.path}.lock`] : []
+  })
+  return { nodes, editor, holderOf, settingOf, keepCount, draft }
 }
 
 const update: Writer["update"] = (ledger, item, changes, work) => {
-  const { nodes, editor, settingOf, files } = openTasks(ledger, work)
+  const { nodes, editor, settingOf, keepCount, draft } = openTasks(ledger, work)
   const record = nodes.get(item.place.pointer)
   if (record === undefined) return Either.left(unverified("the task's record was not found"))
   const task = settingOf(taskIdOf(ledger.options, item.external_key), record)
@@ -51,7 +76,9 @@ const update: Writer["update"] = (ledger, item, changes, work) => {
   const says = (name: string, member: string) =>
     name === "dependencies" ? String(writtenDependency(task, member)) : member
   setFields(editor, record, fields, jsonManner(editor.text, record), says)
-  return Either.right({ files: files(), unheld })
+  if (written.includes("status") && item.parent === null)
+    keepCount(task.tag, "completedCount", Number(changes.status === "completed") - Number(counted.completedCount(record)))
+  return Either.right({ ...draft(), unheld })
 }
 
 const newRecord = (task: TaskSetting, { fields }: NewWork) => {
@@ -84,7 +111,7 @@ const listIn = (owner: Node | undefined, name: TaskList["name"]): TaskList => {
 
 const append: Writer["append"] = (ledger, items, work) =>
   Either.gen(function* () {
-    const { nodes, editor, holderOf, settingOf, files } = openTasks(ledger, work)
+    const { nodes, editor, holderOf, settingOf, keepCount, draft } = openTasks(ledger, work)
     const root = nodes.get("")
     const tags = [
       currentTagIn(ledger.settings),
@@ -92,6 +119,8 @@ const append: Writer["append"] = (ledger, items, work) =>
       ...(root ? writtenEntries(root) : []).map(({ key }) => key)
     ]
     const currentTag = tags.find(holderOf) ?? defaultTag
+    // This one is past the keys that other checkouts have given out.
+    const firstFree = taskIdOf(ledger.options, items.find(({ isChosen }) => !isChosen)?.key ?? "")
     const given = new Map<string, TaskId>()
     const resolve = (key: string) => given.get(key) ?? taskIdOf(ledger.options, key)
     const lists = new Map<string, TaskList>()
@@ -113,7 +142,8 @@ const append: Writer["append"] = (ledger, items, work) =>
       const list = lists.get(listKey(tag, parent?.id)) ?? listIn(owner, parent ? "subtasks" : "tasks")
       lists.set(listKey(tag, parent?.id), list)
       const stem = parent ? `${parent.id}.` : ""
-      const next = Math.max(0, ...list.numbers) + 1
+      const spent = !parent && firstFree.tag === tag && /^\d+$/.test(firstFree.id) ? Number(firstFree.id) - 1 : 0
+      const next = Math.max(spent, ...list.numbers) + 1
       const number = chosen ? Number(chosen.id.slice(stem.length)) : next
       const id = { tag, id: `${stem}${number}` }
       const isFree = Number.isInteger(number) && number > 0 && !list.numbers.includes(number)
@@ -143,7 +173,13 @@ const append: Writer["append"] = (ledger, items, work) =>
       if (list?.kind === "list" && last) appendMembers(editor, list, added, jsonManner(editor.text, last))
       else setFields(editor, owner, [[name, added]], jsonManner(editor.text, owner))
     }
-    return { files: files() }
+    for (const tag of new Set([...given.values()].map(({ tag }) => tag)))
+      keepCount(tag, "taskCount", lists.get(listKey(tag))?.added.length ?? 0)
+    return draft()
   })
 
-export const taskMasterPatcher = verifying(readTaskRecords, { update, append })
+export const taskMasterPatcher = verifying(readTaskRecords, {
+  update,
+  append,
+  priorityFor: (_, wanted, work) => nearestPriority(prioritiesIn(work), wanted)
+})

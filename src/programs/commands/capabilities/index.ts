@@ -21,8 +21,10 @@ const Output = Schema.Struct({
     Schema.Struct({
       id: AdapterName,
       read: Schema.Boolean,
-      write_mode: Schema.Literal("lossless_fields", "read_only"),
-      lossless_field_write: Schema.Boolean
+      write_mode: Schema.Literal("lossless_fields", "own_tool", "read_only"),
+      lossless_field_write: Schema.Boolean,
+      /** It is written only where the manifest has write = true. */
+      write_needs_consent: Schema.Boolean
     })
   ),
   capabilities: Schema.Array(
@@ -75,12 +77,15 @@ const capabilities = defineOperation({
       program: { name: "awr", version, os: process.platform, arch: process.arch },
       database: { engine: (yield* Workspace).clone === null ? "sqlite" : "postgresql", opened: false },
       source_adapters: AdapterName.literals.map((id) => {
-        const writable = adapterTraits[id].writable === true
+        const { domains, writable } = adapterTraits[id]
+        const isLedger = domains.includes("ledger")
+        const write_mode = !isLedger ? "read_only" : id === "beads-jsonl-v1" ? "own_tool" : "lossless_fields"
         return {
           id,
           read: true,
-          write_mode: writable ? "lossless_fields" : "read_only",
-          lossless_field_write: writable
+          write_mode,
+          lossless_field_write: write_mode === "lossless_fields",
+          write_needs_consent: isLedger && !writable
         }
       }),
       capabilities,

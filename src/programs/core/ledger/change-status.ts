@@ -4,7 +4,7 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Struct from "effect/Struct"
 import { Journal } from "../../../services/Journal.ts"
-import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { type Patch, SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidTransition, MutationUnsupported } from "../../../services/domain/errors.ts"
 import type { OnBranch } from "../../../services/domain/ids.ts"
@@ -137,6 +137,10 @@ export const planChange = Effect.fnUntraced(function* (project: Project, change:
     changes,
     ...unheld.filter((field) => ["next_action", "summary", "blocker"].includes(field) && changes[field])
   )
+  // Another program can fail in more ways than a write to a file, and an ending must not be lost with it.
+  const isRecordedFirst =
+    Either.isLeft(patched) ||
+    (patched.right.patch.throughTool !== undefined && change.whenReadOnly === "record" && !isHeldByLedger(change))
   const owner = { work: work.external_key, session_id: session?.id ?? null }
   const events: ReadonlyArray<EventDraft> = [
     {
@@ -145,23 +149,24 @@ export const planChange = Effect.fnUntraced(function* (project: Project, change:
       event_type: transitions[action].event,
       summary: reason,
       payload: { actor, from: work.status, to: changes.status, ...kept, ...change.payload },
-      puts: yield* outcomeOf(change, Either.isRight(patched))
+      puts: yield* outcomeOf(change, !isRecordedFirst)
     },
     ...(change.alongside ?? [])
   ]
+  if (isRecordedFirst) yield* Effect.forEach(events, journal.record)
   if (Either.isRight(patched)) {
-    const { patch, edit } = patched.right
+    const { edit } = patched.right
+    const patch: Patch = { ...patched.right.patch, ...(isRecordedFirst && { isRecorded: true }) }
     const fields = Object.keys(kept).map((field) => field.replace("_", " "))
     const ledger_note =
       fields.length > 0
         ? `${work.source_ref.path} has no place for the ${fields.join(" and ")}, so only the journal has that.`
         : null
     return {
-      write: { patch, intent: { ...owner, action, actor, reason, edit, events } },
+      write: { patch, intent: { ...owner, action, actor, reason, edit, events: isRecordedFirst ? [] : events } },
       unwritten: { ledger_edit: null, ledger_note }
     }
   }
-  yield* Effect.forEach(events, journal.record)
   const isSaidAlready = work.status === changes.status && work.pending === null
   const ledger_edit =
     isSaidAlready || !changes.status || isWorkable(changes.status) ? null : editByHand(work, changes.status)

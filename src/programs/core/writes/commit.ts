@@ -13,7 +13,7 @@ import { Proposal } from "../../../services/domain/journal/records.ts"
 import { isFollowingDue } from "../project/identity.ts"
 import { overlayStamp, queryResult, type Snapshot, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
 import { writeMayApply } from "./outcome.ts"
-import { applyProposal, recordProposal, type WriteIntent } from "./proposals.ts"
+import { applyProposal, isOvertaken, recordProposal, type WriteIntent } from "./proposals.ts"
 
 type RequestKey = Pick<Receipt, "key" | "content">
 
@@ -145,9 +145,9 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
     return decided.output
   }
 
-  const { proposal, events } = yield* applyProposal(decided.pending.proposal, decided.pending.patch)
+  const { proposal, events, unwritten } = yield* applyProposal(decided.pending.proposal, decided.pending.patch)
   const { revision } = yield* takeSnapshot()
-  const output: Written<Result> = { ...decided.output, proposal, event: events[0] ?? null, project_revision: revision }
+  const output: Written<Result> = { ...decided.output, ...unwritten, proposal, event: events[0] ?? null, project_revision: revision }
   if (keys.length > 0) yield* journal.transact(keep(output, null))
   return output
 })
@@ -163,7 +163,7 @@ export const commitToLedger = <Result extends object, E, R>(
   }
   const planned = (snapshot: Snapshot) =>
     Effect.map(decide(snapshot), ({ result, write }) => ({ result: { ...result, ...unwritten }, write }))
-  return Effect.flatMap(SourceIndex, (index) => index.exclusively(run(request, planned)))
+  return Effect.flatMap(SourceIndex, (index) => index.exclusively(Effect.retry(run(request, planned), { while: isOvertaken, times: 3 })))
 }
 
 /** A write to the journal alone. */

@@ -6,9 +6,9 @@ import * as Option from "effect/Option"
 import { basename, dirname, join } from "node:path"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
-import type { Patch } from "../../../services/SourceIndex.ts"
+import { type Patch, SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { type Io, MutationIncomplete, type Storage } from "../../../services/domain/errors.ts"
+import { type Io, MutationIncomplete, SourceConflict, type Storage } from "../../../services/domain/errors.ts"
 import { fingerprint } from "../../../services/domain/hash.ts"
 import { ProposalId } from "../../../services/domain/ids.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
@@ -123,13 +123,28 @@ const incomplete = ({ id, path }: Proposal, { message, hint, details }: Io | Sto
     details: { ...details, proposal_id: id, reason: message, write_outcome: "unknown" }
   })
 
+const overtaken = "tool_wrote_first"
+
+/** The ledger's own tool wrote while this write waited for its lock. Nothing was written, so it can be worked out anew. */
+export const isOvertaken = (error: unknown) => error instanceof SourceConflict && error.details?.rule === overtaken
+
 const writeFiles = Effect.fnUntraced(function* (patch: Patch) {
   const files = yield* Files
+  if (patch.throughTool) return yield* patch.throughTool
+  for (const lock of patch.locks) yield* files.lock(lock)
+  // A new file has no old text to compare, and the tool may just have given out its ID.
+  if (patch.locks.length > 0 && (yield* (yield* SourceIndex).outdated).includes(patch.source.id)) {
+    return yield* new SourceConflict({
+      message: `${patch.source.path} changed a moment ago.`,
+      hint: "Run the command again.",
+      details: { rule: overtaken }
+    })
+  }
   for (const { path, before, after, text } of patch.files) {
     if (before === null) yield* files.create(path, text)
     else if (before !== after) yield* files.replace(path, text, before)
   }
-})
+}, Effect.scoped)
 
 /** Writes the files and records the outcome. Call it after that transaction has committed, still under the index's lock. */
 export const applyProposal = Effect.fnUntraced(function* (proposal: Proposal, patch: Patch) {
@@ -139,10 +154,15 @@ export const applyProposal = Effect.fnUntraced(function* (proposal: Proposal, pa
     const cause = written.left
     const settled = yield* Effect.option(settleByHash(proposal))
     if (Option.isNone(settled)) return yield* cause._tag === "Io" ? incomplete(proposal, cause) : cause
+    if (patch.isRecorded) {
+      const ledger_note = `${cause.message} Only the journal has this change. To try again: awr source sync --accept`
+      return { ...settled.value, unwritten: { ledger_note } }
+    }
     if (settled.value.proposal.status !== "applied") yield* writeNotApplied
     return yield* cause
   }
-  return yield* Effect.catchAll(settleProposal(proposal, "applied"), (cause) => incomplete(proposal, cause))
+  const settled = yield* Effect.catchAll(settleProposal(proposal, "applied"), (cause) => incomplete(proposal, cause))
+  return { ...settled, unwritten: {} }
 }, Effect.uninterruptible)
 
 export const BriefProposal = Proposal.omit("edit", "sequel")

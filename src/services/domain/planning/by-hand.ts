@@ -53,8 +53,8 @@ export const textToPaste = (files: ReadonlyArray<FilePatch>) =>
     )
     .join("\n")
 
-export const addByHand = (path: string, files: ReadonlyArray<FilePatch>) => {
+export const addByHand = (path: string, files: ReadonlyArray<FilePatch>, how = textToPaste(files)) => {
   const [first] = files
   const line = first?.before ? lineDiff(first.previous, first.text).line - 1 : null
-  return readOnly(path, line, textToPaste(files))
+  return readOnly(path, line, how)
 }

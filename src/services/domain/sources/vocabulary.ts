@@ -153,7 +153,7 @@ const priorityLevels = [
   /^(?:lowest|very low|trivial|backlog|最低)/
 ]
 const priorityColours = ["🔴", "🟠", "🟡", "🟢", "⚪"]
-const unrecognisedRank = 1e9
+export const unrecognisedRank = 1e9
 export const absentRank = unrecognisedRank + 1
 /** Added to a rank, this puts it behind every priority. */
 export const lateRank = absentRank + 1

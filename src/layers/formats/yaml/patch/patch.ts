@@ -119,9 +119,6 @@ const patchText = (source: SourceText, edit: LedgerEdit, isJson: boolean, pieceS
 export const patchInPieces = (source: SourceText, edit: LedgerEdit, pieceSize?: number) =>
   Either.map(patchText(source, edit, false, pieceSize), ({ text }) => text)
 
-export const patchYamlLedger = (source: SourceText, edit: LedgerEdit): Either.Either<string, PatchFault> =>
-  patchInPieces(source, edit)
-
 export const ledgerPatcher =
   (syntax: "yaml" | "json"): Patcher =>
   ({ files: [file] }, edit) =>

@@ -1,0 +1,3 @@
+import { describeLedgerTour } from "../support/ledger-tour.ts"
+
+describeLedgerTour()
