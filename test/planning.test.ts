@@ -187,6 +187,19 @@ describe("work create", () => {
   })
 })
 
+describe("a plan", () => {
+  it.each([
+    ["  Acceptance: It is level\n  Priority: P1\n"],
+    ["Acceptance: It is level\nPriority: P1\n"],
+    ["  Priority: P1\n  Acceptance:\n  - It is level\n"]
+  ])("may give a task's fields without bullets", async (fields) => {
+    const project = await projectOf({ id: "A" })
+    await project.with({ stdin: `- [ ] Pour the\n  floor\n${fields}` }).json("add", "--plan", "-")
+    const { work } = await project.json("work", "show", "Pour")
+    expect([work.title, work.priority, work.acceptance]).toEqual(["Pour the floor", "P1", ["It is level"]])
+  })
+})
+
 describe("work edit", () => {
   it("changes only what differs", async () => {
     const project = await projectOf({ id: "A", status: "draft" }, { id: "B" })

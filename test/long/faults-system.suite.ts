@@ -3,12 +3,14 @@ import { spawnSync } from "node:child_process"
 import { describe, expect, it } from "vitest"
 import { bytesOf, damage, pageSize, underWay, viewsOf } from "../support/faults-damage.ts"
 import { itSurvivesKills, withFault } from "../support/faults-processes.ts"
+import { formatScenarios } from "../support/faults-scenarios.ts"
 import { keepFiles, ledger, strayFiles } from "../support/faults-state.ts"
 import { recover, rehearse } from "../support/faults-sweep.ts"
-import { builtAwr, projectOf, projectOf, temporaryFolder } from "../support/project.ts"
+import { builtAwr, projectOf, temporaryFolder } from "../support/project.ts"
 
 describe("a killed process", () => {
   for (const name of ["init", "start", "save", "done", "work create", "client install"]) itSurvivesKills(name)
+  for (const name of Object.keys(formatScenarios)) itSurvivesKills(name)
 })
 
 /** Runs a script in a mount namespace of its own, where "$@" is the command. */

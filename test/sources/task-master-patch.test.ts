@@ -22,7 +22,7 @@ const first = {
   subtasks: [part]
 }
 const second = { id: 4, title: "Two", description: "D", status: "done", dependencies: [1] }
-const tagged = (...tasks: Array<object>) => ({ master: { tasks, metadata: { taskCount: 2 } } })
+const tagged = (...tasks: Array<object>) => ({ master: { tasks, metadata: { taskCount: tasks.length } } })
 const made = (id: number | string, title: string) => ({
   id,
   title,

@@ -43,7 +43,8 @@ const readAfresh = async (project, { ledger }) => {
 }
 
 export const finish = async (project) => {
-  await project.json("verify", "--source", ".awr/project.toml", "--", "true")
+  project.write("a.js", "one")
+  await project.json("verify", "--source", "a.js", "--", "true")
   return project.json("done", "--check", "1=Seen")
 }
 
@@ -131,7 +132,7 @@ export const describeLedgerTour = (names = Object.keys(ledgerFormats)) =>
       })
 
       for (const field of lacks) {
-        const flag = `--${field.replace("_", "-")}`
+        const flag = `--${field.replace("_", "-").replace(/s$/, "")}`
         const refusal = await project.refusal("work", "create", "--title", "More", flag, "x", "--accept")
         expect(refusal.message).toContain(`cannot hold the ${field}`)
       }

@@ -77,13 +77,13 @@ export const describeRaces = (rounds) =>
     race("16 writers that tick and add to one checklist lose nothing", rounds.checklist, async () => {
       const titles = numbered(8 * rounds.checklist, "Chore")
       const listed = (mark, titles) => titles.map((title) => `- [${mark}] Do ${title} 好\r\n`)
-      const project = await projectWith({ "TODO.md": `# Tasks\r\n\r\n${listed(" ", titles).join("")}` }, "--allow-writes")
+      const project = await projectWith({ "a.js": "", "TODO.md": `# Tasks\r\n\r\n${listed(" ", titles).join("")}` }, "--allow-writes")
       const added = []
       for (const round of numbered(rounds.checklist, "round")) {
         const [finishing, adding] = [titles.slice(added.length, added.length + 8), numbered(8, round)]
         for (const title of finishing) {
           await project.as(title).json("start", `Do ${title} 好`)
-          await project.as(title).json("verify", "--source", ".awr/project.toml", "--", process.execPath, "-e", "")
+          await project.as(title).json("verify", "--source", "a.js", "--", process.execPath, "-e", "")
         }
         const results = await Promise.all([
           ...finishing.map((title) => project.as(title).spawn("done", "--check", "1=Seen")),

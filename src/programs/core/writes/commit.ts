@@ -163,7 +163,7 @@ export const commitToLedger = <Result extends object, E, R>(
   }
   const planned = (snapshot: Snapshot) =>
     Effect.map(decide(snapshot), ({ result, write }) => ({ result: { ...result, ...unwritten }, write }))
-  return Effect.flatMap(SourceIndex, (index) => index.exclusively(Effect.retry(run(request, planned), { while: isOvertaken, times: 3 })))
+  return Effect.flatMap(SourceIndex, (index) => index.exclusively(Effect.retry(run(request, planned), { while: isOvertaken, times: 10 })))
 }
 
 /** A write to the journal alone. */

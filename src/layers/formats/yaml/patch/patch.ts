@@ -16,7 +16,7 @@ import { blankWork, type Change, outstanding, strayChange } from "./changes.ts"
 import { makeEditor, sharedValue, writtenEntries } from "./editor.ts"
 import { fitChanges } from "./fit.ts"
 import { habitsOf } from "./habits.ts"
-import { duplicate, localChanges } from "./naming.ts"
+import { duplicate, hasNoId, localChanges } from "./naming.ts"
 import type { PatchedLedger } from "./patched-ledger.ts"
 import { writeChanges } from "./update.ts"
 
@@ -86,11 +86,35 @@ const shortfall = (ledger: Ledger, { before, changes, made }: Expectation) => {
   return field && `${field} of ${id} would read differently`
 }
 
+/** An item without an ID is keyed by its title. Before another names it, that key is written down, so it can be reworded. */
+const pinItems = (ledger: PatchedLedger, names: ReadonlyArray<string>) => {
+  const editor = makeEditor(ledger.document.text)
+  const ids = [...new Set(names)].flatMap((name) => {
+    const [item] = itemsWithId(ledger, idIn(ledger, name))
+    const record = item?.entry.value
+    if (!item || record?.kind !== "map" || item.borrowed || record.marked || !hasNoId(ledger, item)) return []
+    if (ledger.find(record, "id").length > 0) return []
+    editor.addFields(record, [[ledger.options.field_map?.id ?? "id", item.id]], habitsOf(ledger, item, record).manner)
+    return [item.id]
+  })
+  return { ids, text: editor.result() }
+}
+
+const namedIn = (edit: LedgerEdit) =>
+  (edit._tag === "Update" ? [edit.changes] : edit.items.map(({ fields }) => fields)).flatMap(
+    ({ parent, depends_on = [] }) => (parent ? [parent, ...depends_on] : depends_on)
+  )
+
 const patchText = (source: SourceText, edit: LedgerEdit, isJson: boolean, pieceSize?: number) =>
   Either.gen(function* () {
     const inLedger = <A>(text: string, use: (ledger: PatchedLedger) => A) =>
       withDocument(text, (document) => use({ ...openLedger(document, source.options), isJson }), pieceSize)
-    const { text, restore } = normalizeEnds(source.text)
+    const { text: original, restore } = normalizeEnds(source.text)
+    const names = namedIn(edit)
+    const pinned = names.length > 0 ? yield* inLedger(original, (ledger) => pinItems(ledger, names)) : undefined
+    // In some layouts a written ID would be read as another key.
+    const isPinned = (ledger: Ledger) => pinned?.ids.every((id) => itemsWithId(ledger, id).length === 1)
+    const text = pinned?.ids.length && Either.getOrNull(inLedger(pinned.text, isPinned)) ? pinned.text : original
     const draft = yield* inLedger(text, (ledger) =>
       edit._tag === "Update" ? draftUpdate(ledger, edit.key, edit.changes) : draftAppend(ledger, edit.items)
     )
