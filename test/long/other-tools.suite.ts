@@ -9,7 +9,8 @@ import { eventually, folderWith, projectWith, temporaryFolder, worktreeOf } from
 
 const backlog = ledgerFormats["Backlog.md"]
 const taskMaster = ledgerFormats["Task Master"]
-const titles = async (project) => (await project.json("work", "list")).items.map((it) => `${it.external_key} ${it.title}`)
+const titles = async (project) =>
+  (await project.json("work", "list")).items.map((it) => `${it.external_key} ${it.title}`)
 
 /** Any command would wait for the writer, so this reads the journal itself. */
 const pendingWrites = ({ root }) => {
@@ -107,7 +108,13 @@ describe("beads", () => {
     await project.json("start", "garden-a2")
     expect((await finish(project)).ledger_note).toBe(null)
     const exported = "export --sandbox --include-memories"
-    expect(project.read(".beads/calls.log").replace(/ --output.*/g, "").trim().split("\n")).toEqual([
+    expect(
+      project
+        .read(".beads/calls.log")
+        .replace(/ --output.*/g, "")
+        .trim()
+        .split("\n")
+    ).toEqual([
       ...["update --sandbox --status=in_progress -- garden-a2", exported],
       ...["close --sandbox -- garden-a2", exported]
     ])

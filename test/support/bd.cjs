@@ -4,7 +4,13 @@
 const fs = require("node:fs")
 const { parseArgs } = require("node:util")
 
-const fields = { status: "status", title: "title", description: "description", acceptance: "acceptance_criteria", type: "issue_type" }
+const fields = {
+  status: "status",
+  title: "title",
+  description: "description",
+  acceptance: "acceptance_criteria",
+  type: "issue_type"
+}
 const text = { type: "string" }
 const flagsOf = {
   update: Object.fromEntries([...Object.keys(fields), "priority", "set-labels"].map((flag) => [flag, text])),
@@ -21,7 +27,11 @@ const fail = (message) => {
   console.error(message)
   process.exit(1)
 }
-const parse = (jsonl) => jsonl.split("\n").filter(Boolean).map((line) => JSON.parse(line))
+const parse = (jsonl) =>
+  jsonl
+    .split("\n")
+    .filter(Boolean)
+    .map((line) => JSON.parse(line))
 const print = (records) => records.map((record) => `${JSON.stringify(record)}\n`).join("")
 
 const database = ".beads/stand-in.db"

@@ -111,7 +111,14 @@ export const describeLedgerTour = (names = Object.keys(ledgerFormats)) =>
         ...["--parent", "Sow beans", "--priority", "P1", ...given("tags", "--tag", "outdoor")]
       )
       await project.with({ stdin: plan }).json("add", "--plan", "-")
-      await project.json("work", "create", "--title", "Weed", ...given("next_action", "--next-action", "Kneel"), "--accept")
+      await project.json(
+        "work",
+        "create",
+        "--title",
+        "Weed",
+        ...given("next_action", "--next-action", "Kneel"),
+        "--accept"
+      )
       await project.json(
         ...["work", "edit", "Weed", "--title", "Weed well", "--acceptance", "None left"],
         ...["--priority", "P1", "--depends-on", "Net them", "--accept"]

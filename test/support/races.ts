@@ -77,7 +77,10 @@ export const describeRaces = (rounds) =>
     race("16 writers that tick and add to one checklist lose nothing", rounds.checklist, async () => {
       const titles = numbered(8 * rounds.checklist, "Chore")
       const listed = (mark, titles) => titles.map((title) => `- [${mark}] Do ${title} 好\r\n`)
-      const project = await projectWith({ "a.js": "", "TODO.md": `# Tasks\r\n\r\n${listed(" ", titles).join("")}` }, "--allow-writes")
+      const project = await projectWith(
+        { "a.js": "", "TODO.md": `# Tasks\r\n\r\n${listed(" ", titles).join("")}` },
+        "--allow-writes"
+      )
       const added = []
       for (const round of numbered(rounds.checklist, "round")) {
         const [finishing, adding] = [titles.slice(added.length, added.length + 8), numbered(8, round)]

@@ -67,7 +67,9 @@ describe("Backlog.md", { timeout: 180_000 }, () => {
     const { project, backlog } = await begun()
     const edit = { _tag: "Update", key: "TASK-1", changes: { status: "completed" } }
     await project.json("status")
-    const refusal = await project.use(whileLockedFor(edit, () => backlog("task", "edit", "1", "--title", "Other").catch(String)))
+    const refusal = await project.use(
+      whileLockedFor(edit, () => backlog("task", "edit", "1", "--title", "Other").catch(String))
+    )
     expect(refusal).toMatch(/being modified by another process/)
   })
 
@@ -129,7 +131,16 @@ describe("OpenSpec", { timeout: 180_000 }, () => {
     await project.json("start", "add-shed/1.1")
     expect(await progress()).toMatchObject([{ name: "add-shed", completedTasks: 0, totalTasks: 2 }])
     await finish(project)
-    await project.json("add", "Level", "--criterion", "No puddles", "--criterion", "No cracks", "--after", "add-shed/1.2")
+    await project.json(
+      "add",
+      "Level",
+      "--criterion",
+      "No puddles",
+      "--criterion",
+      "No cracks",
+      "--after",
+      "add-shed/1.2"
+    )
     expect(await progress()).toMatchObject([{ completedTasks: 1, totalTasks: 3 }])
   })
 })

@@ -53,7 +53,11 @@ export const holdLock = (name: string, path: string) =>
     // A lock that cannot be removed goes stale.
     (release) => Effect.sync(() => Either.try(release))
   ).pipe(
-    Effect.retry({ while: ({ _tag }) => _tag === "SourceConflict", times: attempts, schedule: Schedule.spaced(pauseMs) }),
+    Effect.retry({
+      while: ({ _tag }) => _tag === "SourceConflict",
+      times: attempts,
+      schedule: Schedule.spaced(pauseMs)
+    }),
     Effect.asVoid,
     Effect.interruptible
   )

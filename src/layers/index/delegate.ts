@@ -21,11 +21,17 @@ export const delegate = Effect.fnUntraced(function* (path: string, tool: Delegat
     new MutationUnsupported({ message, hint: tool.byHand, details: { rule: "tool_failed", path } })
 
   const run = Effect.fnUntraced(function* (call: ToolCall) {
-    const { exit_code, error, tail } = yield* supervisor.execute({ ...call, cwd: resolve(root, tool.folder), timeoutMs })
+    const { exit_code, error, tail } = yield* supervisor.execute({
+      ...call,
+      cwd: resolve(root, tool.folder),
+      timeoutMs
+    })
     if (exit_code === 0) return
     const said = withholdCredentials(tail).trim().replace(/\s+/g, " ")
     const reason = error ?? (clip(said, 300) || "it gave no reason")
-    return yield* refusal(`${path} is an export, and ${call.argv.slice(0, 2).join(" ")} failed: ${reason.replace(/\.$/, "")}.`)
+    return yield* refusal(
+      `${path} is an export, and ${call.argv.slice(0, 2).join(" ")} failed: ${reason.replace(/\.$/, "")}.`
+    )
   })
   for (const call of tool.calls) yield* run(call)
 
@@ -33,9 +39,14 @@ export const delegate = Effect.fnUntraced(function* (path: string, tool: Delegat
   const staged = join(dirname(path), `.${basename(path)}.${process.pid}.awr-tmp`)
   const { exported, present } = yield* run(tool.exportTo(resolve(root, staged))).pipe(
     Effect.zipRight(
-      Effect.all({ exported: files.readText(staged, limits.sourceBytes), present: files.read(path, limits.sourceBytes) })
+      Effect.all({
+        exported: files.readText(staged, limits.sourceBytes),
+        present: files.read(path, limits.sourceBytes)
+      })
     ),
-    Effect.mapError((error) => (error._tag === "NotFound" || error._tag === "SourceFault" ? refusal(error.message) : error)),
+    Effect.mapError((error) =>
+      error._tag === "NotFound" || error._tag === "SourceFault" ? refusal(error.message) : error
+    ),
     Effect.ensuring(Effect.ignore(files.remove(staged)))
   )
   const objection = tool.objectionTo(exported)

@@ -5,7 +5,9 @@ import type { WorkFact } from "../../../services/domain/sources/facts.ts"
 import type { LedgerText } from "../patcher.ts"
 
 export const taskLock = (ledger: LedgerText, { external_key }: WorkFact): string => {
-  const name = idIn(ledger, external_key).toLowerCase().replace(/[^\w.-]+/g, "-")
+  const name = idIn(ledger, external_key)
+    .toLowerCase()
+    .replace(/[^\w.-]+/g, "-")
   return posix.join(ledger.path, ".locks", `task-${name}`)
 }
 

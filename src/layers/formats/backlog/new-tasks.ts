@@ -60,7 +60,9 @@ const makeIdSource = (ledger: LedgerText, firstFree: string) => {
   const next = (parent: string | undefined) => {
     const above = parent === undefined ? [] : numbersOf(parent)
     const numbers = taken.map(numbersOf).filter((other) => above.every((number, at) => other[at] === number))
-    const number = String(Math.max(parent === undefined ? spent : 0, ...numbers.map((other) => other[above.length] ?? 0)) + 1)
+    const number = String(
+      Math.max(parent === undefined ? spent : 0, ...numbers.map((other) => other[above.length] ?? 0)) + 1
+    )
     return parent === undefined
       ? stem + number.padStart(width, "0")
       : `${parent}.${number.padStart(width > 1 ? 2 : 1, "0")}`

@@ -1,16 +1,22 @@
 // beads keeps its issues in a database. A change is a call of `bd`, and the draft is what the export should then say.
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { posix } from "node:path"
 import { sha256 } from "../../../services/domain/hash.ts"
 import { idIn, keyIn } from "../../../services/domain/planning/keys.ts"
 import type { WorkChanges } from "../../../services/domain/planning/ledger-edit.ts"
-import type { WorkFact, WorkStatus } from "../../../services/domain/sources/facts.ts"
-import { shellWord, someOf } from "../../../services/domain/text/wording.ts"
-import type { SourceText } from "../adapter.ts"
+import type { WorkStatus } from "../../../services/domain/sources/facts.ts"
 import { oneLine } from "../markdown/syntax/text.ts"
-import { type Delegation, type LedgerText, type PatchFault, type ToolCall, unverified, verifying, type Writer } from "../patcher.ts"
-import { type ChangedField, differingFields, nearestPriority, noPlaceFor, sortChanges, statedFieldsOf, unusableId } from "../tracker-changes.ts"
+import { unverified, verifying, type Writer } from "../patcher.ts"
+import {
+  type ChangedField,
+  nearestPriority,
+  noPlaceFor,
+  sortChanges,
+  statedFieldsOf,
+  unusableId
+} from "../tracker-changes.ts"
+import { Id, maybe } from "../tracker-records.ts"
+import { bd, delegationOf, exportOf } from "./bd.ts"
 import { blockingKinds, readBeads } from "./read.ts"
 
 /** beads has no word for cancelled, and `closed` would say that the work was done. */
@@ -54,65 +60,10 @@ const recordOf = (changes: WorkChanges, fields: ReadonlyArray<ChangedField>) =>
 
 const link = (issue_id: string, depends_on_id: string, type = "blocks") => ({ issue_id, depends_on_id, type })
 
-/** AWR never pushes, and without --sandbox bd may. */
-const bd = (command: string, ...rest: ReadonlyArray<string>): ToolCall => ({ argv: ["bd", command, "--sandbox", ...rest] })
-
-const exportOf = ({ files: [file] }: LedgerText): Either.Either<SourceText, PatchFault> =>
-  file && posix.basename(posix.dirname(file.path)) === ".beads"
-    ? Either.right(file)
-    : Either.left({
-        rule: "tool_unknown",
-        message: "This export lies in no .beads folder, so AWR cannot tell which database it is from.",
-        repair: "Make the change with bd, and export again."
-      })
-
-const delegationOf = (
-  file: SourceText,
-  before: ReadonlyArray<WorkFact>,
-  calls: ReadonlyArray<ToolCall>,
-  wanted: ReadonlyArray<readonly [key: string, changes: WorkChanges]>
-): Delegation => {
-  const folder = posix.dirname(posix.dirname(file.path))
-  const keptMemories = /^\{[^\n]*(?<!\\)"_type"\s*:\s*"memory"/m.test(file.text) ? ["--include-memories"] : []
-  const exportTo = (path: string) => bd("export", ...keptMemories, `--output=${path}`)
-  const typed = ({ argv, input }: ToolCall) =>
-    argv.filter((word) => word !== "--sandbox").map(shellWord).join(" ") + (input ? ` <<'END'\n${input}END` : "")
-  return {
-    folder,
-    calls,
-    exportTo,
-    byHand: [
-      `Run this yourself${folder === "." ? "" : `, in ${folder}`}:`,
-      ...[...calls, exportTo(posix.relative(folder, file.path))].map(typed)
-    ].join("\n"),
-    objectionTo: (text) => {
-      const work = Either.getOrUndefined(readBeads({ ...file, text, cached: undefined }))?.work ?? []
-      const byKey = new Map(work.map((item) => [item.external_key, item]))
-      const lost = before.filter(({ external_key, archived }) => !archived && !byKey.has(external_key))
-      if (lost.length > 0)
-        return `bd took the change, but its export lacks ${someOf(lost.map(({ external_key }) => external_key))}`
-      const sorted = (work: Partial<WorkFact>) => ({ ...work, tags: work.tags?.toSorted(), depends_on: work.depends_on?.toSorted((a, b) => (a.key < b.key ? -1 : 1)) })
-      for (const [key, changes] of wanted) {
-        const asked = { ...changes, tags: changes.tags?.toSorted(), depends_on: changes.depends_on?.toSorted() }
-        const [field] = differingFields(sorted(byKey.get(key) ?? {}), asked)
-        if (field) return `bd reported no failure, but its export does not have the new ${field} of ${key}`
-      }
-      return undefined
-    }
-  }
-}
-
+const otherFields = Schema.Record({ key: Schema.String, value: Schema.Unknown })
+const Link = Schema.Struct({ depends_on_id: Id, type: maybe(Schema.String) }, otherFields)
 const decodeIssue = Schema.decodeUnknownEither(
-  Schema.parseJson(
-    Schema.Struct(
-      {
-        dependencies: Schema.optional(
-          Schema.NullOr(Schema.Array(Schema.Struct({ depends_on_id: Schema.Unknown, type: Schema.optional(Schema.NullOr(Schema.String)) }, Schema.Record({ key: Schema.String, value: Schema.Unknown }))))
-        )
-      },
-      Schema.Record({ key: Schema.String, value: Schema.Unknown })
-    )
-  )
+  Schema.parseJson(Schema.Struct({ dependencies: maybe(Schema.Array(Link)) }, otherFields))
 )
 
 const update: Writer["update"] = (ledger, item, changes, work) =>
@@ -120,7 +71,9 @@ const update: Writer["update"] = (ledger, item, changes, work) =>
     const file = yield* exportOf(ledger)
     const lines = file.text.split("\n")
     const at = item.place.start_line - 1
-    const issue = yield* Either.mapLeft(decodeIssue(lines[at], { propertyOrder: "original" }), () => unverified("the issue's line was not found"))
+    const issue = yield* Either.mapLeft(decodeIssue(lines[at], { propertyOrder: "original" }), () =>
+      unverified("the issue's line was not found")
+    )
     const { written, unheld } = sortChanges(item, changes, {
       // The summary that AWR reads takes in the design and the notes.
       holds: (field) => holds(changes, field) && !(field === "summary" && (issue.design || issue.notes)),
@@ -147,14 +100,17 @@ const update: Writer["update"] = (ledger, item, changes, work) =>
 
     const dependencies = [
       ...(issue.dependencies ?? []).filter(
-        ({ depends_on_id, type }) => !(removed.includes(String(depends_on_id)) && blockingKinds.includes(type ?? "blocks"))
+        ({ depends_on_id, type }) =>
+          !(removed.includes(String(depends_on_id)) && blockingKinds.includes(type ?? "blocks"))
       ),
       ...added.map((on) => link(id, on))
     ]
     const next = { ...issue, ...recordOf(changes, written), ...(written.includes("depends_on") && { dependencies }) }
     const made = Object.fromEntries(written.map((field) => [field, changes[field]]))
     return {
-      files: [{ path: file.path, text: written.length > 0 ? lines.with(at, JSON.stringify(next)).join("\n") : file.text }],
+      files: [
+        { path: file.path, text: written.length > 0 ? lines.with(at, JSON.stringify(next)).join("\n") : file.text }
+      ],
       unheld,
       delegation: delegationOf(file, work, calls, [[item.external_key, made]])
     }

@@ -77,7 +77,11 @@ const update: Writer["update"] = (ledger, item, changes, work) => {
     name === "dependencies" ? String(writtenDependency(task, member)) : member
   setFields(editor, record, fields, jsonManner(editor.text, record), says)
   if (written.includes("status") && item.parent === null)
-    keepCount(task.tag, "completedCount", Number(changes.status === "completed") - Number(counted.completedCount(record)))
+    keepCount(
+      task.tag,
+      "completedCount",
+      Number(changes.status === "completed") - Number(counted.completedCount(record))
+    )
   return Either.right({ ...draft(), unheld })
 }
 

@@ -147,7 +147,13 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
 
   const { proposal, events, unwritten } = yield* applyProposal(decided.pending.proposal, decided.pending.patch)
   const { revision } = yield* takeSnapshot()
-  const output: Written<Result> = { ...decided.output, ...unwritten, proposal, event: events[0] ?? null, project_revision: revision }
+  const output: Written<Result> = {
+    ...decided.output,
+    ...unwritten,
+    proposal,
+    event: events[0] ?? null,
+    project_revision: revision
+  }
   if (keys.length > 0) yield* journal.transact(keep(output, null))
   return output
 })
@@ -163,7 +169,9 @@ export const commitToLedger = <Result extends object, E, R>(
   }
   const planned = (snapshot: Snapshot) =>
     Effect.map(decide(snapshot), ({ result, write }) => ({ result: { ...result, ...unwritten }, write }))
-  return Effect.flatMap(SourceIndex, (index) => index.exclusively(Effect.retry(run(request, planned), { while: isOvertaken, times: 10 })))
+  return Effect.flatMap(SourceIndex, (index) =>
+    index.exclusively(Effect.retry(run(request, planned), { while: isOvertaken, times: 10 }))
+  )
 }
 
 /** A write to the journal alone. */

@@ -5,7 +5,7 @@ import type { LedgerEdit, NewWork, WorkChanges } from "../../../../services/doma
 import type { Diagnostic, WorkFact } from "../../../../services/domain/sources/facts.ts"
 import type { SourceText } from "../../adapter.ts"
 import { normalizeEnds } from "../../line-ends.ts"
-import { type Patcher, type PatchFault, unverified } from "../../patcher.ts"
+import { type Patcher, unverified } from "../../patcher.ts"
 import { itemsOf, itemsWithId } from "../items.ts"
 import { type Ledger, openLedger } from "../lists.ts"
 import { withDocument } from "../syntax/document.ts"
