@@ -58,6 +58,18 @@ describe("an interrupted ledger write", () => {
     expect(error.details).toEqual({})
   })
 
+  it("is worked out anew when the ledger changes before it is drafted", async () => {
+    const project = await projectOf({ id: "A" })
+    const clean = failing()
+    await (await projectOf({ id: "A" })).with({ edges: clean.edges }).run(...edit)
+    // The last read before the write is the one that it is drafted from.
+    const at = clean.steps.lastIndexOf(`file read ${ledger}`, clean.steps.indexOf(`file replace ${ledger}`))
+    const saved = `${project.read(ledger)}# Saved meanwhile\n`
+    const { edges } = failing({ at, meanwhile: () => project.write(ledger, saved) })
+    expect((await project.with({ edges }).run(...edit)).stderr).toBe("")
+    expect([project.read(ledger), await proposals(project)]).toEqual([saved.replace("Begin A", "Other"), ["applied"]])
+  })
+
   it("keeps what an editor saves meanwhile, and succeeds when repeated", async () => {
     const project = await projectOf({ id: "A" })
     const saved = `${project.read(ledger)}# Saved meanwhile\n`

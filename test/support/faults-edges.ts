@@ -18,13 +18,15 @@ export const publishes = (step) => step.endsWith(" COMMIT") || fileWrites.includ
  * - "once": the step fails and does nothing.
  * - "after": the step takes effect, and then reports a failure.
  * - "onwards": the step and every later one fail, as on a disk that has gone.
+ * With `meanwhile`, that function is called before the step, which does not fail.
  */
-export const failing = ({ at = -1, how = "once", every } = {}) => {
+export const failing = ({ at = -1, how = "once", every, meanwhile } = {}) => {
   const steps = []
   const step = (name, run, failure) =>
     Effect.suspend(() => {
       const number = steps.push(name) - 1
       if (number !== at && name !== every && !(how === "onwards" && number > at)) return run
+      if (meanwhile) return Effect.zipRight(Effect.sync(meanwhile), run)
       return Effect.zipRight(how === "after" ? run : Effect.void, Effect.fail(failure()))
     })
 

@@ -10,12 +10,13 @@ import type { Patch } from "../../services/SourceIndex.ts"
 import type { Supervisor } from "../../services/Supervisor.ts"
 import type { Workspace } from "../../services/Workspace.ts"
 import { decodeText } from "../../services/domain/decode.ts"
-import { MutationUnsupported, placeOf, SourceConflict, SourceFault } from "../../services/domain/errors.ts"
+import { MutationUnsupported, placeOf, SourceFault } from "../../services/domain/errors.ts"
 import { fingerprint } from "../../services/domain/hash.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { addByHand, textToPaste } from "../../services/domain/planning/by-hand.ts"
 import { lineDiff } from "../../services/domain/planning/diff.ts"
 import type { FilePatch, LedgerEdit } from "../../services/domain/planning/ledger-edit.ts"
+import { overtaken } from "../../services/domain/planning/overtaken.ts"
 import { receiptPath } from "../../services/domain/secrets/review.ts"
 import {
   adapterTraits,
@@ -111,8 +112,7 @@ export const patchLedger = Effect.fnUntraced(function* (
     })
 
   const content = yield* Effect.mapError(loadSource(project, whole), (fault) => new SourceFault({ path, fault }))
-  if (content.fingerprint !== indexed.fingerprint)
-    return yield* new SourceConflict({ message: `${path} changed a moment ago.`, hint: "Run the command again." })
+  if (content.fingerprint !== indexed.fingerprint) return yield* overtaken(path)
 
   const settings = content.settings && new TextDecoder().decode(content.settings)
   const only = itemFile ?? (adapterTraits[source.adapter].folder ? undefined : path)

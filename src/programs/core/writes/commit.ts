@@ -10,10 +10,11 @@ import { writtenFields } from "../../../services/domain/fields.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proposal } from "../../../services/domain/journal/records.ts"
+import { isOvertaken } from "../../../services/domain/planning/overtaken.ts"
 import { isFollowingDue } from "../project/identity.ts"
 import { overlayStamp, queryResult, type Snapshot, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
 import { writeMayApply } from "./outcome.ts"
-import { applyProposal, isOvertaken, recordProposal, type WriteIntent } from "./proposals.ts"
+import { applyProposal, recordProposal, type WriteIntent } from "./proposals.ts"
 
 type RequestKey = Pick<Receipt, "key" | "content">
 

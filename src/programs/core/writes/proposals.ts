@@ -8,13 +8,14 @@ import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { type Patch, SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { type Io, MutationIncomplete, SourceConflict, type Storage } from "../../../services/domain/errors.ts"
+import { type Io, MutationIncomplete, type Storage } from "../../../services/domain/errors.ts"
 import { fingerprint } from "../../../services/domain/hash.ts"
 import { ProposalId } from "../../../services/domain/ids.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
 import { absentFile, Proposal, put } from "../../../services/domain/journal/records.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import type { LedgerEdit } from "../../../services/domain/planning/ledger-edit.ts"
+import { overtaken } from "../../../services/domain/planning/overtaken.ts"
 import { isWritable, type Project } from "../../../services/domain/sources/manifest.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
 import { writeNotApplied } from "./outcome.ts"
@@ -123,23 +124,13 @@ const incomplete = ({ id, path }: Proposal, { message, hint, details }: Io | Sto
     details: { ...details, proposal_id: id, reason: message, write_outcome: "unknown" }
   })
 
-const overtaken = "tool_wrote_first"
-
-/** The ledger's own tool wrote while this write waited for its lock. Nothing was written, so it can be worked out anew. */
-export const isOvertaken = (error: unknown) => error instanceof SourceConflict && error.details?.rule === overtaken
-
 const writeFiles = Effect.fnUntraced(function* (patch: Patch) {
   const files = yield* Files
   if (patch.throughTool) return yield* patch.throughTool
   for (const lock of patch.locks) yield* files.lock(lock)
   // A new file has no old text to compare, and the tool may just have given out its ID.
-  if (patch.locks.length > 0 && (yield* (yield* SourceIndex).outdated).includes(patch.source.id)) {
-    return yield* new SourceConflict({
-      message: `${patch.source.path} changed a moment ago.`,
-      hint: "Run the command again.",
-      details: { rule: overtaken }
-    })
-  }
+  if (patch.locks.length > 0 && (yield* (yield* SourceIndex).outdated).includes(patch.source.id))
+    return yield* overtaken(patch.source.path)
   for (const { path, before, after, text } of patch.files) {
     if (before === null) yield* files.create(path, text)
     else if (before !== after) yield* files.replace(path, text, before)
