@@ -175,7 +175,7 @@ describe("work create", () => {
 
   it.each([
     ["# Tasks\n\n- [ ] Dig\n", "after tasks.md:3:\n- [ ] Plant"],
-    ["| ID | Title | Status |\n|---|---|---|\n| T-1 | Dig | ready |\n", "after tasks.md:3:\n| T-2 | Plant | planned |"]
+    ["| ID | Title | Status |\n|---|---|---|\n| T-1 | Dig | ready |\n", "after tasks.md:3:\n| T-2 | Plant | ready |"]
   ])("says what to write in a Markdown ledger", async (text, hint) => {
     const project = await projectWith({ "tasks.md": text })
     const refusal = await project.refusal(...create("Plant", "--accept"))
@@ -184,6 +184,19 @@ describe("work create", () => {
       'Edit tasks.md:3 yourself: set title to "Hoe"'
     )
     expect(project.read("tasks.md")).toBe(text)
+  })
+})
+
+describe("a plan", () => {
+  it.each([
+    ["  Acceptance: It is level\n  Priority: P1\n"],
+    ["Acceptance: It is level\nPriority: P1\n"],
+    ["  Priority: P1\n  Acceptance:\n  - It is level\n"]
+  ])("may give a task's fields without bullets", async (fields) => {
+    const project = await projectOf({ id: "A" })
+    await project.with({ stdin: `- [ ] Pour the\n  floor\n${fields}` }).json("add", "--plan", "-")
+    const { work } = await project.json("work", "show", "Pour")
+    expect([work.title, work.priority, work.acceptance]).toEqual(["Pour the floor", "P1", ["It is level"]])
   })
 })
 

@@ -22,7 +22,7 @@ const first = {
   subtasks: [part]
 }
 const second = { id: 4, title: "Two", description: "D", status: "done", dependencies: [1] }
-const tagged = (...tasks: Array<object>) => ({ master: { tasks, metadata: { taskCount: 2 } } })
+const tagged = (...tasks: Array<object>) => ({ master: { tasks, metadata: { taskCount: tasks.length } } })
 const made = (id: number | string, title: string) => ({
   id,
   title,
@@ -54,7 +54,8 @@ describe("changing a Task Master task", () => {
       ["add_evidence", "next_action"]
     ],
     [{ priority: "high" }, { priority: "high" }],
-    [{ priority: "P1" }, {}, ["priority"]],
+    [{ priority: "P1" }, { priority: "high" }],
+    [{ priority: "soonish" }, {}, ["priority"]],
     [{ summary: "New\n\nE" }, { description: "New" }],
     [{ summary: "New" }, { description: "New", details: "" }],
     [{ acceptance: ["b", "c"] }, { testStrategy: "1. b\n2. c" }],

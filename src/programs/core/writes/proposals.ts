@@ -6,7 +6,7 @@ import * as Option from "effect/Option"
 import { basename, dirname, join } from "node:path"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
-import type { Patch } from "../../../services/SourceIndex.ts"
+import { type Patch, SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { type Io, MutationIncomplete, type Storage } from "../../../services/domain/errors.ts"
 import { fingerprint } from "../../../services/domain/hash.ts"
@@ -15,6 +15,7 @@ import type { EventDraft } from "../../../services/domain/journal/events.ts"
 import { absentFile, Proposal, put } from "../../../services/domain/journal/records.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import type { LedgerEdit } from "../../../services/domain/planning/ledger-edit.ts"
+import { overtaken } from "../../../services/domain/planning/overtaken.ts"
 import { isWritable, type Project } from "../../../services/domain/sources/manifest.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
 import { writeNotApplied } from "./outcome.ts"
@@ -125,11 +126,16 @@ const incomplete = ({ id, path }: Proposal, { message, hint, details }: Io | Sto
 
 const writeFiles = Effect.fnUntraced(function* (patch: Patch) {
   const files = yield* Files
+  if (patch.throughTool) return yield* patch.throughTool
+  for (const lock of patch.locks) yield* files.lock(lock)
+  // A new file has no old text to compare, and the tool may just have given out its ID.
+  if (patch.locks.length > 0 && (yield* (yield* SourceIndex).outdated).includes(patch.source.id))
+    return yield* overtaken(patch.source.path)
   for (const { path, before, after, text } of patch.files) {
     if (before === null) yield* files.create(path, text)
     else if (before !== after) yield* files.replace(path, text, before)
   }
-})
+}, Effect.scoped)
 
 /** Writes the files and records the outcome. Call it after that transaction has committed, still under the index's lock. */
 export const applyProposal = Effect.fnUntraced(function* (proposal: Proposal, patch: Patch) {
@@ -139,10 +145,15 @@ export const applyProposal = Effect.fnUntraced(function* (proposal: Proposal, pa
     const cause = written.left
     const settled = yield* Effect.option(settleByHash(proposal))
     if (Option.isNone(settled)) return yield* cause._tag === "Io" ? incomplete(proposal, cause) : cause
+    if (patch.isRecorded) {
+      const ledger_note = `${cause.message} Only the journal has this change. To try again: awr source sync --accept`
+      return { ...settled.value, unwritten: { ledger_note } }
+    }
     if (settled.value.proposal.status !== "applied") yield* writeNotApplied
     return yield* cause
   }
-  return yield* Effect.catchAll(settleProposal(proposal, "applied"), (cause) => incomplete(proposal, cause))
+  const settled = yield* Effect.catchAll(settleProposal(proposal, "applied"), (cause) => incomplete(proposal, cause))
+  return { ...settled, unwritten: {} }
 }, Effect.uninterruptible)
 
 export const BriefProposal = Proposal.omit("edit", "sequel")
