@@ -119,6 +119,11 @@ export const scenarios = {
   done: { after: ["start A", "verify --source a.js -- true"], run: "done --check 1=Seen", inStages },
   stop: { after: ["start A"], run: "stop --blocked Waiting" },
   answer: { after: ["start A", "save --next Next --ask Why?"], run: "answer A Because" },
+  review: {
+    after: ["init --verify true --accept", "start A", "verify", "done --check 1=Seen"],
+    run: "review A --changes Again",
+    inStages
+  },
   add: { run: "add New --criterion Works --after A" },
   "source sync": {
     format: "checklist",
@@ -360,7 +365,7 @@ export const exempt = {
   "It writes only by the refresh, and one file whole or not at all": ["board"],
   "It works on a fixture of its own, and records one event here": ["migrate drill"],
   "It needs a server, and the team suite interrupts it": ["runtime move"],
-  "It writes nothing": ["completions"],
+  "It writes nothing": ["completions", "audit"],
   "It is the repair that the workflow scenarios run": ["workflow reconcile"]
 }
 

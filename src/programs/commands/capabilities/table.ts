@@ -46,6 +46,12 @@ export const capabilityTable: Readonly<Record<string, Capability>> = {
   "execution.external.register": by("execution register"),
   "execution.external.report": unimplemented,
   "completion.engineering": by("work complete"),
+  "completion.required_checks": limited(
+    by("init --verify", "verify --prove"),
+    "The manifest must have a [verify] table."
+  ),
+  "completion.review": by("review --approve"),
+  "completion.audit": by("audit --base"),
   "completion.prepare": by("work prepare-completion"),
   "completion.user_confirmation": limited(by("done --confirm"), "The work must fall under an ordinary policy."),
   "mutation.yaml.record": by("work progress"),
