@@ -4,8 +4,8 @@ import { join } from "node:path"
 import * as Either from "effect/Either"
 import { parse } from "smol-toml"
 import { describe, expect, it } from "vitest"
-import { codexConfigEdit } from "../src/services/domain/setup/codex-config.ts"
-import { managedFiles } from "../src/services/domain/setup/managed-files.ts"
+import { codexConfigEdit } from "../src/layers/hosts/codex/config.ts"
+import { setup } from "../src/layers/hosts/claude/settings.ts"
 import { builtAwr, projectOf, temporaryFolder, worktreeOf } from "./support/project.ts"
 
 const install = (client, ...flags) => ["client", "install", "--client", client, "--accept", ...flags]
@@ -87,7 +87,7 @@ describe("client install", () => {
 
   it("quotes paths for the shell, and knows them again", () => {
     const script = "/it's a $HOME/awr.cjs"
-    const [{ edit }] = managedFiles("claude", { awr: ["echo", script], mcp: [], work: "a b" })
+    const [{ edit }] = setup({ awr: ["echo", script], mcp: [], work: "a b" }).files
     const { text } = Either.getOrThrow(edit.add("f", ""))
     const printed = execFileSync("sh", ["-c", JSON.parse(text).hooks.Stop[0].hooks[0].command], { encoding: "utf8" })
     expect(printed).toBe(`${script} client hook --client claude --work a b\n`)

@@ -3,24 +3,35 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Launch } from "./Workspace.ts"
+import { Host, knownHosts, type HostFacts } from "./domain/hosts/known.ts"
 
 export interface Identity {
   readonly user: string
   readonly agent?: string
   readonly conversation?: { readonly host: string; readonly id: string }
+  /** Every host that the environment shows. One that was started from another's shell inherits its variables. */
+  readonly hosts?: ReadonlyArray<{ readonly host: Host; readonly id: string | undefined }>
+  /** The call comes through an MCP server, whose environment is as it was when the host started it. */
+  readonly isServed?: true
   /** The registry client that a call over HTTP comes from. */
   readonly remoteClient?: string
 }
 
 /** What an environment says about the caller. */
-export const identityIn = (env: Launch["env"]): Identity => ({
-  user: env["USER"] || env["USERNAME"] || "user",
-  agent: env["AWR_AGENT"] || undefined,
-  conversation: [
-    { host: "codex", id: env["CODEX_THREAD_ID"] ?? "" },
-    { host: "claude", id: env["CLAUDE_CODE_SESSION_ID"] ?? "" }
-  ].find(({ id }) => id !== "")
-})
+export const identityIn = (env: Launch["env"]): Identity => {
+  const hosts = Host.literals.flatMap((host) => {
+    const { conversationVariable = "", presenceVariable = "" }: HostFacts = knownHosts[host]
+    return env[conversationVariable] || env[presenceVariable]
+      ? { host, id: env[conversationVariable] || undefined }
+      : []
+  })
+  return {
+    user: env["USER"] || env["USERNAME"] || "user",
+    agent: env["AWR_AGENT"] || undefined,
+    conversation: hosts.flatMap(({ host, id }) => (id ? { host, id } : []))[0],
+    hosts
+  }
+}
 
 export class CallerIdentity extends Context.Reference<CallerIdentity>()("awr/call/CallerIdentity", {
   defaultValue: (): Identity => identityIn({})

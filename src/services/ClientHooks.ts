@@ -3,6 +3,8 @@ import type * as Effect from "effect/Effect"
 import type { Scope } from "effect/Scope"
 import type { FileError, InvalidInput, RuleViolation, RunFailed } from "./domain/errors.ts"
 import type { Client, HookEvent } from "./domain/hosts/conversations.ts"
+import type { Host } from "./domain/hosts/known.ts"
+import type { ManagedFile, Wiring } from "./domain/setup/managed-files.ts"
 
 /** How the hook was installed, which decides how much the host will take from it. */
 export interface Channel {
@@ -27,15 +29,44 @@ export interface CodexThreads {
   >
 }
 
+export interface HookReply {
+  readonly context?: string | undefined
+  /** Why the agent should go on instead of stopping. */
+  readonly sendBack?: string | undefined
+  /** The agent name to add to the call that is about to be made. */
+  readonly callerName?: string
+}
+
+export interface Delivery {
+  /** The host that sent it, which may have loaded another's hooks. */
+  readonly client: Client
+  readonly isBorrowed: boolean
+  readonly event: HookEvent
+  /** What to print, in the only form that the host accepts for this event. */
+  readonly answer: (reply: HookReply, notices: ReadonlyArray<string>) => string
+}
+
+export interface HostSetup {
+  /** The first is the host's own. Another host may share any of the rest. */
+  readonly files: ReadonlyArray<ManagedFile>
+  /** What the user must do before the host runs the hooks. */
+  readonly trust: string
+  /** In a linked worktree the host reads the main checkout's settings. */
+  readonly readsMainCheckout?: true
+}
+
 /** Speaks each host's dialect. It reads no transcript and draws nothing from what was said. */
 export class ClientHooks extends Context.Tag("awr/ClientHooks")<
   ClientHooks,
   {
-    /** Refuses a payload from a folder outside the project. A subagent's event is of kind `other`. */
+    /** Refuses a payload from a folder outside the project, unless the host says that it was started in this one. */
     readonly interpret: (
       client: Client,
-      payload: unknown
-    ) => Effect.Effect<HookEvent, InvalidInput | RuleViolation | FileError>
+      payload: unknown,
+      part: number
+    ) => Effect.Effect<Delivery, InvalidInput | RuleViolation | FileError>
+
+    readonly setup: (host: Host, wiring: Wiring) => Effect.Effect<HostSetup>
     /**
      * This handler's share of the first version that fits the ceiling, which is the lower of 10,000 tokens and the
      * host's own limit. If none fits, the last is abridged, and begins by saying what is missing.
@@ -44,13 +75,7 @@ export class ClientHooks extends Context.Tag("awr/ClientHooks")<
       channel: Channel,
       versions: ReadonlyArray<Effect.Effect<string, E, R>>
     ) => Effect.Effect<string | undefined, E, R>
-    /** What to print, in the only form that the host accepts for this event. */
-    readonly answer: (
-      client: Client,
-      event: HookEvent,
-      context: string | undefined,
-      notices?: ReadonlyArray<string>
-    ) => string
+
     /** Starts Codex's app-server, which ends with the scope. */
     readonly codexThreads: Effect.Effect<CodexThreads, RunFailed, Scope>
   }

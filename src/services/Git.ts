@@ -5,7 +5,7 @@ import type { Io } from "./domain/errors.ts"
 import type { Age, GitState } from "./domain/intake/inventory.ts"
 import type { Side, Three } from "./domain/merging/versions.ts"
 import type { Capture, PathChange } from "./domain/proof/capture.ts"
-import type { Commit, LogQuery, Tip } from "./domain/proof/history.ts"
+import type { Activity, Commit, LogQuery, Tip } from "./domain/proof/history.ts"
 
 export interface Repository {
   /** Git's folder that all of the repository's worktrees share. */
@@ -69,6 +69,8 @@ export interface Versions {
   readonly log: (query: LogQuery) => Effect.Effect<ReadonlyArray<Commit>, Io>
   /** Local branches first. */
   readonly tips: Effect.Effect<ReadonlyArray<Tip>, Io>
+  /** In this checkout, or in the project's folder in another. Without a commit, only what is uncommitted. */
+  readonly activity: (since: string | null, root?: string) => Effect.Effect<Activity, Io>
   readonly isShallow: boolean
   /** The project's folder in each of the repository's checkouts, by the checkout's name within this clone. */
   readonly checkouts: ReadonlyMap<string, string>
@@ -99,6 +101,8 @@ export class Git extends Context.Tag("awr/Git")<
     readonly status: Effect.Effect<GitState>
     /** Nothing outside a repository. */
     readonly versions: Effect.Effect<Versions | undefined>
+    /** Nothing outside a repository, or on a detached HEAD. It starts no process. */
+    readonly branch: Effect.Effect<string | undefined>
     /** Changes whenever HEAD, a branch, a stash or a worktree does. It starts no process. */
     readonly refsSignature: Effect.Effect<string>
     /** The Markdown, YAML and JSON files that Git tracks. */

@@ -14,6 +14,8 @@ export interface RecordFilter extends Facets {
   /** Only records created before this project revision. */
   readonly before?: number
   readonly changedAfter?: number
+  /** A cheap first sieve: only records with this text somewhere in their JSON, in any case of A to Z. */
+  readonly mentioning?: string | undefined
   readonly limit?: number
 }
 
@@ -44,6 +46,12 @@ export type Heartbeat = typeof Heartbeat.Type
 
 export const heartbeatKeys = {
   conversation: (id: string) => `conversation/${id}`,
+  /** Its name tells the worktree from an earlier one of that name. */
+  checkout: (checkout: string) => `checkout/${checkout}`,
+  /** Its name is the conversation that a host's process is in now. */
+  process: (process: string) => `process/${process}`,
+  /** Its name is the project's folder in which a caller was last seen. */
+  folder: (caller: string) => `folder/${caller}`,
   client: (client: string, checkout: string) => `client/${client}/${checkout}`
 }
 

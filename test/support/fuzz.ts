@@ -15,7 +15,7 @@ import * as Facts from "../../src/services/domain/sources/facts.ts"
 import { validatePacket } from "../../src/services/domain/handoff/validate.ts"
 import { adapterTraits } from "../../src/services/domain/sources/manifest.ts"
 import { findCredentials, findSecrets, withholdCredentials } from "../../src/services/domain/secrets/screen.ts"
-import { managedFiles } from "../../src/services/domain/setup/managed-files.ts"
+import { hosts } from "../../src/layers/hosts/hosts.ts"
 import * as samples from "./fuzz-samples.ts"
 import { damaged, fragment } from "./mutations.ts"
 import { folderWith, orchard } from "./project.ts"
@@ -111,11 +111,15 @@ export const describeFuzz = ({ seed, texts, commands, stretch }) =>
         if (Either.isLeft(project)) expectDiagnostic(project.left.fault, text)
       }))
 
-    it.each(["codex", "claude"])(
+    it.each(Object.keys(hosts))(
       "in %s's settings is refused, or takes AWR's entries once and gives them up",
-      (host) => {
-        const files = managedFiles(host, { awr: ["awr"], mcp: ["awr-mcp"], writableRoot: "/shop/.awr" })
-        for (const { path, edit } of files.filter(({ path }) => !path.endsWith(".md"))) {
+      async (host) => {
+        const { files } = (await hosts[host].settings()).setup({
+          awr: ["awr"],
+          mcp: ["awr-mcp"],
+          writableRoot: "/shop/.awr"
+        })
+        for (const { path, edit } of files.filter(({ path }) => /\.(json|toml)$/.test(path))) {
           check(like(samples.settings[path.split(".").at(-1)]), (text) => {
             const [added, removed] = [edit.add(path, text), edit.remove(path, text, {})]
             if (Either.isLeft(removed)) expectDiagnostic(removed.left.fault, text)

@@ -1,17 +1,22 @@
 // Collects a dossier from the index, the journal and the files around the work.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
+import { Git } from "../../services/Git.ts"
 import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import type { ContextRequest, Delta, Dossier, WorkDossier } from "../../services/domain/context/dossier.ts"
 import { mostOfAKind } from "../../services/domain/context/work-layout.ts"
 import { NotFound } from "../../services/domain/errors.ts"
+import type { OnBranch } from "../../services/domain/ids.ts"
 import { isRoutine } from "../../services/domain/journal/events.ts"
 import { stepsOf } from "../../services/domain/journal/records.ts"
+import { notesFor } from "../../services/domain/notes/notes.ts"
 import { sharedCriteriaKey } from "../../services/domain/sources/facts.ts"
 import { isDroppedGoal, isFinishedGoal, linkResolver } from "../../services/domain/sources/goals.ts"
 import { isFromPrimary, type Work } from "../../services/domain/sources/projection.ts"
+import { readNotes } from "../../services/notes.ts"
+import { outcomeBehind } from "../../services/proofs.ts"
 import { gatherDetail } from "./detail.ts"
 
 /** Work that links to no goal is shown the project's goals, as long as there are few enough to be meant. */
@@ -97,6 +102,23 @@ const gatherDelta = Effect.fnUntraced(function* (work: Work, dossier: Dossier, r
   } satisfies Delta
 })
 
+const mostDependenciesTold = 5
+
+/** A clone has no journal, but it has the proofs. */
+const gatherGroundwork = Effect.fnUntraced(function* (dependencies: ReadonlyArray<Work>, branch: OnBranch) {
+  const journal = yield* Journal
+  const finished = dependencies.filter(({ status }) => status === "completed").slice(0, mostDependenciesTold)
+  const told = yield* Effect.forEach(finished, (work) =>
+    Effect.gen(function* () {
+      const proof = (yield* outcomeBehind(work))?.proof
+      const [step] = yield* journal.list("checkpoint", { key: stepsOf(work.external_key), branch, limit: 1 })
+      const did = [step?.digest, ...(proof?.criteria.map(({ seen }) => seen) ?? [])].filter(Boolean).join("; ")
+      return [work.external_key, { did: did || null, files: proof?.changes?.map(({ path }) => path) ?? [] }] as const
+    })
+  )
+  return new Map(told)
+})
+
 export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Dossier) {
   const index = yield* SourceIndex
   const journal = yield* Journal
@@ -115,9 +137,21 @@ export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Doss
     ...goals.goals.map(({ external_key }) => `goal:${external_key}`),
     ...dossier.rules.map(({ external_key }) => `rule:${external_key}`)
   ]
+  const groundwork = yield* gatherGroundwork(dependencies, dossier.request.branch.id)
+  const said = [
+    work.title,
+    work.summary,
+    work.next_action,
+    ...work.acceptance,
+    ...work.tags,
+    ...[...groundwork.values()].flatMap(({ files }) => files.slice(0, 10))
+  ]
   return {
     ...dossier,
     ...goals,
+    groundwork,
+    gitBranch: yield* (yield* Git).branch,
+    notes: notesFor(yield* readNotes, said.join(" "), [...work.paths, ...(dossier.request.paths ?? [])]),
     work,
     dependencies,
     milestone: work.milestone === null ? undefined : (yield* index.facts("plan", [work.milestone]))[0],

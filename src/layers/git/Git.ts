@@ -9,7 +9,7 @@ import { Workspace } from "../../services/Workspace.ts"
 import { ioError } from "../files/failures.ts"
 import { unhideRuntimeFiles } from "./exclude.ts"
 import { findKeptSetup } from "./kept-setup.ts"
-import { linkedProjectsOf, refsSignatureOf, repositoryAt } from "./repository.ts"
+import { branchOf, linkedProjectsOf, refsSignatureOf, repositoryAt } from "./repository.ts"
 
 const commands = Effect.promise(() => import("./commands.ts"))
 
@@ -39,6 +39,8 @@ export const GitLive = Layer.effect(
         const repository = yield* located
         return repository && (yield* Effect.promise(() => import("./versions.ts"))).versionsOf(root, repository)
       }),
+
+      branch: Effect.map(located, (repository) => repository && branchOf(repository)),
 
       refsSignature: Effect.map(located, (repository) => (repository ? refsSignatureOf(repository) : "")),
       trackedDocuments: Effect.flatMap(commands, ({ trackedDocuments }) => trackedDocuments(root)),

@@ -8,7 +8,7 @@ import { blobOf, type PathChange } from "../../services/domain/proof/capture.ts"
 import { ioError } from "../files/failures.ts"
 import { temporaryFolder } from "./copy.ts"
 import { versionsOfFiles } from "./objects.ts"
-import { gitIn, recordsOf, versionOf, type RunGit } from "./process.ts"
+import { gitIn, outputRecords, versionOf, type RunGit } from "./process.ts"
 import { repositoryAt } from "./repository.ts"
 
 const status = [
@@ -75,7 +75,7 @@ export const observeAt = (
     const marked = [...`\0${index}`.matchAll(/\0([a-zS]) ([^\0]+)/g)].flatMap(([, tag, path = ""]) =>
       tag?.toLowerCase() !== "s" || fs.existsSync(join(top, path)) ? path : []
     )
-    const records = recordsOf(marked.length > 0 ? yield* statusWithoutMarks(git, top, marked, within) : plain)
+    const records = outputRecords(marked.length > 0 ? yield* statusWithoutMarks(git, top, marked, within) : plain)
     const header = (name: string, absent: string) => {
       const value = records.find((record) => record.startsWith(`# branch.${name} `))?.split(" ")[2]
       return value === undefined || value === absent ? null : value
@@ -98,7 +98,7 @@ export const observeAt = (
     const untracked = new Set(dirty.flatMap(({ path, mode }) => (mode === undefined ? path : [])))
 
     const submodules = fs.existsSync(join(top, ".gitmodules"))
-      ? recordsOf(yield* git(["ls-files", "--stage", "-z", "--", within])).flatMap((record) =>
+      ? outputRecords(yield* git(["ls-files", "--stage", "-z", "--", within])).flatMap((record) =>
           record.startsWith(gitlink) ? record.slice(record.indexOf("\t") + 1) : []
         )
       : []

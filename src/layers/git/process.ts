@@ -41,7 +41,7 @@ export const gitIn =
       git.stdin?.on("error", () => {}).end(input)
     })
 
-export const recordsOf = (output: Buffer) => output.toString().split("\0").filter(Boolean)
+export const outputRecords = (output: Buffer) => output.toString().split("\0").filter(Boolean)
 export const outputLines = (output: Buffer) => output.toString().split("\n").filter(Boolean)
 
 export const versionOf = (mode: string, blob: string) =>

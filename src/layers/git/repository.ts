@@ -78,3 +78,12 @@ export const mirrorsIn = ({ common }: Repository) => join(common, "awr")
 /** A name that is safe on every file system, for a path in one of the repository's checkouts. */
 export const folderNameOf = (worktree: string | undefined, path: string) =>
   sha256(`${worktree ?? ""}\0${path}`).slice(0, 16)
+
+/** A repository that keeps its refs in a table has a placeholder there. */
+export const branchOf = ({ own }: Repository) => {
+  const head = Either.getOrElse(
+    Either.try(() => readFileSync(join(own, "HEAD"), "utf8")),
+    () => ""
+  )
+  return /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(head)?.[1]
+}

@@ -5,6 +5,7 @@ import type { Repository, Versions } from "../../services/Git.ts"
 import { blobOf, withoutModes, type PathChange } from "../../services/domain/proof/capture.ts"
 import { ioError } from "../files/failures.ts"
 import { makeRoomFor } from "../files/own-files.ts"
+import { activityIn } from "./activity.ts"
 import { baselineOf, markOfMove, reflogOf } from "./baseline.ts"
 import { copyFiles } from "./copy.ts"
 import { diffCommits, logOf, mergeBaseOf, tipsOf } from "./history.ts"
@@ -101,6 +102,11 @@ export const versionsOf = (root: string, repository: Repository): Versions => {
         commits.map((commit) => ({ ...commit, changes: moved(commit.changes, fromTop).map(withoutModes) }))
       ),
     tips: tipsOf(git),
+    activity: (since, project = root) =>
+      Effect.map(activityIn(gitIn(topOf(project)), topOf(project), since, prefix || "."), ({ commits, files }) => ({
+        commits,
+        files: files.map((file) => ({ ...file, path: fromTop(file.path) }))
+      })),
     copy: ({ paths = [], versions }) =>
       Effect.map(
         copyFiles(git, top, paths.map(toTop), new Map(versions.map(([path, version]) => [toTop(path), version]))),

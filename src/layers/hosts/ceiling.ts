@@ -1,8 +1,9 @@
 import * as Effect from "effect/Effect"
 import type { Channel } from "../../services/ClientHooks.ts"
-import { abridgeSections, splitText } from "../../services/domain/hosts/abridge.ts"
 import { Tokenizer } from "../../services/Tokenizer.ts"
-import type { Dialect } from "./dialects.ts"
+import { abridgeSections, splitText } from "../../services/domain/hosts/abridge.ts"
+import type { Dialect } from "./dialect.ts"
+import { dialectOf } from "./hosts.ts"
 
 const ceilingTokens = 10_000
 /** Room for the line that numbers a part. */
@@ -16,10 +17,10 @@ const partsOf = (text: string, { limit }: Dialect) => {
 }
 
 export const fitCeiling = Effect.fnUntraced(function* <E, R>(
-  dialect: Dialect,
-  { part = 1, parts = 1, max_bytes = dialect.limit.bytes ?? Infinity }: Channel,
+  { client, part = 1, parts = 1, max_bytes = dialectOf(client).limit.bytes ?? Infinity }: Channel,
   versions: ReadonlyArray<Effect.Effect<string, E, R>>
 ) {
+  const dialect = dialectOf(client)
   const tokenizer = yield* Tokenizer
   const fits = Effect.fnUntraced(function* (text: string) {
     const pieces = partsOf(text, dialect)

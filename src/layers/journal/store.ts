@@ -4,13 +4,13 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Schema from "effect/Schema"
-import { type EventFilter, type Heartbeat, Journal, type RecordFilter, Transaction } from "../../services/Journal.ts"
+import { Journal, Transaction, type EventFilter, type Heartbeat, type RecordFilter } from "../../services/Journal.ts"
 import { decodeInput, describeMismatch } from "../../services/domain/decode.ts"
 import { Storage } from "../../services/domain/errors.ts"
 import { taskNamesOf } from "../../services/domain/identity/placements.ts"
 import type { OnBranch } from "../../services/domain/ids.ts"
-import { type EventDraft, eventVersion, JournalEvent } from "../../services/domain/journal/events.ts"
-import { type Put, type RecordKind, recordKinds } from "../../services/domain/journal/records.ts"
+import { eventVersion, JournalEvent, type EventDraft } from "../../services/domain/journal/events.ts"
+import { recordKinds, type Put, type RecordKind } from "../../services/domain/journal/records.ts"
 import type { Database } from "../sql/database.ts"
 
 const unlimited = 2 ** 31 - 1
@@ -45,6 +45,11 @@ const storedBranch = (branch: OnBranch | undefined) => (branch === undefined ? u
 const equalities = (sql: SqlClient, columns: Record<string, string | number | null | undefined>) =>
   Object.entries(columns).flatMap(([column, value]) => (value === undefined ? [] : sql`${sql(column)} = ${value}`))
 
+/** SQLite folds only A to Z, and so does PostgreSQL under this collation, whatever the database's locale. */
+const contains = (sql: SqlClient, column: string, text: string) =>
+  sql`${sql(column)} ${sql.literal(sql.onDialectOrElse({ pg: () => 'COLLATE "C" ILIKE', orElse: () => "LIKE" }))}
+    ${`%${text.replace(/[!%_]/g, "!$&")}%`} ESCAPE '!'`
+
 const recordsWhere = (sql: SqlClient, kind: RecordKind, filter: RecordFilter) =>
   sql.and([
     ...equalities(sql, {
@@ -56,6 +61,7 @@ const recordsWhere = (sql: SqlClient, kind: RecordKind, filter: RecordFilter) =>
       open: filter.open === undefined ? undefined : Number(filter.open)
     }),
     ...(filter.ids ? [sql.in("id", filter.ids)] : []),
+    ...(filter.mentioning === undefined ? [] : [contains(sql, "body", filter.mentioning)]),
     ...(filter.before === undefined ? [] : [sql`created < ${filter.before}`]),
     ...(filter.changedAfter === undefined ? [] : [sql`changed > ${filter.changedAfter}`])
   ])
@@ -65,13 +71,7 @@ const eventsWhere = (sql: SqlClient, { id, work, session, type, importance, bran
     sql`revision > ${range.after ?? 0}`,
     ...equalities(sql, { id, work, session, type, importance, branch: storedBranch(branch) }),
     ...(range.before === undefined ? [] : [sql`revision < ${range.before}`]),
-    ...(range.containing === undefined
-      ? []
-      : [
-          // SQLite folds only A to Z, and so does PostgreSQL under this collation, whatever the database's locale.
-          sql`summary ${sql.literal(sql.onDialectOrElse({ pg: () => 'COLLATE "C" ILIKE', orElse: () => "LIKE" }))}
-            ${`%${range.containing.replace(/[!%_]/g, "!$&")}%`} ESCAPE '!'`
-        ])
+    ...(range.containing === undefined ? [] : [contains(sql, "summary", range.containing)])
   ])
 
 const recordRow = <Kind extends RecordKind>({ kind, record }: Put<Kind>, revision: number) => {

@@ -99,6 +99,7 @@ export const everydayCommands: ReadonlyArray<string> = [
   "done",
   "stop",
   "add",
+  "note",
   "answer",
   "review",
   "status",

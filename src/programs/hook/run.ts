@@ -7,6 +7,7 @@ import { flagValue, givenIn, readInput } from "../cli/input.ts"
 import type { Invocation } from "../cli/invocation.ts"
 import { harmless, printerFor } from "../cli/output.ts"
 import { hook } from "../commands/client/hook.ts"
+import { launchAround } from "../runtime/checkouts.ts"
 import { invoke } from "../runtime/invoke.ts"
 import { globalParameters, helpFlag, parametersOf } from "../runtime/parameters.ts"
 
@@ -41,11 +42,18 @@ export const runHook = (invocation: Invocation, servicesFor: ServicesFor): Effec
     Effect.tap((reply) => printReply(reply, json))
   )
   const call = { identity: identityIn(env), countsTokens: json, notices, lockTimeoutMs }
-  return Effect.match(invoke(servicesFor({ project, cwd, env, program, progress }), call, receive), {
-    onSuccess: () => 0,
-    onFailure: ({ failure }) => {
-      printFailure(failure, json)
-      return exitCodeOnFailure(json)
+  // A hook runs in the agent's folder. Outside the checkouts of the project that the host was started in, that project is meant.
+  const launch = { project, cwd, env, program, progress }
+  const home = env[`${String(fields["client"]).toUpperCase()}_PROJECT_DIR`]
+  const located = project || !home || home === cwd ? Effect.succeed(launch) : launchAround(home, launch, servicesFor)
+  return Effect.match(
+    Effect.flatMap(located, (it) => invoke(servicesFor(it), call, receive)),
+    {
+      onSuccess: () => 0,
+      onFailure: ({ failure }) => {
+        printFailure(failure, json)
+        return exitCodeOnFailure(json)
+      }
     }
-  })
+  )
 }

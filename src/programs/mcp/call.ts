@@ -1,18 +1,21 @@
 // One call of one tool, from its arguments to its result.
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
-import { resolve } from "node:path"
+import * as Option from "effect/Option"
+import * as Schema from "effect/Schema"
 import { Notices, withNotices } from "../../services/Call.ts"
 import type { Services, ServicesFor } from "../../services/Services.ts"
-import { SourceIndex } from "../../services/SourceIndex.ts"
-import { type Launch, Workspace } from "../../services/Workspace.ts"
+import type { Launch } from "../../services/Workspace.ts"
 import { decodeInput, describeMismatch, type Mismatch } from "../../services/domain/decode.ts"
-import { type AwrError, explain, type Failure, InvalidInput } from "../../services/domain/errors.ts"
+import { explain, InvalidInput, type AwrError, type Failure } from "../../services/domain/errors.ts"
+import { callerFields } from "../../services/domain/fields.ts"
 import { limits } from "../../services/domain/limits.ts"
 import { byteSize } from "../../services/domain/text/wording.ts"
+import { callersFolder } from "../core/sessions/caller.ts"
 import { CallKey } from "../core/writes/commit.ts"
 import { keepingResult } from "../core/writes/receipts.ts"
-import { type Call, explaining, invoke } from "../runtime/invoke.ts"
+import { launchIn } from "../runtime/checkouts.ts"
+import { explaining, invoke, type Call } from "../runtime/invoke.ts"
 import type { HandlingOptions, Operation } from "../runtime/operation.ts"
 import type { Arguments } from "./adapters.ts"
 import { fieldsOf } from "./arguments.ts"
@@ -20,24 +23,6 @@ import { withRemoteAdvice, withToolNames } from "./hints.ts"
 import { callKey, ClientName } from "./requests.ts"
 import { compact, resultOf } from "./results.ts"
 import type { Tool } from "./tools.ts"
-
-const projectId = Effect.flatMap(SourceIndex, (index) => Effect.map(index.project, ({ id }) => id))
-
-/** The launch for an agent in `folder`, which must lie in a checkout of the project that is served. */
-export const launchIn = Effect.fnUntraced(function* (folder: string, home: Launch, servicesFor: ServicesFor) {
-  const served = yield* Effect.provide(Workspace, servicesFor(home))
-  const launch = { ...home, project: undefined, cwd: resolve(served.root, folder) }
-  const refusal = new InvalidInput({
-    message: `${launch.cwd} is not in a checkout of the project at ${served.root}.`,
-    hint: "Set cwd to the project's folder in a linked Git worktree, or leave it out."
-  })
-  const asked = yield* Effect.mapError(Effect.provide(Workspace, servicesFor(launch)), () => refusal)
-  if (asked.root === served.root) return launch
-  if (asked.journal !== served.journal) return yield* refusal
-  // AWR_JOURNAL gives every folder the same journal, so the manifests have to agree as well.
-  const [ours, theirs] = yield* Effect.forEach([home, launch], (it) => Effect.provide(projectId, servicesFor(it)))
-  return ours === theirs ? launch : yield* refusal
-})
 
 export interface ToolCall extends Call {
   readonly tool: Tool
@@ -112,10 +97,22 @@ const perform = Effect.fnUntraced(function* (call: ToolCall, given: Arguments) {
   )
 })
 
-const readArguments = Effect.fnUntraced(function* ({ tool, args: given, launch }: ToolCall, servicesFor: ServicesFor) {
+const readArguments = Effect.fnUntraced(function* (
+  { tool, args: given, launch, identity }: ToolCall,
+  servicesFor: ServicesFor
+) {
   if (Buffer.byteLength(JSON.stringify(given)) > limits.inputBytes) return yield* tooLarge()
   const { cwd, project, ...args } = yield* Either.mapLeft(decodeInput(tool.arguments, given), mistakeIn(tool))
-  return { args, launch: typeof cwd === "string" ? yield* launchIn(cwd, launch, servicesFor) : launch }
+  if (typeof cwd === "string") return { args, launch: yield* launchIn(cwd, launch, servicesFor) }
+  const caller = Option.getOrElse(Schema.decodeUnknownOption(Schema.Struct(callerFields))(args), () => ({}))
+  const seen = identity.remoteClient
+    ? Option.none()
+    : yield* Effect.option(invoke(servicesFor(launch), { identity }, callersFolder(caller)))
+  const folder = Option.getOrUndefined(seen)
+  return {
+    args,
+    launch: folder ? yield* Effect.orElseSucceed(launchIn(folder, launch, servicesFor), () => launch) : launch
+  }
 })
 
 /** Every failure becomes a result here. */

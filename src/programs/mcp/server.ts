@@ -1,17 +1,18 @@
 // The MCP server, on no particular transport.
 import { Server } from "@modelcontextprotocol/sdk/server/index.js"
 import {
-  type CallToolRequest,
   CallToolRequestSchema,
-  type CallToolResult,
   ErrorCode,
   ListToolsRequestSchema,
-  McpError
+  McpError,
+  type CallToolRequest,
+  type CallToolResult
 } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
-import { identityIn } from "../../services/Call.ts"
+import { identityIn, type Identity } from "../../services/Call.ts"
 import type { ServicesFor } from "../../services/Services.ts"
 import type { Launch } from "../../services/Workspace.ts"
+import { Host } from "../../services/domain/hosts/known.ts"
 import { keepingLayers } from "../runtime/invoke.ts"
 import { version } from "../version.ts"
 import { callTool, type ToolCall } from "./call.ts"
@@ -28,7 +29,7 @@ export interface ServerOptions extends Pick<Launch, "project" | "cwd" | "env" | 
 const loop = `AWR keeps this project's work, rules and your progress across compactions and conversations.
 1. awr_start takes work, or returns you to yours, with its goal, rules, criteria and next action. Call it again whenever you lose your place.
 2. awr_save after each step: what you did, and what is next.
-3. Run the checks in the shell: awr verify -- COMMAND
+3. Run the checks in the shell: awr verify, or awr verify -- COMMAND
 4. awr_done with one check per criterion, or awr_stop to put the work down.
 Where a result suggests "awr save --next X", the tool of that name does the same.`
 const inWorktree = "In a linked Git worktree, pass cwd."
@@ -50,6 +51,14 @@ export const toolNamed = (tools: ReadonlyArray<Tool>, name: string) => {
   return tool
 }
 
+/** A host that names no conversation to its servers still gives its own name in the handshake. */
+const servedIdentity = (env: Launch["env"], thread: string | undefined, client: string): Identity => {
+  const identity = identityIn(thread === undefined ? env : { ...env, CODEX_THREAD_ID: thread })
+  const host = thread === undefined ? Host.literals.find((name) => client.toLowerCase().includes(name)) : "codex"
+  const hosts = host ? [identity.hosts?.find((it) => it.host === host) ?? { host, id: undefined }] : identity.hosts
+  return { ...identity, hosts, isServed: true }
+}
+
 export const callOf = (tool: Tool, params: CallParams, options: ServerOptions, client: string): ToolCall => {
   const { project, cwd, env, program } = options
   // Codex names the conversation on each call; its shell gets the same ID in this variable.
@@ -61,7 +70,7 @@ export const callOf = (tool: Tool, params: CallParams, options: ServerOptions, c
     client,
     brief,
     launch: { project, cwd, program, env },
-    identity: identityIn(typeof thread === "string" ? { ...env, CODEX_THREAD_ID: thread } : env),
+    identity: servedIdentity(env, typeof thread === "string" ? thread : undefined, client),
     freshness: tool.write || options.refresh ? "source_refresh" : "source_verified_readonly",
     countsTokens: !brief
   }

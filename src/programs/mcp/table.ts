@@ -42,12 +42,22 @@ export const toolTable: Readonly<Record<string, ToolEntry>> = {
   },
   save: {
     operation: "save",
-    fields: `next did open_loops close_loops ask request_key ${caller}`,
-    core: "next did open_loops close_loops ask agent",
+    fields: `next did open_loops close_loops ask work request_key ${caller}`,
+    core: "next did open_loops close_loops ask work agent",
     write: "everyday"
   },
-  stop: { operation: "stop", fields: `blocked cancel ${caller}`, core: "blocked cancel agent", write: "everyday" },
-  done: { operation: "done", fields: `checks confirm ${caller}`, core: "checks confirm agent", write: "everyday" },
+  stop: {
+    operation: "stop",
+    fields: `blocked cancel work ${caller}`,
+    core: "blocked cancel work agent",
+    write: "everyday"
+  },
+  done: {
+    operation: "done",
+    fields: `checks confirm work ${caller}`,
+    core: "checks confirm work agent",
+    write: "everyday"
+  },
 
   add: {
     operation: "add",
@@ -55,6 +65,7 @@ export const toolTable: Readonly<Record<string, ToolEntry>> = {
     core: "title criteria after parent plan agent",
     write: "everyday"
   },
+  note: { operation: "note", fields: "text paths forget offset", core: "text paths", write: "everyday" },
   project_status: {
     operation: "status",
     fields: "view work goal milestone queue offset page_size branch source_sha response_view",

@@ -10,6 +10,7 @@ const modules = new Map<string, Load>([
   ["start", () => import("../commands/start/index.ts")],
   ["save", () => import("../commands/save/index.ts")],
   ["add", () => import("../commands/add/index.ts")],
+  ["note", () => import("../commands/note/index.ts")],
   ["verify", () => import("../commands/verify/index.ts")],
   ["done", () => import("../commands/done/index.ts")],
   ["stop", () => import("../commands/stop/index.ts")],

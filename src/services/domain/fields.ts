@@ -43,6 +43,8 @@ export const callerFields = {
   agent: text("Act as this named agent (default: AWR_AGENT)")
 }
 
+export const ownWorkFields = { work: text("Which of your tasks, by its key"), ...callerFields }
+
 export const Cursor = Schema.String.pipe(
   Schema.filter((cursor) => /^\d{1,15}$/.test(cursor) || "must be the next_cursor of an earlier page")
 )

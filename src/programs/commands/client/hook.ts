@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { between, optional, required, text } from "../../../services/domain/fields.ts"
+import { between, flag, optional, required, text } from "../../../services/domain/fields.ts"
 import { Text } from "../../../services/domain/sources/facts.ts"
 import { BindingView, clientField } from "../../core/conversations/conversation.ts"
 import { receiveHookEvent } from "../../core/conversations/hook-events.ts"
@@ -11,6 +11,7 @@ const Input = Schema.Struct({
   max_bytes: optional(between(2000), "The host's limit on context, where it was raised"),
   part: optional(between(1), "Which of several handlers this is"),
   parts: optional(between(1), "How many handlers share the context"),
+  insist: flag("At a stop, send the agent back once if it has unsaved work"),
   payload: required(Schema.Unknown, "The host's JSON, on standard input")
 })
 

@@ -1,7 +1,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { flag, optional, text } from "../../../services/domain/fields.ts"
-import { Host, hostNames, trustAdvice } from "../../../services/domain/setup/hosts.ts"
+import { Host, knownHosts } from "../../../services/domain/hosts/known.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
@@ -12,7 +12,7 @@ import { changeLines, isWritten } from "../../views/file-changes.ts"
 // It brings two parsers, which the other client commands should not pay for.
 const settingsModule = Effect.promise(() => import("../../core/hosts/settings.ts"))
 
-const client = optional(Host, "The host: codex (the default) or claude")
+const client = optional(Host, "The host (codex)")
 const accept = flag("Make the changes; without it they are only shown")
 
 const clientInstall = defineOperation({
@@ -23,10 +23,12 @@ const clientInstall = defineOperation({
     client,
     work: text("Tie each new conversation to this work item (default: it follows the work that it starts)"),
     writable_root: flag("Let Codex's sandbox write the journal's folder (default: if that is outside this checkout)"),
+    insist: flag("Also send an agent back once when it stops with unsaved work"),
+    absolute: flag("Name Node and AWR by their paths on this machine, for a host that lacks your PATH"),
     accept
   }).pipe(
     Schema.filter(
-      ({ client, writable_root }) => !writable_root || client !== "claude" || "--writable-root is for Codex"
+      ({ client = "codex", writable_root }) => !writable_root || client === "codex" || "--writable-root is for Codex"
     )
   ),
   output: Schema.Struct({
@@ -47,16 +49,19 @@ const clientInstall = defineOperation({
       state: input.accept ? "installed" : "preview",
       client,
       ...(yield* (yield* settingsModule).install({ ...input, client })),
-      trust: trustAdvice[client],
+
       activation_verified: false
     } as const
   }),
-  render: ({ state, client, files, commands, writable_root: root, notes, trust }, { work, writable_root }) => {
-    const flags = `${work ? ` --work ${shellWord(work)}` : ""}${writable_root ? " --writable-root" : ""}`
+  render: (
+    { state, client, files, commands, writable_root: root, notes, trust },
+    { work, writable_root, insist, absolute }
+  ) => {
+    const flags = `${work ? ` --work ${shellWord(work)}` : ""}${writable_root ? " --writable-root" : ""}${insist ? " --insist" : ""}${absolute ? " --absolute" : ""}`
     const pending = state === "preview" && files.some(isWritten)
-    const done = files.some(isWritten) ? `Installed for ${hostNames[client]}.` : "Nothing to change."
+    const done = files.some(isWritten) ? `Installed for ${knownHosts[client].title}.` : "Nothing to change."
     return lines(
-      pending ? `Preview for ${hostNames[client]}; nothing was written.` : done,
+      pending ? `Preview for ${knownHosts[client].title}; nothing was written.` : done,
       changeLines(files),
       "",
       `The hooks run: ${commands.awr.map(shellWord).join(" ")} client hook --client ${client}`,
@@ -88,9 +93,9 @@ const clientUninstall = defineOperation({
   }),
   render: ({ state, client, files }) => {
     const pending = state === "preview" && files.some(isWritten)
-    const done = files.some(isWritten) ? `Removed AWR's entries for ${hostNames[client]}.` : "Nothing to change."
+    const done = files.some(isWritten) ? `Removed AWR's entries for ${knownHosts[client].title}.` : "Nothing to change."
     return lines(
-      pending ? `Preview of removing AWR's entries for ${hostNames[client]}; nothing was written.` : done,
+      pending ? `Preview of removing AWR's entries for ${knownHosts[client].title}; nothing was written.` : done,
       changeLines(files),
       client === "codex" &&
         files.some(({ action, path }) => action === "update" && path.endsWith("hooks.json")) &&

@@ -3,10 +3,12 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { Host, hostNames, trustAdvice } from "../../../services/domain/setup/hosts.ts"
+import { Host, knownHosts } from "../../../services/domain/hosts/known.ts"
+import { commandLine } from "../../../services/domain/journal/executions.ts"
 import { shellWord, someOf } from "../../../services/domain/text/wording.ts"
+import { hostCommands } from "../../core/hosts/commands.ts"
 import { install, planUninstall } from "../../core/hosts/settings.ts"
-import { type Diagnosis, orFinding } from "./findings.ts"
+import { orFinding, type Diagnosis } from "./findings.ts"
 
 /** The work that an earlier install tied conversations to, which a new one has to repeat. */
 const tiedWork = (settings: string) => /client hook --client \w+ --work '?([^\s"']+)/.exec(settings)?.[1]
@@ -19,21 +21,30 @@ const checkHost = Effect.fnUntraced(function* (client: Host) {
     message: string,
     repair: string
   ): Array<Diagnosis> => [{ area: "hosts", severity, code, message, repair }]
-  const { steps } = yield* planUninstall(client, [root])
+  const { steps, isSetUp } = yield* planUninstall(client, [root])
   const settings = steps.map(({ before }) => before).join("\n")
   const work = tiedWork(settings)
   const writable_root = client === "codex" && settings.includes("writable_roots")
-  const command = `awr client install --client ${client}${work ? ` --work ${shellWord(work)}` : ""}${writable_root ? " --writable-root" : ""} --accept`
-  if (steps.length === 0) return finding("note", "host_not_set_up", `${hostNames[client]} is not set up here.`, command)
+  const insist = settings.includes(" --insist")
+  const { awr, pathWarning } = yield* hostCommands()
+  const absolute = awr.length === 1 && settings.includes(commandLine((yield* hostCommands(true)).awr))
+  const flags = `${work ? ` --work ${shellWord(work)}` : ""}${writable_root ? " --writable-root" : ""}${insist ? " --insist" : ""}`
+  const command = `awr client install --client ${client}${flags}${absolute ? " --absolute" : ""} --accept`
+  if (!isSetUp) return finding("note", "host_not_set_up", `${knownHosts[client].title} is not set up here.`, command)
 
-  const { files } = yield* install({ client, work, writable_root })
+  const { files, trust } = yield* install({ client, work, writable_root, insist, absolute })
   const outdated = files.filter(({ action }) => action === "create" || action === "update").map(({ path }) => path)
   if (outdated.length > 0) {
-    const message = `AWR's entries for ${hostNames[client]} are missing, outdated or name another AWR in ${someOf(outdated)}.`
+    const message = `AWR's entries for ${knownHosts[client].title} are missing, outdated or name another AWR in ${someOf(outdated)}.`
     return finding("warning", "host_outdated", message, command)
   }
   if (Option.isSome(yield* (yield* Journal).lastBeat(heartbeatKeys.client(client, checkout)))) return []
-  return finding("warning", "host_unheard", `No hook of ${hostNames[client]} has fired here yet.`, trustAdvice[client])
+  return [
+    ...finding("warning", "host_unheard", `No hook of ${knownHosts[client].title} has fired here yet.`, trust),
+    ...(pathWarning && !absolute
+      ? finding("warning", "host_path", pathWarning, command.replace(" --accept", " --absolute --accept"))
+      : [])
+  ]
 })
 
 export const checkHosts = Effect.map(
@@ -42,9 +53,9 @@ export const checkHosts = Effect.map(
   ),
   (hosts) => {
     const isAbsent = ({ code }: Diagnosis) => code === "host_not_set_up"
-    // Most people use one host, and need not hear about the other.
+    // Most people use one host, and need not hear about the others.
     return hosts.every((findings) => findings.some(isAbsent))
-      ? hosts.flat()
+      ? hosts.flat().slice(0, 2)
       : hosts.flat().filter((it) => !isAbsent(it))
   }
 )

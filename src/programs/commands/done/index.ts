@@ -1,13 +1,14 @@
 import * as Schema from "effect/Schema"
-import { callerFields, optional, upTo, writtenFields } from "../../../services/domain/fields.ts"
+import { optional, ownWorkFields, upTo, writtenFields } from "../../../services/domain/fields.ts"
 import { Evidence } from "../../../services/domain/journal/records.ts"
 import { BriefProof, partyName } from "../../../services/domain/proof/proof.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
 import { shortKey, Work } from "../../../services/domain/sources/projection.ts"
-import { lines, next } from "../../../services/domain/text/layout.ts"
+import { lines, next, numbered, section } from "../../../services/domain/text/layout.ts"
 import { clip, someOf } from "../../../services/domain/text/wording.ts"
 import { finishWork } from "../../core/completion/done.ts"
 import { unwrittenFields } from "../../core/ledger/change-status.ts"
+import { keyWord } from "../../core/project/lookup.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { completionLines, describeCommands } from "../../views/proofs.ts"
 import { unwrittenNote } from "../../views/work-rows.ts"
@@ -22,7 +23,7 @@ const Input = Schema.Struct({
     upTo(4096),
     "Close work that has nothing to run, on this confirmation; it never counts as verified"
   ),
-  ...callerFields
+  ...ownWorkFields
 }).pipe(Schema.filter(({ checks, confirm }) => !(checks && confirm) || "Give checks or a confirmation, not both"))
 
 const Brief = Work.pick("external_key", "title")
@@ -40,6 +41,7 @@ const done = defineOperation({
     work: Brief,
     completion: Schema.Literal("verified", "user_confirmation", "in_review"),
     proof: BriefProof,
+    open_loops: Texts,
     /** With a proof file: that, the ledger and the work's files, as far as they are not committed. */
     to_commit: Texts,
     evidence: Schema.NullOr(Evidence.pick("external_key", "locator", "command", "source_sha")),
@@ -61,6 +63,10 @@ const done = defineOperation({
       to_commit.length > 0 && `Still to commit: ${someOf(to_commit)}`,
       evidence && title_is_criterion && "It has no criteria, so its title served as the one.",
       unwrittenNote(output),
+      section(
+        `Still open; file each with awr add, or close it with awr work close-loop ${keyWord(work.external_key)} N`,
+        numbered(output.open_loops)
+      ),
       next(
         next_work
           ? `awr start takes ${shortKey(next_work.external_key)}, ${clip(next_work.title, 60)}`

@@ -10,6 +10,7 @@ import {
 } from "../../../services/domain/handoff/timing.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { callersCompactions, declineHandoff } from "../../core/conversations/compactions.ts"
+import { projectLanguage } from "../../core/project/language.ts"
 import { takeSnapshot } from "../../core/project/snapshot.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 
@@ -31,6 +32,7 @@ export const handoffCheck = defineOperation({
     ...writtenFields,
     ...Timing.fields,
     compactions: Schema.NullOr(Schema.Number),
+    language: Schema.Literal("en", "zh"),
     question: Schema.NullOr(Schema.Struct({ en: Schema.String, zh: Schema.String }))
   }),
   handler: Effect.fnUntraced(function* (input) {
@@ -42,13 +44,14 @@ export const handoffCheck = defineOperation({
       project_revision: revision,
       ...timing,
       compactions,
+      language: yield* projectLanguage,
       question: timing.ask === "no" ? null : migrationQuestion(compactions)
     }
   }),
   render: (output) =>
     lines(
       `Compactions: ${output.compactions ?? "not observed"}`,
-      askingInstruction(output, output.compactions) ?? `Do not ask (${output.reason}). Carry on.`
+      askingInstruction(output, output.compactions, output.language) ?? `Do not ask (${output.reason}). Carry on.`
     )
 })
 

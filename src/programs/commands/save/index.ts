@@ -1,9 +1,9 @@
 import * as Schema from "effect/Schema"
 import {
-  callerFields,
   loopFields,
   loopFlags,
   optional,
+  ownWorkFields,
   requestKey,
   required,
   upTo,
@@ -28,7 +28,7 @@ const save = defineOperation({
     did: optional(upTo(8192), "A step that is finished"),
     ...loopFields,
     ask: optional(upTo(4096), "A question that the user must answer"),
-    ...callerFields,
+    ...ownWorkFields,
     request_key: requestKey
   }),
   output: Schema.Struct({ ...writtenFields, checkpoint: Checkpoint, wait: Schema.NullOr(Wait) }),

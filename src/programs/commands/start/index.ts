@@ -7,6 +7,7 @@ import { Texts } from "../../../services/domain/sources/facts.ts"
 import { shortKey, Work } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { clip } from "../../../services/domain/text/wording.ts"
+import { SinceSave, sinceSaveLines } from "../../core/context/since-save.ts"
 import { observationLines } from "../../core/executions/observe.ts"
 import { startWork } from "../../core/sessions/start/start.ts"
 import { defineOperation } from "../../runtime/operation.ts"
@@ -40,17 +41,19 @@ const start = defineOperation({
     work: Work,
     context: CompiledContext,
     observations: Schema.Array(Observation),
+    since_save: Schema.NullOr(SinceSave),
     notes: Texts,
     /** The commands that the project requires. */
     checks: Texts
   }),
   handler: startWork,
-  render: ({ work, resumed, notes, checks, context, observations }) =>
+  render: ({ work, resumed, notes, checks, context, observations, since_save }) =>
     lines(
       `${resumed ? "Continuing" : "Started"} ${shortKey(work.external_key)}.`,
       notes,
       "",
       context.work_context?.rendered_context.trimEnd(),
+      sinceSaveLines(since_save, context.work_context?.rendered_context),
       observationLines(observations),
       next(
         `do the work, with awr save --did "…" --next "…" after each step; then awr verify${checks.length > 0 ? `, which runs: ${clip(checks.join("; "))}` : " -- COMMAND"}`

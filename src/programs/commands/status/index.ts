@@ -12,6 +12,7 @@ import { reportOn } from "../../core/project/organization.ts"
 import { openQueues, workRow, type OpenQueue } from "../../core/project/queues.ts"
 import { queryResult, takeSnapshot, unreadableSource } from "../../core/project/snapshot.ts"
 import { findBranch } from "../../core/sessions/branches.ts"
+import { openLeftovers } from "../../core/sessions/leftovers.ts"
 import { openQuestions } from "../../core/sessions/questions.ts"
 import { firstFree } from "../../core/sessions/start/choice.ts"
 import { newSources } from "../../core/setup/lists/new-sources.ts"
@@ -117,6 +118,7 @@ const report = Effect.fnUntraced(function* (input: typeof StatusInput.Type) {
             workRow(work, new Map(), [])
           )
         : [],
+    open_loops: (yield* openLeftovers()).map(({ work, open_loops }) => ({ work, open_loops })),
     in_review_total: snapshot.overview.inReview,
     verified_with_concerns: snapshot.overview.withConcerns,
     writes_allowed: sources.every((source) => source.domain !== "ledger" || isWritable(source)),

@@ -1,12 +1,13 @@
 import * as Schema from "effect/Schema"
 import { between, branch, cached, optional, sourceShaField, text, texts } from "../../../services/domain/fields.ts"
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
-import { Proposal } from "../../../services/domain/journal/records.ts"
+import { Leftover, Proposal } from "../../../services/domain/journal/records.ts"
 import { Organization } from "../../../services/domain/organization/report.ts"
 import { Text, Texts, WorkStatus } from "../../../services/domain/sources/facts.ts"
 import { allowWrites } from "../../../services/domain/sources/manifest.ts"
-import { lines, next, section } from "../../../services/domain/text/layout.ts"
-import { plural, someOf } from "../../../services/domain/text/wording.ts"
+import { shortKey } from "../../../services/domain/sources/projection.ts"
+import { lines, next, section, table } from "../../../services/domain/text/layout.ts"
+import { clip, plural, someOf } from "../../../services/domain/text/wording.ts"
 import { OpenQueue, WorkRow } from "../../core/project/queues.ts"
 import { queryFields, sourceNotes } from "../../core/project/snapshot.ts"
 import { organizationLines } from "../../views/organization.ts"
@@ -62,10 +63,14 @@ export const StatusReport = Schema.Struct({
   unwritten_completions: Schema.Number,
   in_review: Schema.Array(WorkRow),
   in_review_total: Schema.Number,
+  /** Those of completed work. */
+  open_loops: Schema.Array(Leftover.omit("id")),
   verified_with_concerns: Schema.Number,
   /** AWR may write every ledger. */
   writes_allowed: Schema.Boolean
 })
+
+const shownLoops = 10
 
 export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: typeof StatusInput.Type) => {
   const queue = (name: OpenQueue, title: string, total: number) => {
@@ -78,6 +83,9 @@ export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: t
     output.counts[status] ? `${output.counts[status]} ${status}` : []
   )
   const { source_completed, verified_completed } = output.organization
+  const loops = output.open_loops.flatMap(({ work, open_loops }) =>
+    open_loops.map((loop, at) => [shortKey(work), `${at + 1}. ${clip(loop, 160)}`])
+  )
   return lines(
     `${output.project}: ${counts.join(", ") || "no work"}`,
     queue("current", "Under way", output.current_total),
@@ -85,6 +93,10 @@ export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: t
     queue("ready", "Ready", output.ready_count),
     queue("waiting", "Waiting", output.waiting_count),
     queue("blocked", "Blocked", output.blocked_count),
+    section("Left open by completed work; file each with awr add, or close it with awr work close-loop KEY N", [
+      ...table(loops.slice(0, shownLoops)),
+      ...(loops.length > shownLoops ? [`  … and ${loops.length - shownLoops} more`] : [])
+    ]),
     "",
     source_completed > 0 &&
       `Verified: ${verified_completed} of the project's ${source_completed} completed${output.verified_with_concerns > 0 ? `, ${output.verified_with_concerns} with concerns: awr work list --status completed` : ""}`,

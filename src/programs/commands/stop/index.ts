@@ -1,5 +1,5 @@
 import * as Schema from "effect/Schema"
-import { callerFields, flag, optional, upTo } from "../../../services/domain/fields.ts"
+import { flag, optional, ownWorkFields, upTo } from "../../../services/domain/fields.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { keyWord } from "../../core/project/lookup.ts"
@@ -11,7 +11,7 @@ import { unwrittenNote } from "../../views/work-rows.ts"
 const Input = Schema.Struct({
   blocked: optional(upTo(4096), "Block the work, for this reason"),
   cancel: flag("Cancel the work"),
-  ...callerFields
+  ...ownWorkFields
 }).pipe(Schema.filter((input) => !(input.blocked && input.cancel) || "Give --blocked or --cancel, not both"))
 
 const stop = defineOperation({

@@ -1,6 +1,6 @@
 import * as Schema from "effect/Schema"
 import { RunFailed, SourceConflict } from "../../../services/domain/errors.ts"
-import { callerFields, commandField, flag, optional, texts, writtenFields } from "../../../services/domain/fields.ts"
+import { commandField, flag, optional, ownWorkFields, texts, writtenFields } from "../../../services/domain/fields.ts"
 import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { Trial } from "../../../services/domain/proof/proof.ts"
 import { Timeout } from "../../../services/domain/proof/settings.ts"
@@ -60,7 +60,7 @@ const verify = defineOperation({
     sources: texts("A file or folder that the result rests on (default: all that is not ignored)"),
     timeout: optional(Timeout, "End a command that takes longer than this, such as 90s or 30m"),
     prove: flag("Also show, on a copy, that the tests fail without the work's other changes"),
-    ...callerFields
+    ...ownWorkFields
   }),
   output: Verified,
   handler: verifyWork,

@@ -3,6 +3,7 @@ import { claimOperations, workIdentify } from "./claims.ts"
 import { completionOperations } from "./completion.ts"
 import { workGraph } from "./graph.ts"
 import { workList } from "./list.ts"
+import { closeLoop } from "./loops.ts"
 import { workAssess, workManage } from "./management.ts"
 import { workCreate, workEdit } from "./planning.ts"
 import { workPrepare } from "./prepare.ts"
@@ -20,5 +21,6 @@ export const operations = [
   ...completionOperations,
   workPrepare,
   workAssess,
-  workManage
+  workManage,
+  closeLoop
 ]

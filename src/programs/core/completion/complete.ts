@@ -34,6 +34,7 @@ import { queryResult, takeSnapshot, unreadableSource } from "../project/snapshot
 import { attest, type Attestation } from "../proof/attest.ts"
 import { findBranch } from "../sessions/branches.ts"
 import { actingSession, type CallerWrite } from "../sessions/caller.ts"
+import { leftoverOf } from "../sessions/leftovers.ts"
 import { commitToLedger } from "../writes/commit.ts"
 import { evidenceNamed } from "./evidence.ts"
 import { checkEvidence, decodeReport, loadReport, refuseIf } from "./reports.ts"
@@ -67,7 +68,9 @@ const close = Effect.fnUntraced(function* (
 ) {
   const journal = yield* Journal
   const { project, session, endSession } = closing
-  const { proof, puts } = yield* attest({ ...closing, ...grounds })
+  const { proof, puts: stretches } = yield* attest({ ...closing, ...grounds })
+  const { open_loops, puts: leftover } = yield* leftoverOf(closing.work, session)
+  const puts = [...stretches, ...leftover]
   const now = yield* journal.now
   const claims = yield* journal.list("claim", { session: session.id, open: true })
   const alongside = endSession
@@ -84,7 +87,7 @@ const close = Effect.fnUntraced(function* (
     changes,
     alongside
   })
-  return { ...plan, changes, proof }
+  return { ...plan, changes, proof, open_loops }
 })
 
 interface Subject {

@@ -15,9 +15,9 @@ import type { Work } from "../../../services/domain/sources/projection.ts"
 import { plural } from "../../../services/domain/text/wording.ts"
 import { settleExecutions } from "../executions/lifecycle.ts"
 import type { Snapshot } from "../project/snapshot.ts"
-import type { CallerInput } from "../sessions/caller.ts"
 import { callersWork } from "../sessions/lifecycle.ts"
 import { firstFree } from "../sessions/start/choice.ts"
+import type { OwnWorkInput } from "../sessions/subagents.ts"
 import { commitToLedger } from "../writes/commit.ts"
 import { checksGateOf, completeOnConfirmation, completeOnEvidence, stateGate, type Closing } from "./complete.ts"
 import { recordEvidence } from "./evidence.ts"
@@ -97,7 +97,7 @@ const reportOn = Effect.fnUntraced(function* (closing: Closing, given: ReadonlyA
   }
 })
 
-type DoneRequest = CallerInput & { readonly checks?: ReadonlyArray<string>; readonly confirm?: string }
+type DoneRequest = OwnWorkInput & { readonly checks?: ReadonlyArray<string>; readonly confirm?: string }
 
 const refuseChangedTerms = Effect.fnUntraced(function* (work: Work, session: Session) {
   const terms = yield* (yield* ContextCompiler).terms({ work, agent: session.agent_id })
@@ -119,7 +119,7 @@ const decide = Effect.fnUntraced(function* (input: DoneRequest, { project }: Sna
   yield* settleExecutions(work.external_key, session.branch_id)
 
   const report = input.confirm ? undefined : yield* reportOn(closing, input.checks ?? [])
-  const { write, unwritten, proof } = report
+  const { write, unwritten, proof, open_loops } = report
     ? yield* completeOnEvidence(closing, report.input, report.criteria, report.backing)
     : yield* completeOnConfirmation(closing, "user_confirmation")
   const dirty = new Set(report?.backing.present?.files.map(({ path }) => path))
@@ -130,6 +130,7 @@ const decide = Effect.fnUntraced(function* (input: DoneRequest, { project }: Sna
     completion: proof.review ? ("in_review" as const) : report ? ("verified" as const) : ("user_confirmation" as const),
     evidence: report ? Struct.pick(report.evidence, "external_key", "locator", "command", "source_sha") : null,
     proof: briefProof(proof),
+    open_loops,
     to_commit:
       proof.file && proof.changes
         ? [proof.file, ...ledger, ...proof.changes.map(({ path }) => path).filter((path) => dirty.has(path))]

@@ -16,8 +16,9 @@ import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import { endOf, quotedOutput } from "../../../services/domain/text/output.ts"
 import { findExecution, registerExecution, superviseHere } from "../executions/lifecycle.ts"
 import { executionView } from "../executions/observe.ts"
-import type { CallerInput } from "../sessions/caller.ts"
+import { noteFolder } from "../sessions/ambient.ts"
 import { callersWork } from "../sessions/lifecycle.ts"
+import type { OwnWorkInput } from "../sessions/subagents.ts"
 import { commit } from "../writes/commit.ts"
 import { requiredRuns } from "./runs.ts"
 import {
@@ -48,7 +49,7 @@ const freshKey = Effect.gen(function* () {
   return `verify-${number}`
 })
 
-interface VerifyRequest extends CallerInput {
+interface VerifyRequest extends OwnWorkInput {
   readonly command?: ReadonlyArray<string>
   readonly sources?: ReadonlyArray<string>
   readonly timeout?: string
@@ -105,6 +106,7 @@ const runCheck = Effect.fnUntraced(function* (
   const { work, session, execution } = yield* commit({ name: "verify", input }, () =>
     Effect.gen(function* () {
       const { session, work } = yield* callersWork(input)
+      yield* noteFolder(session.caller)
       const intent = {
         ...check,
         key: yield* freshKey,

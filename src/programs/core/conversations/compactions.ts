@@ -3,26 +3,26 @@ import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
-import { CallerIdentity } from "../../../services/Call.ts"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { decodeInput, describeMismatch } from "../../../services/domain/decode.ts"
 import { InvalidInput, MutationConflict } from "../../../services/domain/errors.ts"
 import { optional, required } from "../../../services/domain/fields.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import {
-  type Compaction,
   CompactionObservation,
   CompactionPolicy,
   compactionState,
   outOfOrder,
   percentAfter,
-  usualThreshold
+  usualThreshold,
+  type Compaction
 } from "../../../services/domain/hosts/compaction.ts"
 import { observedCompactions } from "../../../services/domain/hosts/conversations.ts"
 import { bySession, type EventDraft } from "../../../services/domain/journal/events.ts"
 import { callerKey, put, type Session } from "../../../services/domain/journal/records.ts"
 import { takeSnapshot } from "../project/snapshot.ts"
-import { actingSession, type CallerInput, type CallerWrite, identify, latestSession } from "../sessions/caller.ts"
+import { ambientConversation } from "../sessions/ambient.ts"
+import { actingSession, identify, latestSession, type CallerInput, type CallerWrite } from "../sessions/caller.ts"
 import { commit } from "../writes/commit.ts"
 import { conversationOf, recordConversation } from "./conversation.ts"
 
@@ -93,7 +93,7 @@ export const callersCompactions = Effect.fnUntraced(function* (input: CallerInpu
   const { caller } = yield* identify(input)
   const id =
     input.conversation ??
-    (yield* CallerIdentity).conversation?.id ??
+    (yield* ambientConversation)?.id ??
     (caller.kind === "conversation" ? caller.name : callerKey(caller))
   const conversation = yield* conversationOf(id, "generic")
   const heard = Option.isSome(yield* (yield* Journal).lastBeat(heartbeatKeys.conversation(id)))

@@ -7,10 +7,12 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidInput } from "../../../services/domain/errors.ts"
 import { optional, upTo } from "../../../services/domain/fields.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
-import { Client, type Conversation, newConversation } from "../../../services/domain/hosts/conversations.ts"
+import { Client, newConversation, type Conversation } from "../../../services/domain/hosts/conversations.ts"
+import { Host } from "../../../services/domain/hosts/known.ts"
 import { put, type Session } from "../../../services/domain/journal/records.ts"
 import { Text } from "../../../services/domain/sources/facts.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
+import { ambientConversation } from "../sessions/ambient.ts"
 import { identify } from "../sessions/caller.ts"
 
 export const conversationOf = Effect.fnUntraced(function* (id: string, client: Client) {
@@ -44,11 +46,11 @@ export const conversationNamed = Effect.fnUntraced(function* ({
   client,
   external_session
 }: typeof ConversationName.Type) {
-  const ambient = (yield* CallerIdentity).conversation
+  const ambient = yield* ambientConversation
   const id = external_session ?? ambient?.id
   return id === undefined
     ? undefined
-    : yield* conversationOf(id, client ?? (ambient?.host === "claude" ? "claude" : "codex"))
+    : yield* conversationOf(id, client ?? Host.literals.find((host) => host === ambient?.host) ?? "codex")
 })
 
 export const requireConversation = (input: typeof ConversationName.Type) =>

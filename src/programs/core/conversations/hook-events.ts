@@ -1,16 +1,16 @@
 // Shutdown events get about a second, so only the events that return context look at the files.
 import * as Effect from "effect/Effect"
 import { Notices } from "../../../services/Call.ts"
-import { type Channel, ClientHooks } from "../../../services/ClientHooks.ts"
+import { ClientHooks, type Channel, type HookReply } from "../../../services/ClientHooks.ts"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import {
   afterEvent,
+  wantsContext,
   type Conversation,
-  type HookEvent,
-  wantsContext
+  type HookEvent
 } from "../../../services/domain/hosts/conversations.ts"
 import { CheckpointId } from "../../../services/domain/ids.ts"
 import { checkpointSaved } from "../../../services/domain/journal/checkpoints.ts"
@@ -21,8 +21,11 @@ import { refuseLostJournal } from "../journal/loss.ts"
 import { refuseSecrets } from "../project/files.ts"
 import { findWork } from "../project/lookup.ts"
 import { takeSnapshot } from "../project/snapshot.ts"
+import { noteFolder } from "../sessions/ambient.ts"
+import { identify } from "../sessions/caller.ts"
 import { lastCheckpoint } from "../sessions/checkpoints.ts"
 import { holdingOf } from "../sessions/holdings.ts"
+import { endSession } from "../sessions/lifecycle.ts"
 import { bindingView, callerIn, conversationOf, recordConversation } from "./conversation.ts"
 
 /**
@@ -56,6 +59,7 @@ export const saveHookCheckpoint = Effect.fnUntraced(function* (session: Session)
     changed_entities: [...new Set([...(last?.changed_entities ?? []), ...changed])].slice(0, limits.sample),
     project_revision: after,
     delivery_key,
+    ...(last?.saved && { saved: last.saved }),
     created_at: yield* journal.now
   }
   yield* journal.record(checkpointSaved(checkpoint, session))
@@ -66,12 +70,15 @@ interface HookCall extends Partial<Channel> {
   /** The work for a conversation that has started none. */
   readonly work?: string
   readonly payload: unknown
+  /** At a stop, send the agent back once if it has unsaved work. */
+  readonly insist?: boolean
 }
 
 const bindingModule = Effect.promise(() => import("./binding.ts"))
 
 const briefingModule = Effect.promise(() => import("./briefing.ts"))
 
+const remindersModule = Effect.promise(() => import("./reminders.ts"))
 const compactionModule = Effect.promise(() => import("./compactions.ts"))
 
 /** While another process holds the index, its last state serves better than no context at all. */
@@ -87,28 +94,64 @@ const bindByDefault = Effect.fnUntraced(function* (conversation: Conversation, n
 
 const recordHookEvent = Effect.fnUntraced(function* ({ client = "codex", work, part = 1 }: HookCall, event: HookEvent) {
   const journal = yield* Journal
-  if (work && event.kind !== "other")
+  if (work && event.kind !== "other" && !event.subagent)
     yield* bindByDefault(yield* conversationOf(event.conversation, client), work, event)
   const before = yield* conversationOf(event.conversation, client)
-  const { session } = yield* callerIn(before.id)
+  const { session, caller } = yield* callerIn(before.id)
   // Several handlers get this event. Only the first records it.
   if (part > 1) return { conversation: afterEvent(before, event), session }
 
   yield* journal.beat(heartbeatKeys.conversation(before.id), event.name)
   yield* journal.beat(heartbeatKeys.client(client, (yield* Workspace).checkout), event.name)
-  if (event.kind === "other") return { conversation: before, session }
+  if (event.kind === "other" || event.kind === "before_tool") return { conversation: before, session }
+  if (!event.subagent && event.kind !== "end") {
+    yield* noteFolder(caller)
+    if (event.process) yield* journal.beat(heartbeatKeys.process(event.process), before.id)
+  }
+  if (event.kind === "subagent_stop") {
+    const { session: left } = yield* identify({ agent: event.subagent })
+    if (left && event.subagent) yield* endSession(left, { status: "ended", why: "its subagent ended", park: true })
+  }
   const conversation = afterEvent(before, event)
   yield* recordConversation(before, conversation, event.name)
   const leaving = event.kind === "before_compaction" || event.kind === "pause" || event.kind === "end"
   return { conversation, session, kept: session && leaving ? yield* saveHookCheckpoint(session) : undefined }
 })
 
-export const receiveHookEvent = Effect.fnUntraced(function* (input: HookCall) {
+/** What is said to a subagent, or to an agent that has not saved. */
+const replyTo = Effect.fnUntraced(function* (
+  { insist }: HookCall,
+  event: HookEvent,
+  conversation: Conversation,
+  session: Session | undefined
+) {
+  const { kind, subagent } = event
+  if (subagent && kind === "subagent_start") {
+    return {
+      context: `AWR: to take a task of your own, run \`awr start --agent ${subagent}\`, and give that name to every awr command and tool.`
+    }
+  }
+  // A subagent that has taken nothing is helping with its parent's task.
+  if (subagent && kind === "before_tool")
+    return event.startsWork || (yield* identify({ agent: subagent })).session ? { callerName: subagent } : {}
+  if (session && kind === "prompt" && event.takesContext)
+    return { context: yield* (yield* remindersModule).reminder(conversation, session) }
+  if (session && insist && event.canSendBack)
+    return { sendBack: yield* (yield* remindersModule).reasonToGoOn(conversation, session) }
+  return {}
+})
+
+export const receiveHookEvent = Effect.fnUntraced(function* (given: HookCall) {
   const hooks = yield* ClientHooks
   const journal = yield* Journal
-  const { client = "codex" } = input
   yield* (yield* SourceIndex).project
-  const event = yield* hooks.interpret(client, input.payload)
+  const { client, event, isBorrowed, answer } = yield* hooks.interpret(
+    given.client ?? "codex",
+    given.payload,
+    given.part ?? 1
+  )
+  // A host that runs another's hooks takes one answer, not numbered parts.
+  const input = { ...given, client, ...(isBorrowed && { part: event.kind === "other" ? 2 : 1, parts: 1 }) }
   yield* refuseSecrets(event)
   const due = wantsContext(yield* conversationOf(event.conversation, client), event)
   const snapshot = due || input.work ? yield* snapshotInTime(due) : undefined
@@ -116,7 +159,10 @@ export const receiveHookEvent = Effect.fnUntraced(function* (input: HookCall) {
 
   const { conversation, session, kept } = yield* journal.transact(recordHookEvent(input, event))
   const versions = snapshot && due ? yield* (yield* briefingModule).briefing(snapshot, session, conversation) : []
-  const context = due ? yield* hooks.fit({ ...input, client }, versions) : undefined
+  const reply: HookReply = due
+    ? { context: yield* hooks.fit(input, versions) }
+    : yield* replyTo(input, event, conversation, session)
+  const { context } = reply
   if (session && event.kind === "compacted" && event.measurement !== undefined) {
     yield* (yield* compactionModule).observeFromHook(session, event.measurement)
   }
@@ -128,7 +174,7 @@ export const receiveHookEvent = Effect.fnUntraced(function* (input: HookCall) {
       checkpoint_saved: kept?.duplicate === false,
       duplicate: kept?.duplicate ?? false,
       checkpoint_id: kept?.checkpoint.id ?? null,
-      native_output: hooks.answer(client, event, context, yield* Notices)
+      native_output: answer(reply, (yield* Notices) ?? [])
     }
   }
 })

@@ -1,10 +1,13 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { Execution, filesOf, type Observation, outcomeWords } from "../../../services/domain/journal/executions.ts"
+import { Execution, filesOf, outcomeWords, type Observation } from "../../../services/domain/journal/executions.ts"
+import { KiB, limits } from "../../../services/domain/limits.ts"
 import { section, table } from "../../../services/domain/text/layout.ts"
+import { endOf } from "../../../services/domain/text/output.ts"
 import { exists } from "../project/files.ts"
 import { findExecution } from "./lifecycle.ts"
 
@@ -47,4 +50,25 @@ export const observeExecution = Effect.fnUntraced(function* (name: string) {
     execution: yield* executionView(execution),
     observation
   }
+})
+
+/** The end of a run's two logs, screened for secrets. Empty where they are gone, or on another machine. */
+export const outputTail = Effect.fnUntraced(function* (execution: Execution, most: Parameters<typeof endOf>[1]) {
+  const files = yield* Files
+  const workspace = yield* Workspace
+  if ((execution.machine ?? workspace.machine) !== workspace.machine) return ""
+  const { stdout_path, stderr_path } = filesOf(execution, workspace)
+  const ends = yield* Effect.forEach([stdout_path, stderr_path], (path) =>
+    Effect.orElseSucceed(
+      Effect.map(files.read(path, 2 * limits.logBytes), (bytes) =>
+        Buffer.from(bytes.subarray(-16 * KiB))
+          .toString()
+          .trimEnd()
+      ),
+      () => ""
+    )
+  )
+  const logs = ends.filter(Boolean)
+  const share = { lines: Math.ceil(most.lines / logs.length), characters: Math.ceil(most.characters / logs.length) }
+  return logs.map((log) => endOf(log, share)).join("\n")
 })

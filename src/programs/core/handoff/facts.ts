@@ -11,17 +11,18 @@ import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import type { HandoffFacts, Underway } from "../../../services/domain/handoff/compose.ts"
-import { type Language, languageOf } from "../../../services/domain/handoff/packet.ts"
+import type { Language } from "../../../services/domain/handoff/packet.ts"
 import { phrases } from "../../../services/domain/handoff/phrases.ts"
 import { roadmapOf } from "../../../services/domain/handoff/roadmap.ts"
 import type { OnBranch, WorkKey } from "../../../services/domain/ids.ts"
 import type { GitState } from "../../../services/domain/intake/inventory.ts"
 import { stepsOf } from "../../../services/domain/journal/records.ts"
 import { isDroppedGoal, isFinishedGoal } from "../../../services/domain/sources/goals.ts"
-import { type Goal, isFromPrimary, type Work } from "../../../services/domain/sources/projection.ts"
+import { isFromPrimary, type Goal, type Work } from "../../../services/domain/sources/projection.ts"
+import { projectLanguage } from "../project/language.ts"
 import { findWork } from "../project/lookup.ts"
 import { findBranch } from "../sessions/branches.ts"
-import { type CallerInput, identify } from "../sessions/caller.ts"
+import { identify, type CallerInput } from "../sessions/caller.ts"
 import { holdingsOn } from "../sessions/holdings.ts"
 
 /** The packet's own file is no change to the project, or every packet would have drifted once it was written. */
@@ -127,8 +128,7 @@ export const gatherHandoff = Effect.fnUntraced(function* (input: HandoffRequest)
   const open = goals
     .filter(({ status }) => !isFinishedGoal(status) && !isDroppedGoal(status))
     .sort((a, b) => linked(b) - linked(a))
-  const sample = [...open.slice(0, 5), ...(yield* index.work({}, { limit: 20 }))]
-  const language = input.language ?? languageOf(sample.map(({ title }) => title).join(" "))
+  const language = input.language ?? (yield* projectLanguage)
   const git = yield* gitStateBeside(input.file)
   const instructions = yield* instructionFiles(git, work?.paths)
   const lastVerify = (work?: WorkKey) =>

@@ -7,14 +7,13 @@ import { Journal, mirrorMarks } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidTransition, NotInitialized } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
-import { Host } from "../../../services/domain/setup/hosts.ts"
 import { ignorePath, manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
 import { liveRuns, refuseLiveRuns } from "../executions/live-runs.ts"
 import { backupFolder, copyJournal } from "../journal/backup.ts"
 import { backupsFolder, journalName } from "../journal/folder.ts"
 import { exists, isLocal } from "../project/files.ts"
-import { planUnhiding, planUninstall } from "./settings.ts"
+import { planUninstallOfAll } from "./settings.ts"
 import { applyRemoval } from "./steps.ts"
 
 const database = (name: string) => [name, `${name}-wal`, `${name}-shm`]
@@ -79,8 +78,7 @@ export const uninstallProject = Effect.fnUntraced(function* (input: {
   const live = hasJournal ? yield* liveRuns(journalStays ? checkout : undefined) : []
   yield* refuseLiveRuns(live, input.force ? undefined : "awr uninstall --force")
 
-  const hosts = yield* Effect.forEach(Host.literals, (host) => planUninstall(host, [root]))
-  const steps = [...hosts.flatMap(({ steps }) => steps), ...(yield* planUnhiding(hosts.flatMap((it) => it.targets)))]
+  const steps = yield* planUninstallOfAll([root])
   const own = [...runtimeNames, ...(journalStays ? [] : journalNames)].map((name) => `.awr/${name}`)
   const present = (yield* files.list(".awr")).map(({ name }) => `.awr/${name}`)
   const kept = present.filter((path) => ![...own, manifestPath, ignorePath, backupsFolder].includes(path))

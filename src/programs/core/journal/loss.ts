@@ -5,6 +5,7 @@ import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { Storage } from "../../../services/domain/errors.ts"
+import { retireNamesake } from "../project/checkouts.ts"
 
 export const startAnew = "awr doctor repair start-anew"
 
@@ -27,5 +28,7 @@ export const refuseLostJournal = Effect.flatMap(journalLoss, (loss) => loss ?? E
 export const rememberJournal = Effect.gen(function* () {
   const index = yield* SourceIndex
   const { journal: place } = yield* Workspace
-  if (!(yield* index.hasUsedJournal(place))) yield* index.noteJournal(place)
+  if (yield* index.hasUsedJournal(place)) return
+  yield* retireNamesake
+  yield* index.noteJournal(place)
 })

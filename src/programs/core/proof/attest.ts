@@ -1,6 +1,5 @@
 // Works out what stands behind a completion: its changes, its concerns, and whether those hold it for review.
 import * as Effect from "effect/Effect"
-import { CallerIdentity } from "../../../services/Call.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { isByProduct } from "../../../services/domain/completion/by-products.ts"
@@ -19,6 +18,7 @@ import { manifestPath, type Project } from "../../../services/domain/sources/man
 import { shortKey, type Work } from "../../../services/domain/sources/projection.ts"
 import type { PresentFiles } from "../completion/sources.ts"
 import { isLocal } from "../project/files.ts"
+import { ambientConversation } from "../sessions/ambient.ts"
 import { partyOf } from "../sessions/caller.ts"
 import { findingsIn, withTexts } from "./findings.ts"
 import { settled, stretchesOf } from "./stretches.ts"
@@ -129,7 +129,7 @@ export const attest = Effect.fnUntraced(function* ({
   const isHeld = tables.some((table) => needsReview(table, concerns))
   const cleaned = portable((yield* Workspace).root)
   const { caller } = session
-  const { conversation } = yield* CallerIdentity
+  const conversation = yield* ambientConversation
 
   const proof: Proof = {
     version: 1,

@@ -1,28 +1,17 @@
 // The proofs that bear on this checkout, and where their work is. Every command asks, so the answer is kept until a
 // ref, a proof, the journal or a file of uncommitted work changes.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { Files } from "../../../services/Files.ts"
 import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { Workspace } from "../../../services/Workspace.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import { put, travels } from "../../../services/domain/journal/records.ts"
-import { noProofs, outcomeFrom, withLaterReview, type Proofs } from "../../../services/domain/proof/endings.ts"
 import { proofText } from "../../../services/domain/proof/proof-file.ts"
 import type { Proof } from "../../../services/domain/proof/proof.ts"
 import { proofsFolder } from "../../../services/domain/sources/manifest.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
-
-export interface ProofFindings extends Proofs {
-  /** The proof files that cannot be read. */
-  readonly faults: ReadonlyArray<string>
-  /** Proofs whose work was in that commit. They need no new look until one of their files changes. */
-  readonly committed: { readonly head: string | null; readonly ids: ReadonlyArray<string> }
-  /** The signature of each proof file, as it was when it was read. */
-  readonly signatures: Readonly<Record<string, string>>
-}
+import { knownProofs, outcomeBehind } from "../../../services/proofs.ts"
 
 interface Watch {
   readonly around: string
@@ -30,13 +19,6 @@ interface Watch {
   readonly signature: string
   readonly stamp: string
 }
-
-const nothing: ProofFindings = { ...noProofs, faults: [], committed: { head: null, ids: [] }, signatures: {} }
-
-export const knownProofs = Effect.flatMap(SourceIndex, (index) =>
-  // This module wrote it.
-  Effect.map(index.memo("proofs"), (kept) => (kept as ProofFindings | undefined) ?? nothing)
-)
 
 /** Brings `knownProofs` up to date, and gives a text that changes whenever they do. */
 export const proofStamp = Effect.fnUntraced(function* (outcomeStamp: string) {
@@ -68,16 +50,6 @@ export const proofStamp = Effect.fnUntraced(function* (outcomeStamp: string) {
     stamp
   } satisfies Watch)
   return stamp
-})
-
-/** The outcome that an item's standing rests on: the journal's, or what a proof file says. */
-export const outcomeBehind = Effect.fnUntraced(function* ({ external_key: key, proof_id }: Work) {
-  const journalled = Option.getOrUndefined(yield* (yield* Journal).get("outcome", key))
-  if (proof_id === undefined) return journalled
-  const { here, elsewhere } = yield* knownProofs
-  const file = [...here, ...elsewhere].find(({ id }) => id === proof_id)
-  if (journalled?.proof?.id === proof_id) return withLaterReview(journalled, file)
-  return file ? outcomeFrom(key, file, (yield* Workspace).checkout) : journalled
 })
 
 /** Takes back how the work ended. Its proof file goes too, unless that carries a request for changes. */

@@ -18,7 +18,7 @@ import {
   type Sightings,
   type Whereabouts
 } from "../../../services/domain/proof/trail.ts"
-import type { ProofFindings } from "./known.ts"
+import type { ProofFindings } from "../../../services/proofs.ts"
 
 export interface LocatedProof {
   readonly proof: Proof

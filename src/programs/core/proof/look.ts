@@ -11,7 +11,7 @@ import { travels } from "../../../services/domain/journal/records.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { decodeProof, isProofPath, proofText } from "../../../services/domain/proof/proof-file.ts"
 import { proofsFolder } from "../../../services/domain/sources/manifest.ts"
-import type { ProofFindings } from "./known.ts"
+import type { ProofFindings } from "../../../services/proofs.ts"
 import { findLandings } from "./landings.ts"
 
 /** Git and AWR replace a file, which shows in its folder. Up to here, an edit in place is watched for as well. */

@@ -15,15 +15,17 @@ import { isLost, type Proof, type ProofReview } from "../../../services/domain/p
 import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import type { Project } from "../../../services/domain/sources/manifest.ts"
 import { shortKey, type Work } from "../../../services/domain/sources/projection.ts"
+import { knownProofs, outcomeBehind } from "../../../services/proofs.ts"
 import { patchStatus } from "../ledger/change-status.ts"
 import { exists, isLocal } from "../project/files.ts"
 import { findWork, keyWord } from "../project/lookup.ts"
+import { ambientConversation } from "../sessions/ambient.ts"
 import { identify, partyOf, type CallerInput, type Identified } from "../sessions/caller.ts"
 import { anchorOf } from "../sessions/lifecycle.ts"
 import { commitToLedger } from "../writes/commit.ts"
 import { writableLedger } from "../writes/proposals.ts"
 import { conversationHash } from "./attest.ts"
-import { fileProof, knownProofs, outcomeBehind } from "./known.ts"
+import { fileProof } from "./known.ts"
 import { settled } from "./stretches.ts"
 
 type Verdict = CallerInput & { readonly work: string; readonly changes?: string | undefined }
@@ -36,7 +38,8 @@ export const provenOutcome = Effect.fnUntraced(function* (work: Work) {
 
 /** Another `--agent` does not make another reviewer: the environment's name and conversation count too. */
 const isAuthor = Effect.fnUntraced(function* (who: Identified, work: Work, proof: Proof) {
-  const { agent, conversation } = yield* CallerIdentity
+  const { agent } = yield* CallerIdentity
+  const conversation = yield* ambientConversation
   if (who.caller.kind === "person") return proof.by.kind === "person" && proof.by.name === who.agent_id
   const conversations = [conversation?.id, who.caller.kind === "conversation" ? who.caller.name : undefined].flatMap(
     (id) => id ?? []

@@ -1,7 +1,9 @@
 // Who is asking, and which session is theirs.
 import * as Effect from "effect/Effect"
+import * as Option from "effect/Option"
 import { CallerIdentity, type Identity } from "../../../services/Call.ts"
-import { Journal } from "../../../services/Journal.ts"
+import { Git } from "../../../services/Git.ts"
+import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { ClaimConflict, InvalidInput, InvalidTransition, NotFound } from "../../../services/domain/errors.ts"
 import type { WorkKey } from "../../../services/domain/ids.ts"
@@ -12,6 +14,7 @@ import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
 import { findRecord } from "../project/lookup.ts"
 import type { WriteInput } from "../writes/commit.ts"
+import { ambientConversation } from "./ambient.ts"
 import { holdingOf } from "./holdings.ts"
 
 export interface CallerInput {
@@ -56,7 +59,17 @@ const sessionsOf = Effect.fnUntraced(function* (caller: Caller) {
 
 /** The caller is `--session`, else the named conversation or agent, else the host's conversation, else the user here. */
 export const identify = Effect.fnUntraced(function* (input: CallerInput) {
-  const who = callerOf(yield* CallerIdentity, (yield* Workspace).checkout, input)
+  const identity = yield* CallerIdentity
+  const conversation =
+    input.session || input.agent || identity.agent ? identity.conversation : yield* ambientConversation
+  if (conversation && "rivals" in conversation && conversation.rivals && !input.conversation) {
+    return yield* new InvalidInput({
+      message: `Several conversations of ${conversation.host} are at work here, and it does not say which one this is.`,
+      hint: "Choose a name, and give it to every awr command: --agent NAME",
+      details: { rule: "caller_unclear" }
+    })
+  }
+  const who = callerOf({ ...identity, conversation }, (yield* Workspace).checkout, input)
   if (!input.session) {
     const sessions = yield* sessionsOf(who.caller)
     const session = sessions.find(({ status }) => status === "active")
@@ -123,4 +136,13 @@ export const latestSession = Effect.fnUntraced(function* (input: CallerInput) {
 export const partyOf = ({ agent_id: name, caller }: Pick<Session, "agent_id" | "caller">): Party => ({
   name,
   kind: caller.kind === "person" ? "person" : "agent"
+})
+
+/** The linked worktree in which the caller's shell or hooks were last seen, if they have left this checkout for one. */
+export const callersFolder = Effect.fnUntraced(function* (input: CallerInput) {
+  const others = yield* (yield* Git).linkedProjects
+  if (others.length === 0) return undefined
+  const { caller } = yield* identify(input)
+  const folder = Option.getOrUndefined(yield* (yield* Journal).lastBeat(heartbeatKeys.folder(callerKey(caller))))?.name
+  return [...others, (yield* (yield* Git).repository)?.mainRoot].find((root) => root === folder)
 })

@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { CheckpointId } from "../../../services/domain/ids.ts"
 import { carryLoops, checkpointSaved } from "../../../services/domain/journal/checkpoints.ts"
@@ -9,6 +10,7 @@ import { commit } from "../writes/commit.ts"
 import { actingSession, type CallerWrite } from "./caller.ts"
 import { refuseIfDisplaced } from "./lifecycle.ts"
 import { askQuestion } from "./questions.ts"
+import { sessionMeant } from "./subagents.ts"
 
 /** The latest checkpoint of the session's work, whichever session saved it. */
 export const lastCheckpoint = Effect.fnUntraced(function* (session: Session) {
@@ -27,6 +29,7 @@ export const saveCheckpoint = Effect.fnUntraced(function* (session: Session, pro
   const journal = yield* Journal
   yield* refuseIfDisplaced(session)
   const last = yield* lastCheckpoint(session)
+  const versions = yield* (yield* Git).versions
   const checkpoint: Checkpoint = {
     ...bySession(session),
     id: CheckpointId.make(yield* journal.newId),
@@ -38,6 +41,11 @@ export const saveCheckpoint = Effect.fnUntraced(function* (session: Session, pro
     changed_entities: progress.changed_entities ?? [],
     project_revision: (yield* journal.revision) + 1,
     delivery_key: null,
+    saved: {
+      at: yield* journal.now,
+      file_time: Date.now(),
+      commit: (versions && (yield* versions.resolve("HEAD"))) ?? null
+    },
     created_at: yield* journal.now
   }
   yield* journal.record(checkpointSaved(checkpoint, session))
@@ -51,11 +59,12 @@ export const saveProgress = (
       readonly next: string
       readonly did?: string
       readonly ask?: string
+      readonly work?: string
     }
 ) =>
   commit({ name: "save", input, despiteFaults: true }, () =>
     Effect.gen(function* () {
-      const session = yield* actingSession(input)
+      const session = yield* sessionMeant(input)
       const checkpoint = yield* saveCheckpoint(session, { ...input, next_action: input.next, digest: input.did })
       return { checkpoint, wait: input.ask ? yield* askQuestion(session, checkpoint, input.ask) : null }
     })

@@ -18,8 +18,8 @@ import type { Work } from "../../../services/domain/sources/projection.ts"
 import { workOf } from "../project/lookup.ts"
 import { withdrawal } from "../proof/known.ts"
 import { stretchBegun, withStretchesEnded } from "../proof/stretches.ts"
-import { actingSession, type CallerInput } from "./caller.ts"
 import { holdingOf } from "./holdings.ts"
+import { sessionMeant, type OwnWorkInput } from "./subagents.ts"
 
 export type Opening = Pick<Session, "agent_id" | "caller" | "branch_id"> &
   Partial<Pick<Session, "provider" | "model" | "predecessor_id">>
@@ -113,8 +113,8 @@ export const refuseIfDisplaced = Effect.fnUntraced(function* (session: Session) 
 })
 
 /** The caller's session and its work, provided that the work is still there and still theirs. */
-export const callersWork = Effect.fnUntraced(function* (input: CallerInput) {
-  const session = yield* actingSession(input)
+export const callersWork = Effect.fnUntraced(function* (input: OwnWorkInput) {
+  const session = yield* sessionMeant(input)
   yield* refuseIfDisplaced(session)
   const work = yield* workOf(session)
   if (work) return { session, work }

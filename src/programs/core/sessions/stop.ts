@@ -9,11 +9,11 @@ import { allWritten, planChange, situationOf, unwrittenFields } from "../ledger/
 import { workOf } from "../project/lookup.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 import { commitToLedger } from "../writes/commit.ts"
-import { actingSession, type CallerInput } from "./caller.ts"
 import { dropDoubts } from "./identify.ts"
 import { endSession, refuseIfDisplaced } from "./lifecycle.ts"
+import { sessionMeant, type OwnWorkInput } from "./subagents.ts"
 
-type StopRequest = CallerInput & { readonly blocked?: string; readonly cancel?: boolean }
+type StopRequest = OwnWorkInput & { readonly blocked?: string; readonly cancel?: boolean }
 export const Stopped = Schema.Struct({
   session_id: Schema.String,
   work: Text,
@@ -23,7 +23,7 @@ export const Stopped = Schema.Struct({
 
 const decide = Effect.fnUntraced(function* (input: StopRequest, { project }: Snapshot) {
   const journal = yield* Journal
-  const session = yield* actingSession(input)
+  const session = yield* sessionMeant(input)
   const work = yield* workOf(session)
   const stopped = (
     state: typeof Stopped.Type.state,

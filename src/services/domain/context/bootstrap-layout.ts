@@ -1,5 +1,5 @@
 import { shortKey } from "../sources/projection.ts"
-import { type Chunk, labelled } from "./chunks.ts"
+import { labelled, type Chunk } from "./chunks.ts"
 import {
   checkpointChunks,
   executionChunks,
@@ -31,7 +31,7 @@ export const layOutBootstrap = (dossier: Dossier, gaps: ReadonlyArray<Gap>): Rea
     ...ruleChunks(dossier).filter((chunk) => !chunk.optional),
     ...checkpointChunks(checkpoint),
     ...questionChunks(dossier).filter((chunk) => !chunk.optional),
-    ...executionChunks(dossier),
+    ...executionChunks(dossier).filter((chunk) => !chunk.optional),
     ...gapChunks(gaps)
   ]
 }

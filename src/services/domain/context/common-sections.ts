@@ -1,8 +1,10 @@
 // The sections that L0 and L1 share.
-import { commandLine, isAwaited, outcomeWords } from "../journal/executions.ts"
+import * as Arr from "effect/Array"
+import { commandLine, isAwaited, isSettled, outcomeWords, type Execution } from "../journal/executions.ts"
 import type { Checkpoint } from "../journal/records.ts"
+import { countBy } from "../organization/gaps.ts"
 import { partyName } from "../proof/proof.ts"
-import { clip } from "../text/wording.ts"
+import { clip, someOf } from "../text/wording.ts"
 import { rulesInForce, type RuleInForce } from "./applicability.ts"
 import { bullet, labelled, type Chunk } from "./chunks.ts"
 import type { Dossier } from "./dossier.ts"
@@ -86,15 +88,39 @@ export const questionChunks = ({ waits, checkpoint }: Dossier) =>
     )
   })
 
+/** Past this many commands, the older `verify` runs give way to the agent's own notes. */
+const mostMandatoryChecks = 3
+
+/** Each finished run of a `verify` command is folded into that command's latest. */
+const folded = (executions: ReadonlyArray<Execution>) => {
+  const isCheck = (run: Execution) => run.verifies !== null && isSettled(run)
+  const series = Object.values(
+    Arr.groupBy(executions, (run) => (isCheck(run) ? `check ${run.purpose}` : `run ${run.id}`))
+  )
+  let checks = 0
+  return series.map(([execution, ...earlier]) => ({
+    execution,
+    earlier,
+    isOld: isCheck(execution) && checks++ >= mostMandatoryChecks
+  }))
+}
+
 export const executionChunks = ({ executions }: Dossier) =>
-  executions.flatMap((execution) => {
+  folded(executions).flatMap(({ execution, earlier, isOld }) => {
     const { key, purpose, command, reference, status, abandoned } = execution
+    const outcomes = Object.entries(countBy(earlier, outcomeWords)).map(([outcome, count]) => `${count} ${outcome}`)
     const state = isAwaited(execution) ? `${status} when last recorded; do not start it again` : outcomeWords(execution)
     const why = abandoned ? ` (${clip(abandoned.reason, 120)})` : ""
     // A reference is the only way to the result, so it stays whole. The purpose of a `verify` is its command.
-    const run = reference ?? (purpose === commandLine(command) ? undefined : clip(commandLine(command), 60))
+    const run =
+      reference ?? (purpose === commandLine(command) || execution.verifies ? undefined : clip(commandLine(command), 60))
     const line = `${key} ${state}${why}: ${clip(purpose, 60)}${run ? ` (${run})` : ""}`
-    return inSection("Executions, newest first")(key, bullet(line))
+    const history = earlier.length > 0 ? `; before that ${someOf(outcomes)}` : ""
+    return inSection("Executions, newest first")(
+      key,
+      bullet(line + history),
+      isOld ? optionalChunk(56, "earlier check") : {}
+    )
   })
 
 export const sourceVersions = ({ sources }: Dossier) =>

@@ -2,6 +2,7 @@ import type { OnBranch } from "../ids.ts"
 import type { JournalEvent } from "../journal/events.ts"
 import type { Execution } from "../journal/executions.ts"
 import type { Checkpoint, Evidence, Session, Wait } from "../journal/records.ts"
+import type { Note } from "../notes/notes.ts"
 import type { Project } from "../sources/manifest.ts"
 import type { Decision, Goal, Plan, Rule, SourceState, Work } from "../sources/projection.ts"
 
@@ -92,4 +93,9 @@ export interface WorkDossier extends Dossier {
   readonly evidence: ReadonlyArray<Evidence>
   readonly delta: Delta
   readonly detail: Detail
+  readonly gitBranch: string | undefined
+  /** The notes that bear on the work, best first. */
+  readonly notes: ReadonlyArray<Note>
+  /** What each finished dependency did, and the files that it changed. */
+  readonly groundwork: ReadonlyMap<string, { readonly did: string | null; readonly files: ReadonlyArray<string> }>
 }

@@ -5,7 +5,7 @@ import { partyName } from "../proof/proof.ts"
 import { criteriaOf } from "../readiness/outline.ts"
 import { isSelectable } from "../readiness/standing.ts"
 import { lineOf, shortKey, type Work } from "../sources/projection.ts"
-import { someOf } from "../text/wording.ts"
+import { clip, someOf } from "../text/wording.ts"
 import { decisionApplies } from "./applicability.ts"
 import { bullet, labelled, type Chunk } from "./chunks.ts"
 import {
@@ -27,7 +27,7 @@ export const mostOfAKind = 20
 
 const workLine = (work: Work) => `${shortKey(work.external_key)} ${work.title} (${work.status})`
 
-const opening = ({ work, project, sources, request }: WorkDossier) => {
+const opening = ({ work, project, sources, request, gitBranch }: WorkDossier) => {
   const chunk = inSection("")
   const versions = sources
     .filter(({ id, role }) => role === "primary" || id === work.source_ref.source_id)
@@ -38,7 +38,10 @@ const opening = ({ work, project, sources, request }: WorkDossier) => {
     }),
     ...chunk(
       "project",
-      labelled("Project ", `${project.name}, branch ${request.branch.name}. Read from ${someOf(versions)}.`)
+      labelled(
+        "Project ",
+        `${project.name}${gitBranch ? `, on the Git branch ${gitBranch}` : ""}${request.branch.id === null ? "" : `, runtime branch ${request.branch.name}`}. Read from ${someOf(versions)}.`
+      )
     )
   ]
 }
@@ -106,7 +109,19 @@ const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: Wo
 const acceptance = ({ work }: WorkDossier) =>
   criteriaOf(work).flatMap((criterion, at) => inSection("Acceptance")(`${at + 1}`, bullet(criterion, `${at + 1}.`)))
 
-const dependencies = ({ work, dependencies }: WorkDossier) => {
+const notes = ({ notes }: WorkDossier) =>
+  notes.flatMap(({ id, text }) =>
+    inSection("Notes from earlier work (not rules)")(id, bullet(text), optionalChunk(27, "note"))
+  )
+
+const dependencies = ({ work, dependencies, groundwork }: WorkDossier) => {
+  const told = ({ external_key }: Work) => {
+    const { did, files = [] } = groundwork.get(external_key) ?? {}
+    return [
+      did && labelled("  It did: ", clip(did, 300)),
+      files.length > 0 && labelled("  It changed: ", someOf(files, 8))
+    ].filter(Boolean)
+  }
   const chunk = inSection("Dependencies")
   const required = new Set(work.depends_on.filter(({ required }) => required).map(({ key }) => key))
   const finished = dependencies.filter(({ status }) => status === "completed")
@@ -115,10 +130,15 @@ const dependencies = ({ work, dependencies }: WorkDossier) => {
   return [
     ...chunk("totals", work.depends_on.length > 0 && labelled("", totals)),
     ...dependencies.flatMap((other) =>
-      chunk(other.external_key, bullet(workLine(other) + (required.has(other.external_key) ? "" : ", optional")), {
-        entity: `work:${other.external_key}`,
-        ...((other.status === "completed" || !required.has(other.external_key)) && optionalChunk(40, "dependency line"))
-      })
+      chunk(
+        other.external_key,
+        [bullet(workLine(other) + (required.has(other.external_key) ? "" : ", optional")), ...told(other)].join("\n"),
+        {
+          entity: `work:${other.external_key}`,
+          ...((other.status === "completed" || !required.has(other.external_key)) &&
+            optionalChunk(40, "dependency line"))
+        }
+      )
     )
   ]
 }
@@ -214,6 +234,7 @@ export const layOutWork = (dossier: WorkDossier, gaps: ReadonlyArray<Gap>) => ({
     ...ruleFileChunks(dossier),
     ...dependencies(dossier),
     ...decisions(dossier),
+    ...notes(dossier),
     ...checkpointChunks(dossier.checkpoint),
     ...questionChunks(dossier),
     ...steps(dossier),

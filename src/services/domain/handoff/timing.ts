@@ -1,5 +1,6 @@
 // When to ask the user about going on in a fresh conversation. Only the user's yes ever starts one.
 import * as Schema from "effect/Schema"
+import type { Language } from "./packet.ts"
 
 export const Override = Schema.Literal("lost_constraints", "contradiction", "risky_phase", "user_request")
 
@@ -54,9 +55,9 @@ export const migrationQuestion = (compactions: number | null) => {
 }
 
 /** What the model is told. Nothing, unless there is a question to ask. */
-export const askingInstruction = ({ ask, reason }: Timing, compactions: number | null) => {
+export const askingInstruction = ({ ask, reason }: Timing, compactions: number | null, language: Language) => {
   if (ask === "no") return undefined
-  const { en, zh } = migrationQuestion(compactions)
+
   const when =
     ask === "now"
       ? "Before any further project work"
@@ -65,5 +66,5 @@ export const askingInstruction = ({ ask, reason }: Timing, compactions: number |
     reason === "repeated_compaction"
       ? " Say that each lossy summary makes a dropped constraint or stale state likelier."
       : ""
-  return `${when}, ask the user: "${en}" (in Chinese: "${zh}")${why} On a clear yes, use the awr-handoff skill. Anything else is a no: run \`awr handoff decline\`.`
+  return `${when}, ask the user: "${migrationQuestion(compactions)[language]}"${why} On a clear yes, use the awr-handoff skill. Anything else is a no: run \`awr handoff decline\`.`
 }

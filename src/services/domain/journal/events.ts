@@ -34,7 +34,7 @@ const workEvents = [
 /** The types that AWR writes. Reading takes any, since a newer AWR or a caller may have written others. */
 export type OwnEventType =
   | `branch.${"created" | "switched"}`
-  | "checkpoint.saved"
+  | `checkpoint.${"saved" | "loops_closed"}`
   | `claim.${"acquired" | "released"}`
   | `client.${"observed" | "compaction_observed" | "handoff_deferred"}`
   | "context.delivered"

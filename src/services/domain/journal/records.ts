@@ -87,6 +87,8 @@ export const Checkpoint = Schema.Struct({
   project_revision: Schema.Number,
   /** Set when a hook saved it: the same key means that nothing has changed. */
   delivery_key: Text,
+  /** When the agent itself last saved, by the journal's clock and by this machine's, and the commit that it was on. */
+  saved: Schema.optional(Schema.Struct({ at: Time, file_time: Time, commit: Text })),
   created_at: Time
 })
 export type Checkpoint = typeof Checkpoint.Type
@@ -120,6 +122,10 @@ export const Parking = Schema.Struct({
   taken_up: Schema.Boolean
 })
 export type Parking = typeof Parking.Type
+
+/** The loops that were still open when their work was completed. */
+export const Leftover = Schema.Struct({ id: Schema.String, work: WorkKey, open_loops: Texts })
+export type Leftover = typeof Leftover.Type
 
 /** A partition of the runtime records. It shares the sources and has nothing to do with Git. */
 export const BranchRecord = Schema.Struct({
@@ -271,6 +277,7 @@ const kinds = {
   proposal: kind(Proposal, ({ work, checkout, status }) => ({ work, key: checkout, open: status === "pending" })),
   wait: kind(Wait, (wait) => ({ ...bound(wait), open: wait.status === "waiting_user" })),
   parking: kind(Parking, (parking) => ({ ...bound(parking), open: !parking.taken_up })),
+  leftover: kind(Leftover, ({ work, open_loops }) => ({ work, open: open_loops.length > 0 })),
   branch: kind(BranchRecord, ({ name }) => ({ key: name })),
   branch_choice: kind(BranchChoice, () => ({})),
   evidence: kind(Evidence, ({ work, branch_id, external_key }) => ({ work, branch: branch_id, key: external_key })),

@@ -24,3 +24,14 @@ export interface LogQuery {
   readonly after?: string | null
   readonly revertsSince?: number
 }
+
+/** Commits since a point, newest first, and the files that differ from it. A file that is gone has no time. */
+export interface Activity {
+  readonly commits: ReadonlyArray<{ readonly id: string; readonly subject: string }>
+  readonly files: ReadonlyArray<{
+    readonly path: string
+    readonly added: number | null
+    readonly removed: number | null
+    readonly changedAt: number | null
+  }>
+}

@@ -6,18 +6,12 @@ import { hashOf } from "../hash.ts"
 import type { WorkFact } from "../sources/facts.ts"
 import { proofsFolder } from "../sources/manifest.ts"
 import { shortKey } from "../sources/projection.ts"
+import { slugOf } from "../text/wording.ts"
 import { Proof } from "./proof.ts"
 
 /** The name is safe on every file system, whatever its letter case, and the same in every clone. */
-export const proofPath = (label: string, ...identity: ReadonlyArray<string>) => {
-  const slug = label
-    .toLowerCase()
-    .normalize("NFKD")
-    .replace(/[^a-z0-9]+/g, "-")
-    .slice(0, 40)
-    .replace(/^-|-$/g, "")
-  return `${proofsFolder}/${slug || "task"}-${hashOf(identity).slice(0, 8)}.json`
-}
+export const proofPath = (label: string, ...identity: ReadonlyArray<string>) =>
+  `${proofsFolder}/${slugOf(label) || "task"}-${hashOf(identity).slice(0, 8)}.json`
 
 export const taskProofPath = ({ external_key: key, title }: Pick<WorkFact, "external_key" | "title">) =>
   proofPath(shortKey(key) === key ? key : title, key, title)

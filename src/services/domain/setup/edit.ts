@@ -1,4 +1,4 @@
-import type * as Either from "effect/Either"
+import * as Either from "effect/Either"
 import { SourceFault } from "../errors.ts"
 import type { Hollows } from "./json-text.ts"
 
@@ -21,3 +21,18 @@ export const serverArguments = ["--tools", "core", "--refresh"]
 
 export const foreignServer = (path: string) =>
   `${path} already has a server named awr that was set up by hand. It is left as it is.`
+
+/** For a file that holds two kinds of AWR's entries. */
+export const bothEdits = (first: Edit, second: Edit): Edit => ({
+  holds: `${first.holds}, and ${second.holds}`,
+  add: (path, given) =>
+    Either.flatMap(first.add(path, given), (one) =>
+      Either.map(second.add(path, one.text), (two) => ({
+        text: two.text,
+        hollows: { ...one.hollows, ...two.hollows },
+        note: one.note ?? two.note
+      }))
+    ),
+  remove: (path, text, hollows) =>
+    Either.flatMap(second.remove(path, text, hollows), (rest) => first.remove(path, rest, hollows))
+})

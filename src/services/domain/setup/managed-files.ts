@@ -1,12 +1,9 @@
-// The files in which each host is told about AWR. One more is one entry here, with its Edit.
+// The files in which a host is told about AWR.
 import * as Either from "effect/Either"
+import type { Host } from "../hosts/known.ts"
 import { shellWord } from "../text/wording.ts"
-import { codexConfigEdit } from "./codex-config.ts"
-import { type Edit, serverArguments } from "./edit.ts"
-import type { Host } from "./hosts.ts"
-import { hooksEdit, serverEdit } from "./json-settings.ts"
+import { serverArguments, type Edit } from "./edit.ts"
 import { findBlock, lineEndOf, rejoin, withBlock } from "./marked-block.ts"
-import { skillEdit } from "./skill.ts"
 
 export interface Wiring {
   /** The argv that starts each program. */
@@ -14,6 +11,7 @@ export interface Wiring {
   readonly mcp: ReadonlyArray<string>
   readonly work?: string
   readonly writableRoot?: string
+  readonly insist?: boolean | undefined
 }
 
 export interface ManagedFile {
@@ -24,67 +22,40 @@ export interface ManagedFile {
   readonly edit: Edit
 }
 
-const handler = (host: Host, { awr, work }: Wiring, timeout: number, ...flags: ReadonlyArray<string>) => ({
-  type: "command",
-  command: [...awr, "client", "hook", "--client", host, ...(work === undefined ? [] : ["--work", work]), ...flags]
+/** Installed commands outlive the version that wrote them, and Codex trusts their exact text. */
+export const hookWords = (host: Host, { awr, work }: Wiring, ...flags: ReadonlyArray<string>) => [
+  ...awr,
+  ...["client", "hook", "--client", host],
+  ...(work === undefined ? [] : ["--work", work]),
+  ...flags
+]
+
+export const hookCommand = (...words: Parameters<typeof hookWords>) =>
+  hookWords(...words)
     .map(shellWord)
-    .join(" "),
-  timeout
-})
+    .join(" ")
 
-// Codex allows a hook three seconds at shutdown.
-const [usualSeconds, shutdownSeconds] = [15, 3]
+export const stopFlags = ({ insist }: Wiring) => (insist ? ["--insist"] : [])
 
-const commonHooks = (host: Host, wiring: Wiring) => {
-  const usual = [handler(host, wiring, usualSeconds)]
-  return {
-    SessionStart: usual,
-    UserPromptSubmit: usual,
-    PreCompact: usual,
-    PostCompact: usual,
-    Stop: usual,
-    SessionEnd: [handler(host, wiring, shutdownSeconds)]
+export const serverWords = ({ mcp }: Wiring) => [...mcp, ...serverArguments]
+
+/** Codex allows a hook three seconds at shutdown. */
+export const hookSeconds = { usual: 15, shutdown: 3 }
+
+/** The handlers that Codex and Claude Code share. */
+export const nestedHooks = (host: Host, wiring: Wiring) => {
+  const handler = (timeout: number, ...flags: ReadonlyArray<string>) => ({
+    type: "command",
+    command: hookCommand(host, wiring, ...flags),
+    timeout
+  })
+  const usual = [handler(hookSeconds.usual)]
+  const hooks = {
+    ...{ SessionStart: usual, UserPromptSubmit: usual, PreCompact: usual, PostCompact: usual },
+    Stop: [handler(hookSeconds.usual, ...stopFlags(wiring))],
+    SessionEnd: [handler(hookSeconds.shutdown)]
   }
-}
-
-const codexHooks = (wiring: Wiring) => {
-  // The limit counts four bytes as one, and Codex warns about it on events that carry no context.
-  const raised = [{ ...handler("codex", wiring, usualSeconds, "--max-bytes", "64000"), additionalContextLimit: 16_000 }]
-  return {
-    ...commonHooks("codex", wiring),
-    SessionStart: raised,
-    UserPromptSubmit: raised,
-    Interrupt: [handler("codex", wiring, shutdownSeconds)]
-  }
-}
-
-// Claude Code's limit cannot be raised, but it holds for each handler alone.
-const parts = ["1", "2", "3", "4", "5"]
-
-const claudeHooks = (wiring: Wiring) => ({
-  ...commonHooks("claude", wiring),
-  SessionStart: parts.map((part) =>
-    handler("claude", wiring, usualSeconds, "--part", part, "--parts", `${parts.length}`)
-  )
-})
-
-export const managedFiles = (host: Host, wiring: Wiring): ReadonlyArray<ManagedFile> => {
-  const server = [...wiring.mcp, ...serverArguments]
-  return host === "codex"
-    ? [
-        { path: ".codex/hooks.json", edit: hooksEdit(codexHooks(wiring)) },
-        { path: ".codex/config.toml", edit: codexConfigEdit(server, wiring.writableRoot) },
-        { path: ".agents/skills/awr-handoff/SKILL.md", edit: skillEdit }
-      ]
-    : [
-        {
-          path: ".claude/settings.json",
-          privatePath: ".claude/settings.local.json",
-          edit: hooksEdit(claudeHooks(wiring))
-        },
-        { path: ".mcp.json", edit: serverEdit(server) },
-        { path: ".claude/skills/awr-handoff/SKILL.md", edit: skillEdit }
-      ]
+  return { handler, usual, hooks }
 }
 
 /** Hides files in .git/info/exclude. Their paths start at the top of the repository. */

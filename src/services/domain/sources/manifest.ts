@@ -13,7 +13,7 @@ export const proofsFolder = ".awr/proofs"
 export const setupNames = ["project.toml", ".gitignore", "intake", "content-reviews"]
 
 /** What is committed in .awr. All else there is a runtime file. */
-export const committedNames = [...setupNames, "proofs"]
+export const committedNames = [...setupNames, "proofs", "notes"]
 export const ignorePath = ".awr/.gitignore"
 /** The runtime files, as lines of a .gitignore in .awr. */
 export const runtimePatterns = [

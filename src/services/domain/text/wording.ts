@@ -27,3 +27,12 @@ export const firstRepeat = (texts: ReadonlyArray<string>) => {
   const seen = new Set<string>()
   return texts.find((text) => seen.size === seen.add(text).size)
 }
+
+/** For a file's name on any file system. It may be empty. */
+export const slugOf = (text: string) =>
+  text
+    .toLowerCase()
+    .normalize("NFKD")
+    .replace(/[^a-z0-9]+/g, "-")
+    .slice(0, 40)
+    .replace(/^-|-$/g, "")

@@ -8,7 +8,8 @@ import type { OnBranch } from "../../../../services/domain/ids.ts"
 import { describeHolder, type Holding } from "../../../../services/domain/journal/claims.ts"
 import { shortKey, type Work } from "../../../../services/domain/sources/projection.ts"
 import { lateRank } from "../../../../services/domain/sources/vocabulary.ts"
-import { someOf } from "../../../../services/domain/text/wording.ts"
+import { plural, someOf } from "../../../../services/domain/text/wording.ts"
+import { hasChanges, sinceSave, type SinceSave } from "../../context/since-save.ts"
 import { keyWord } from "../../project/lookup.ts"
 import type { Identified } from "../caller.ts"
 import { holdingsOn } from "../holdings.ts"
@@ -60,10 +61,31 @@ const heldWork = Effect.fnUntraced(function* (branch: OnBranch) {
 const takeOverHint = ({ work }: Held) =>
   `To carry on from their checkpoint: awr start ${keyWord(work.external_key)} --take-over`
 
+/** For a conversation that has had no work yet: another's work in this checkout that has left changes in it. */
+export const unfinishedHere = Effect.fnUntraced(function* (
+  who: Pick<Identified, "caller" | "latest">,
+  branch: OnBranch,
+  except?: Work
+) {
+  if (who.caller.kind !== "conversation" || who.latest) return undefined
+  const { checkout } = yield* Workspace
+  const held = (yield* heldWork(branch)).find(
+    ({ session, work }) => session.checkout === checkout && work.id !== except?.id
+  )
+  const since = held && (yield* sinceSave(held.session))
+  return held && since && (hasChanges(since) || since.earlier_files.length > 0) ? { ...held, since } : undefined
+})
+
+const changedIn = ({ files, earlier_files, commit_total }: SinceSave) =>
+  someOf([...files.map(({ path }) => path), ...earlier_files]) || plural(commit_total, "commit")
+
+export const describeUnfinished = ({ since, ...held }: Held & { readonly since: SinceSave }) =>
+  `This checkout has the unfinished changes of ${shortKey(held.work.external_key)}, held by ${describeHolder(held)}: ${changedIn(since)}.`
+
 /** A new conversation may be the same person going on with that work, or a second pair of hands. Only they know. */
-const leftHere = (left: Held, free: Work | undefined) =>
+const leftHere = (left: Held, free: Work | undefined, changes?: string) =>
   new ClaimConflict({
-    message: `Nothing was claimed: ${shortKey(left.work.external_key)} (${left.work.title}) is under way here, held by ${describeHolder(left)}.`,
+    message: `Nothing was claimed: ${shortKey(left.work.external_key)} (${left.work.title}) is under way here, held by ${describeHolder(left)}.${changes ? ` Its unfinished changes are in this checkout: ${changes}.` : ""}`,
     hint: `${takeOverHint(left)}${free ? `\nTo start the next item instead: awr start ${keyWord(free.external_key)}` : ""}`,
     details: { work: left.work.external_key, holder: left.session.agent_id, next_work: free?.external_key ?? null }
   })
@@ -88,6 +110,8 @@ export const chooseWork = Effect.fnUntraced(function* (who: Identified, branch: 
   }
 
   const free = yield* firstFree(branch)
+  const unfinished = yield* unfinishedHere(who, branch)
+  if (unfinished) return yield* leftHere(unfinished, free, changedIn(unfinished.since))
   if (left[0] && who.caller.kind === "conversation") return yield* leftHere(left[0], free)
   if (free) return free
   const { total, queues } = yield* (yield* SourceIndex).overview

@@ -8,7 +8,9 @@ import { dependencyRefusal } from "../../../../services/domain/planning/transiti
 import { isSelectable } from "../../../../services/domain/readiness/standing.ts"
 import type { Work } from "../../../../services/domain/sources/projection.ts"
 import { deliverContext } from "../../context/delivery.ts"
+import { sinceSave } from "../../context/since-save.ts"
 import { planChange, withOpenObstacles } from "../../ledger/change-status.ts"
+import { folderOfCheckout } from "../../project/checkouts.ts"
 import { findWork } from "../../project/lookup.ts"
 import { asStep, commit, commitToLedger } from "../../writes/commit.ts"
 import { writableLedger } from "../../writes/proposals.ts"
@@ -98,5 +100,16 @@ export const startWork = Effect.fnUntraced(function* (input: StartRequest) {
   const size = `The mandatory text takes ${token_estimate} tokens, over the budget of ${token_budget}. All of it is here.`
   const notes = [...begun.notes, ...((token_estimate ?? 0) > token_budget ? [size] : [])]
   const checks = (yield* (yield* SourceIndex).project).verify?.commands ?? []
-  return { ...begun, ...delivered, notes, checks, project_revision: yield* (yield* Journal).revision }
+  const { session, resumed } = begun
+  const [earlier] =
+    session.predecessor_id && !session.delivered
+      ? yield* (yield* Journal).list("session", { ids: [session.predecessor_id] })
+      : []
+  // Work that is taken over from another checkout has its changes there.
+  const origin =
+    earlier && earlier.checkout !== session.checkout && (yield* folderOfCheckout(earlier.checkout))
+      ? earlier.checkout
+      : undefined
+  const since_save = resumed || delivered.context.checkpoint_id ? yield* sinceSave(session, origin) : null
+  return { ...begun, ...delivered, notes, checks, since_save, project_revision: yield* (yield* Journal).revision }
 })

@@ -9,15 +9,18 @@ import { put, type Session } from "../../../../services/domain/journal/records.t
 import { refusalToClaim } from "../../../../services/domain/planning/transitions.ts"
 import { describeLanding, isLost } from "../../../../services/domain/proof/proof.ts"
 import { isAboutOrder, shortKey, type Work } from "../../../../services/domain/sources/projection.ts"
+import { folderOfCheckout } from "../../project/checkouts.ts"
 import { findWork, workOf } from "../../project/lookup.ts"
 import { takeSnapshot } from "../../project/snapshot.ts"
+import { noteFolder } from "../ambient.ts"
 import { findBranch } from "../branches.ts"
 import { identify, type CallerInput, type Identified } from "../caller.ts"
 import { holdingOf } from "../holdings.ts"
 import { carryOver, carryOverOffer, sessionsWithoutWork } from "../identify.ts"
 import { claimWork, endSession, openSession } from "../lifecycle.ts"
 import { findSuccessor, resumeSession } from "../resume.ts"
-import { chooseWork } from "./choice.ts"
+import { refuseUnclearStart } from "../subagents.ts"
+import { chooseWork, describeUnfinished, unfinishedHere } from "./choice.ts"
 
 export interface Taking extends CallerInput {
   readonly work?: string
@@ -49,11 +52,12 @@ const sessionFor = Effect.fnUntraced(function* (work: Work, who: Identified, bra
   const earlier = holding?.session ?? (parker && !(yield* findSuccessor(parker)) ? parker : undefined)
   if (!earlier) return { session: yield* openSession({ ...who, branch_id: branch }, work), notes: [] }
 
+  const folder = earlier.checkout === checkout ? undefined : yield* folderOfCheckout(earlier.checkout)
   const notes = [
     ...(holding && !inherits ? [`Taken over from ${earlier.agent_id}; their further writes are refused.`] : []),
     ...(earlier.checkout === checkout
       ? []
-      : [`It was under way in ${earlier.checkout}, and any changes are still there.`])
+      : [`It was under way in ${earlier.checkout}, and any changes are still there${folder ? `: ${folder}` : ""}.`])
   ]
   const { session } = yield* resumeSession(earlier, who, work, { whenAsking: "proceed" })
   return { session, notes }
@@ -73,6 +77,8 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
   const who = input.carry_over ? yield* identify(input) : before
   const current = who.session?.status === "active" ? who.session : undefined
   const own = yield* ownWork(current)
+  yield* refuseUnclearStart(who, own, named)
+  yield* noteFolder(who.caller)
   if (current && own && (!named || named.id === own.id) && (named || !input.take_over)) {
     const { checkout } = yield* Workspace
     // A session can be open without ever having claimed its work.
@@ -106,6 +112,7 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
       why: `went on to ${shortKey(work.external_key)}`,
       park: own !== undefined
     })
+  const unfinished = named ? yield* unfinishedHere(who, branch, named) : undefined
   const { session, notes } = yield* sessionFor(work, who, branch, input.take_over ?? false)
   return {
     work,
@@ -115,6 +122,7 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
     notes: [
       ...(own ? [`Parked ${shortKey(own.external_key)}.`] : []),
       ...notes,
+      ...(unfinished ? [`${describeUnfinished(unfinished)} Leave them as they are.`] : []),
       ...(work.landing && isLost(work.landing) ? [`It ${describeLanding(work.landing)}.`] : []),
       ...work.obstacles.filter(isAboutOrder).map(({ detail }) => `Taken out of turn: it ${detail}.`),
       ...(offer?.details?.["candidate"] && stranded[0]?.id !== current?.id ? [`${offer.message} ${offer.hint}`] : [])

@@ -1,10 +1,10 @@
 // AWR's MCP server and writable root in Codex's config.toml. Each edit is textual, and is checked by parsing its result.
-import { isDeepStrictEqual } from "node:util"
 import * as Either from "effect/Either"
 import { isRecord } from "effect/Predicate"
+import { isDeepStrictEqual } from "node:util"
 import { parse, TomlError } from "smol-toml"
-import { type Edit, foreignServer, malformed } from "./edit.ts"
-import { findBlock, lineEndOf, rejoin, withBlock } from "./marked-block.ts"
+import { foreignServer, malformed, type Edit } from "../../../services/domain/setup/edit.ts"
+import { findBlock, lineEndOf, rejoin, withBlock } from "../../../services/domain/setup/marked-block.ts"
 
 const [serverBlock, sandboxBlock] = ["MCP server", "writable root"]
 const [serverHeader, sandboxHeader] = ["[mcp_servers.awr]", "[sandbox_workspace_write]"]

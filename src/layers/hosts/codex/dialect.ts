@@ -1,0 +1,3 @@
+import { likeClaudeCode, type Dialect } from "../dialect.ts"
+
+export const codex: Dialect = { ...likeClaudeCode, limit: { bytes: 10_000 } }

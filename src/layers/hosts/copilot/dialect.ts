@@ -1,0 +1,14 @@
+import { blockStop, type Dialect } from "../dialect.ts"
+
+export const copilotHooks = ".github/hooks/awr.json"
+
+/** No event follows a compaction, so the next tool result or prompt carries the context. */
+export const copilot: Dialect = {
+  events: { PreCompact: "compacted" },
+  contextEvents: ["SessionStart", "UserPromptSubmit", "PostToolUse"],
+  limit: { bytes: 10_000 },
+  withContext: (_event, additionalContext) => JSON.stringify({ additionalContext }),
+  withoutContext: "",
+  sendBack: blockStop,
+  borrowsHooks: { sent: (payload) => "timestamp" in payload, file: copilotHooks }
+}
