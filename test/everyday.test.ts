@@ -181,10 +181,9 @@ describe("held work", () => {
     await project.json("save", "--did", "Found the hose", "--next", "Turn the tap", "--ask", "How long?")
     project.edit("TODO.md", "- [ ] Water the beds", "- [ ] New first line\n- [ ] Water all the beds")
 
-    const { message, hint } = await project.refusal("start")
-    expect(message).toContain('"Water all the beds" at TODO.md:2')
-    const offered = /awr (start \S+ --carry-over)/.exec(hint)[1].split(" ")
-    expect(await project.text(...offered)).toMatch(/Water all the beds[^]*Turn the tap[^]*How long\?[^]*Found the hose/)
+    expect(await project.text("start")).toMatch(
+      /^Continuing[^]*Water all the beds[^]*TODO\.md:2[^]*Turn the tap[^]*How long\?[^]*Found the hose/
+    )
     expect((await project.json("status")).waiting_count).toBe(1)
   })
 })

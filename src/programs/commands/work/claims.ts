@@ -10,6 +10,7 @@ import {
   writtenFields
 } from "../../../services/domain/fields.ts"
 import { Checkpoint, Claim } from "../../../services/domain/journal/records.ts"
+import { identifyCommands } from "../../../services/domain/planning/transitions.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { keyWord } from "../../core/project/lookup.ts"
@@ -87,11 +88,11 @@ export const workIdentify = defineOperation({
     as: required(Schema.Literal("same", "new"), "same keeps the earlier task's holder and history"),
     ...lenientWriteFields
   }),
-  output: Schema.Struct({ ...writtenFields, work: Schema.String, as: Schema.String, earlier_title: Schema.String }),
+  output: Schema.Struct({ ...writtenFields, work: Schema.String, as: Schema.String, earlier_title: Schema.String, may_be: Schema.NullOr(Schema.String) }),
   handler: identifyWork,
-  render: ({ work, as, earlier_title }) =>
+  render: ({ work, as, earlier_title, may_be }) =>
     lines(
-      `${shortKey(work)} is ${as === "same" ? "" : "not "}the task that was called "${earlier_title}".`,
-      next(`awr work show ${keyWord(work)}`)
+      `${shortKey(work)} is ${as === "same" ? "" : "not "}the task that was called "${earlier_title}".${may_be === null ? "" : ` It may be "${may_be}".`}`,
+      next(may_be === null ? `awr work show ${keyWord(work)}` : identifyCommands(work))
     )
 })

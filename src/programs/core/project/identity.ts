@@ -7,13 +7,14 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import type { Task } from "../../../services/domain/identity/following.ts"
 import type { Stake } from "../../../services/domain/identity/matching.ts"
-import { type Doubt, hasTrustedKey, isSameSpot, type Listed } from "../../../services/domain/identity/placements.ts"
+import { type Doubt, hasTrustedKey, isAmongRepeated, isSameSpot, type Listed, repeatedTitles } from "../../../services/domain/identity/placements.ts"
 import type { WorkKey } from "../../../services/domain/ids.ts"
 import { type Anchor, put } from "../../../services/domain/journal/records.ts"
 import { criteriaHash } from "../../../services/domain/readiness/outline.ts"
 import { adapterTraits, type Project } from "../../../services/domain/sources/manifest.ts"
 import { covers } from "../../../services/domain/sources/source-paths.ts"
 import { clip, someOf } from "../../../services/domain/text/wording.ts"
+import { markSources } from "./source-marks.ts"
 
 const ledgersHash = (marks: ReadonlyArray<{ readonly id: string; readonly fingerprint: string | null }>) =>
   hashOf(marks.map(({ id, fingerprint }) => `${id} ${fingerprint}`).sort())
@@ -80,6 +81,7 @@ const knownTasks = Effect.gen(function* () {
     for (const { work } of yield* journal.list(kind, { open: true })) if (work) stakes.set(filed(work), "active")
   }
 
+  const recorded = new Set(yield* journal.tasks)
   const sightings = new Map<string, Array<{ readonly seen: Listed; readonly isHere: boolean }>>()
   const sight = (task: string, seen: Listed, where: string) => {
     const sighting = { seen, isHere: where === checkout }
@@ -93,11 +95,12 @@ const knownTasks = Effect.gen(function* () {
     ...outcomes.map((it) => ({ ...it, work: it.id }))
   ]) {
     if (!work || !anchor) continue
+    recorded.add(filed(work))
     sight(filed(work), sightingOf(filed(work), anchor, project), record.checkout)
   }
 
   const own = new Map(placements.filter((it) => it.checkout === checkout).map((it) => [it.task, it]))
-  return [...new Set([...sightings.keys(), ...(yield* journal.tasks)])].map((task): Task => {
+  return [...new Set([...sightings.keys(), ...recorded])].map((task): Task => {
     const all = sightings.get(task) ?? []
     const here = all.filter(({ isHere }) => isHere)
     return {
@@ -105,14 +108,15 @@ const knownTasks = Effect.gen(function* () {
       stake: stakes.get(task) ?? "idle",
       placement: own.get(task),
       sightings: (here.length > 0 ? here : all).map(({ seen }) => seen),
-      isForeign: all.length > 0 && here.length === 0
+      isForeign: all.length > 0 && here.length === 0,
+      isBlank: !recorded.has(task)
     }
   })
 })
 
 /**
- * Records where tasks stand now. Call it under the index's lock, in the transaction that marks the changed sources and
- * before it does. `keep` is for when that has committed.
+ * Records where tasks stand now, and then marks the changed sources. Call it in a transaction under the index's lock.
+ * `keep` is for when that has committed.
  */
 export const followIdentities = Effect.fnUntraced(function* (isShared: boolean) {
   const index = yield* SourceIndex
@@ -129,10 +133,16 @@ export const followIdentities = Effect.fnUntraced(function* (isShared: boolean) 
   const followed = yield* index.followed
   const before = followed?.sources === marked ? lists.before : marked === sources ? now : undefined
 
-  const isUnchanged = before?.length === now.length && now.every((item, at) => isSameSpot(item, before[at]))
+  const repeated = repeatedTitles(now)
+  const repeatedBefore = marks.toSorted((a, b) => b.changed_at - a.changed_at)[0]?.repeated_titles ?? []
+  // Only their ticks show that two items of one title have changed places.
+  const isTwin = isAmongRepeated(repeated)
+  const isUnchanged =
+    before?.length === now.length &&
+    now.every((item, at) => isSameSpot(item, before[at]) && (item.closed === before[at]?.closed || !isTwin(item.title)))
   const isQuiet = now.length + (before?.length ?? 0) === 0 || (isUnchanged && !(yield* isFollowingDue(isShared)))
   const { followTasks } = yield* Effect.promise(() => import("../../../services/domain/identity/following.ts"))
-  const placements = isQuiet ? [] : followTasks(checkout, yield* knownTasks, { before, now })
+  const placements = isQuiet ? [] : followTasks(checkout, yield* knownTasks, { before, now }, repeatedBefore)
   if (placements.length > 0) {
     yield* journal.record({
       event_type: "source.followed",
@@ -141,6 +151,7 @@ export const followIdentities = Effect.fnUntraced(function* (isShared: boolean) 
       puts: placements.map((placement) => put("placement", placement))
     })
   }
+  yield* markSources(repeated)
   return { hasMoved: placements.length > 0, keep: keep({ sources, revision: yield* journal.revision }) }
 })
 

@@ -14,7 +14,7 @@ import { plural } from "../../../services/domain/text/wording.ts"
 import { refuseLostJournal, rememberJournal } from "../journal/loss.ts"
 import { pendingProposals, settleByHash } from "../writes/proposals.ts"
 import { followIdentities, isFollowingDue, openDoubts, outcomesAsWorded } from "./identity.ts"
-import { compareMarks, markSources } from "./source-marks.ts"
+import { compareMarks } from "./source-marks.ts"
 
 /** Changes whenever the journal has something new to say of where work stands. */
 export const overlayStamp = Effect.flatMap(Journal, ({ stamp }) =>
@@ -60,7 +60,7 @@ export const takeSnapshot = Effect.fnUntraced(function* (options: { cached?: boo
       Effect.gen(function* () {
         const settled = yield* Effect.forEach(yield* pendingProposals, settleByHash)
         if (settled.length > 0) yield* index.refresh(overlay)
-        const { hasMoved, keep } = yield* journal.transact(Effect.zipLeft(followIdentities(isShared), markSources))
+        const { hasMoved, keep } = yield* journal.transact(followIdentities(isShared))
         yield* keep
         if (!hasMoved) return
         stamp = yield* overlay.stamp

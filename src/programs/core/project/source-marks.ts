@@ -44,7 +44,7 @@ const outcomesNowRecorded = Effect.fnUntraced(function* (changes: ReadonlyArray<
 })
 
 /** Call it in a transaction under the index's lock, so that the changes it reads belong to the fingerprints it records. */
-export const markSources = Effect.gen(function* () {
+export const markSources = Effect.fnUntraced(function* (repeated_titles: ReadonlyArray<string>) {
   const journal = yield* Journal
   const index = yield* SourceIndex
   const { checkout } = yield* Workspace
@@ -70,7 +70,8 @@ export const markSources = Effect.gen(function* () {
           source_id: id,
           fingerprint,
           source_revision,
-          changed_at
+          changed_at,
+          ...(repeated_titles.length > 0 && { repeated_titles })
         })
       ),
       ...changes.map((id) => put("fact", { id, revision: (revisions.get(id) ?? 1) + 1, changed_at })),

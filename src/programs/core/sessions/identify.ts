@@ -4,7 +4,7 @@ import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidTransition, NotFound } from "../../../services/domain/errors.ts"
-import { placedAt } from "../../../services/domain/identity/following.ts"
+import { joined, placedAt, withoutCandidate } from "../../../services/domain/identity/following.ts"
 import type { Listed, Placement } from "../../../services/domain/identity/placements.ts"
 import type { OnBranch, WorkKey } from "../../../services/domain/ids.ts"
 import { put, type Session } from "../../../services/domain/journal/records.ts"
@@ -48,8 +48,10 @@ const doubtsAbout = Effect.fnUntraced(function* (key: string) {
   return asking.filter(({ candidates }) => candidates.includes(key))
 })
 
-const withoutCandidate = (key: string) => (placement: Placement) =>
-  put("placement", { ...placement, candidates: placement.candidates.filter((it) => it !== key) })
+const recordPlacements = (summary: string, placements: ReadonlyArray<Placement>) =>
+  Effect.flatMap(Journal, ({ record }) =>
+    record({ event_type: "source.followed", summary, importance: "low", puts: placements.map((it) => put("placement", it)) })
+  )
 
 /** From now on this checkout reads the task's history as that of `work`. Nothing that was recorded is changed. */
 const join = Effect.fnUntraced(function* (task: string, was: Listed, work: Work) {
@@ -70,14 +72,9 @@ const join = Effect.fnUntraced(function* (task: string, was: Listed, work: Work)
       hint: `Leave out --carry-over. If they are one task, give it its ID ${was.key} again.`
     })
   }
-  const own = yield* placementOf(key)
-  const [placement] = yield* journal.list("placement", { ids: [`${checkout}/${task}`] })
-  const puts = [
-    ...(yield* doubtsAbout(key)).map(withoutCandidate(key)),
-    ...(own ? [put("placement", { ...own, key: null })] : []),
-    put("placement", placedAt(checkout, { task, placement }, was, item))
-  ]
-  yield* journal.record({ event_type: "source.followed", summary: `Followed: ${was.title}`, importance: "low", puts })
+  const placements = yield* journal.list("placement", { key: checkout })
+  const earlier = placements.find((it) => it.task === task) ?? placedAt(checkout, { task, placement: undefined }, was, was)
+  yield* recordPlacements(`Followed: ${was.title}`, joined(placements, earlier, item))
   yield* journal.record({
     work: key,
     event_type: "work.carried_over",
@@ -112,13 +109,7 @@ export const carryOver = Effect.fnUntraced(function* (stranded: ReadonlyArray<Se
 export const dropDoubts = Effect.fnUntraced(function* (work: WorkKey) {
   const placement = yield* placementOf(work)
   if (!placement?.candidates.length) return
-  const summary = `"${placement.last_seen.title}" was left behind`
-  yield* (yield* Journal).record({
-    event_type: "source.followed",
-    summary,
-    importance: "low",
-    puts: [put("placement", { ...placement, candidates: [] })]
-  })
+  yield* recordPlacements(`"${placement.last_seen.title}" was left behind`, [{ ...placement, candidates: [] }])
 })
 
 export const identifyWork = (input: WriteInput & { readonly work: string; readonly as: "same" | "new" }) =>
@@ -126,23 +117,16 @@ export const identifyWork = (input: WriteInput & { readonly work: string; readon
     Effect.gen(function* () {
       const work = yield* findWork(input.work)
       const key = work.external_key
-      const doubts = yield* doubtsAbout(key)
-      const [doubt] = doubts
+      const [doubt, next] = yield* doubtsAbout(key)
       if (!doubt)
         return yield* new InvalidTransition({
           message: `There is no doubt about which task ${shortKey(key)} is.`,
           hint: `See it: awr work show ${keyWord(key)}`
         })
       if (input.as === "same") yield* join(doubt.task, doubt.last_seen, work)
-      else {
-        const summary = `${shortKey(key)} is not "${doubt.last_seen.title}"`
-        yield* (yield* Journal).record({
-          event_type: "source.followed",
-          summary,
-          importance: "low",
-          puts: doubts.map(withoutCandidate(key))
-        })
-      }
-      return { work: key, as: input.as, earlier_title: doubt.last_seen.title }
+      else yield* recordPlacements(`${shortKey(key)} is not "${doubt.last_seen.title}"`, [withoutCandidate(doubt, key)])
+      // It may still be one of the other tasks that have vanished.
+      const may_be = input.as === "new" ? (next?.last_seen.title ?? null) : null
+      return { work: key, as: input.as, earlier_title: doubt.last_seen.title, may_be }
     })
   )

@@ -5,7 +5,7 @@ import { hashOf } from "../hash.ts"
 import { lazy } from "../memo.ts"
 import { foldedTitle, likenessOf, meansTheSame, wordingOf } from "./likeness.ts"
 import { type Fate, matchLists, type Stake } from "./matching.ts"
-import { isSameSpot, Listed, type Lists, type Placement } from "./placements.ts"
+import { isAmongRepeated, isSameSpot, Listed, type Lists, type Placement } from "./placements.ts"
 
 /** A task that the journal knows. */
 export interface Task {
@@ -17,6 +17,8 @@ export interface Task {
   readonly sightings: ReadonlyArray<Listed>
   /** Its history began in another checkout, whose files may give its key to something else. */
   readonly isForeign: boolean
+  /** Nothing is recorded of it yet. It is only a name, kept for an item whose key another task is filed under. */
+  readonly isBlank: boolean
 }
 
 const shapeOf = (list: ReadonlyArray<Listed>) => hashOf(list.map(({ title }) => title)).slice(0, 16)
@@ -30,7 +32,7 @@ export const placedAt = (
   was: Listed,
   item: Listed
 ): Placement => {
-  const { former_keys = [], former_titles = [] } = placement ?? {}
+  const { former_keys = [], former_titles = [], known_as = [] } = placement ?? {}
   const keepsMeaning = meansTheSame(likenessOf(wordingOf(was.title), wordingOf(item.title)))
   return {
     id: `${checkout}/${task}`,
@@ -41,8 +43,25 @@ export const placedAt = (
     vanished_from: null,
     candidates: [],
     former_keys: was.key === item.key ? former_keys : latest([...former_keys, was.key]),
-    former_titles: was.title === item.title ? former_titles : keepsMeaning ? latest([...former_titles, was.title]) : []
+    former_titles: was.title === item.title ? former_titles : keepsMeaning ? latest([...former_titles, was.title]) : [],
+    known_as: latest([...known_as, was.title, item.title])
   }
+}
+
+export const withoutCandidate = (placement: Placement, key: string): Placement => ({
+  ...placement,
+  candidates: placement.candidates.filter((it) => it !== key)
+})
+
+/** The placements that change when someone says that `item` is the task of `earlier`. */
+export const joined = (placements: ReadonlyArray<Placement>, earlier: Placement, item: Listed): ReadonlyArray<Placement> => {
+  const { checkout, task, last_seen } = earlier
+  const others = placements.filter((it) => it.task !== task)
+  return [
+    ...others.filter(({ candidates }) => candidates.includes(item.key)).map((it) => withoutCandidate(it, item.key)),
+    ...others.filter(({ key }) => key === item.key).map((it) => ({ ...it, key: null })),
+    placedAt(checkout, { task, placement: earlier }, last_seen, item)
+  ]
 }
 
 /** Among `items`, the one that a task was seen as. A similar title alone joins nothing that shared no file's history. */
@@ -98,13 +117,22 @@ const earlierItems = (tasks: ReadonlyArray<Task>, before: Lists["before"]) => {
 /** The placements that have to be recorded: those that are new or have changed. */
 export const followTasks = (
   checkout: string,
-  tasks: ReadonlyArray<Task>,
-  { before, now }: Lists
+  known: ReadonlyArray<Task>,
+  { before, now }: Lists,
+  repeatedBefore: ReadonlyArray<string>
 ): ReadonlyArray<Placement> => {
+  const tasks = known.filter(({ isBlank }) => !isBlank)
   const stood = earlierItems(tasks, before)
-  const { appeared, fateOf } = matchLists(before ?? [...stood.values()], now, before === undefined)
+  const wasRepeated = isAmongRepeated(repeatedBefore)
+  const { appeared, fateOf } = matchLists(before ?? [...stood.values()], now, before ? undefined : wasRepeated)
   const newcomers = finderIn(appeared)
   const current = finderIn(now)
+  const earlier = lazy(() => finderIn(before ?? []))
+  /** No item had its title before the edit, and at most this many have it now. */
+  const isNewTitle = ({ title }: Listed, most = Infinity) =>
+    before !== undefined &&
+    earlier().titled(foldedTitle(title)).length === 0 &&
+    current.titled(foldedTitle(title)).length <= most
   const [shapeBefore, shapeNow] = [shapeOf(before ?? []), shapeOf(now)]
 
   /** A task that had left this checkout's ledger may be back, after an undo or a change of branch. */
@@ -127,17 +155,29 @@ export const followTasks = (
     const returned = newcomers
       .titled(foldedTitle(seen.title))
       .filter((item) => !isReopened(item) && (stake === "active" || item.section === seen.section))
-    const [only, twin] = returned
     const isUndone = placement.vanished_from === shapeNow && (stake !== "ended" || appeared.length > 1)
-    if (only && !twin && (isUndone || (seen.closed && only.closed))) return { same: only }
+    const same = returned.find(
+      (item) =>
+        (isUndone && item.key === seen.key && (!before || isNewTitle(item))) ||
+        (isNewTitle(item, 1) && (isUndone || (seen.closed && item.closed)))
+    )
+    if (same) return { same }
     return { candidates: stake === "idle" ? [] : [...stillAsked, ...returned] }
+  }
+
+  /** Nobody is asked twice whether two titles are one task. */
+  const fateOfPresent = ({ stake, placement }: Task, was: Listed): Fate => {
+    const fate = fateOf(was.key, stake)
+    const [only, rival] = "same" in fate ? [] : fate.candidates
+    const isKnown = only && !rival && only.title !== was.title && placement?.known_as.includes(only.title)
+    return isKnown && isNewTitle(only, 1) ? { same: only } : fate
   }
 
   const fates = new Map<Task, Fate>()
   const owners = new Set<string>()
   for (const task of [...stood.keys(), ...tasks.filter((it) => !stood.has(it))]) {
     const was = stood.get(task)
-    const fate = was ? fateOf(was.key, task.stake) : fateOfAbsent(task)
+    const fate = was ? fateOfPresent(task, was) : fateOfAbsent(task)
     const isFree = "same" in fate && !owners.has(fate.same.key)
     if (isFree) owners.add(fate.same.key)
     fates.set(task, isFree || !("same" in fate) ? fate : { candidates: [] })
@@ -169,5 +209,11 @@ export const followTasks = (
       for (let round = 0; filed.has(task); round++) task = `${item.key}~${hashOf([item.title, round]).slice(0, 6)}`
       return placedAt(checkout, { task, placement: undefined }, item, item)
     })
-  return [...placements, ...successors]
+  const blanks = new Map(known.flatMap(({ task, placement, isBlank }) => (isBlank && placement?.key ? [[task, placement]] : [])))
+  const names = new Set(successors.map(({ task }) => task))
+  return [
+    ...placements,
+    ...successors.filter(({ task, last_seen }) => !isSameSpot(last_seen, blanks.get(task)?.last_seen)),
+    ...[...blanks.values()].flatMap((placement) => (names.has(placement.task) ? [] : { ...placement, key: null }))
+  ]
 }

@@ -35,7 +35,7 @@ const isSameWord = (a: string, b: string) => {
 
 /**
  * - `annotated`: a remark came or went.
- * - `reworded`: words were only added or only dropped, or the opening verb of a long title changed.
+ * - `reworded`: words were only added or only dropped.
  * - `similar`: a word took another's place, which is as often a sister task as the same one.
  */
 export type Likeness = "annotated" | "reworded" | "similar" | "unlike"
@@ -51,8 +51,6 @@ export const likenessOf = (a: Wording, b: Wording): Likeness => {
     if (a.withoutRemarks === b.withoutRemarks) return "annotated"
     if (shared * 3 >= longest && (shared > 1 || longest <= 2)) return "reworded"
   }
-  const isNewVerb = dropped.length === 1 && added.length === 1 && dropped[0] === a.words[0] && added[0] === b.words[0]
-  if (isNewVerb && shared >= 3) return "reworded"
   return shared * 2 >= Math.min(a.words.length, b.words.length) ? "similar" : "unlike"
 }
 

@@ -2,6 +2,7 @@
 // the key that it first had, for ever. A placement says what one checkout's files call it now.
 
 import * as Schema from "effect/Schema"
+import { sha256 } from "../hash.ts"
 import { WorkKey } from "../ids.ts"
 import { isGeneratedKey } from "../planning/keys.ts"
 import { Text, Texts } from "../sources/facts.ts"
@@ -36,7 +37,9 @@ export const Placement = Schema.Struct({
   candidates: Texts,
   /** Its earlier keys, and the earlier titles that meant the same. */
   former_keys: Texts,
-  former_titles: Texts
+  former_titles: Texts,
+  /** Every title that it has had, since a change of branch may bring one back. */
+  known_as: Texts
 })
 export type Placement = typeof Placement.Type
 
@@ -83,6 +86,19 @@ export interface Lists {
   readonly before: ReadonlyArray<Listed> | undefined
   readonly now: ReadonlyArray<Listed>
 }
+
+const markOf = (title: string) => sha256(title).slice(0, 8)
+const mostRepeated = 200
+
+/** The journal keeps a mark of each title that several items share, for when the index and its earlier list are lost. */
+export const repeatedTitles = (list: ReadonlyArray<Pick<Listed, "title">>): ReadonlyArray<string> => {
+  const seen = new Set<string>()
+  const repeated = new Set(list.flatMap(({ title }) => (seen.size === seen.add(title).size ? title : [])))
+  return [...repeated].slice(0, mostRepeated).map(markOf)
+}
+
+export const isAmongRepeated = (marks: ReadonlyArray<string>) => (title: string) =>
+  marks.length >= mostRepeated || marks.includes(markOf(title))
 
 export const isSameSpot = (a: Listed, b: Listed | undefined) =>
   a.key === b?.key && a.title === b.title && a.path === b.path && a.section === b.section

@@ -223,7 +223,9 @@ export const SourceMark = Schema.Struct({
   fingerprint: Schema.String,
   source_revision: Schema.Number,
   /** The project revision that recorded the change. */
-  changed_at: Schema.Number
+  changed_at: Schema.Number,
+  /** A short hash of each title that several items in this checkout's ledgers had then. */
+  repeated_titles: Schema.optional(Schema.Array(Schema.String))
 })
 export type SourceMark = typeof SourceMark.Type
 

@@ -1,0 +1,2 @@
+// The random edits of `npm test` again, at their full length.
+import "../identity-edits.test.ts"
