@@ -1,4 +1,5 @@
-// usage: npm run bench -- [--sizes 150,1500] [--formats yaml,md] [--events N] [--rounds N] [--peers | --only-peers]
+// usage: npm run bench -- [--sizes 150,1500] [--formats yaml,md] [--rows tick,edited] [--events N]
+//   [--rounds N] [--peers | --only-peers]
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { buildSync } from "esbuild"
@@ -16,7 +17,7 @@ const text = (usual) => ({ type: "string", default: usual })
 const { values: options } = parseArgs({
   options: {
     ...{ sizes: text("150,1500,15000,100000"), formats: text("yaml,md"), events: text("100000"), rounds: text("9") },
-    ...{ peers: { type: "boolean" }, "only-peers": { type: "boolean" } }
+    ...{ rows: text(""), peers: { type: "boolean" }, "only-peers": { type: "boolean" } }
   }
 })
 const sizes = options.sizes.split(",").map(Number)
@@ -27,9 +28,12 @@ const env = { PATH: process.env.PATH, HOME: scratch }
 
 const results = new Map()
 const report = (row, column, cell) => {
+  if (!isChosen(row)) return
   results.set(row, (results.get(row) ?? new Map()).set(column, cell))
   console.error(`${column.padEnd(12)} ${row}: ${cell}`)
 }
+/** `--rows` takes parts of the rows' names. */
+const isChosen = (row) => options.rows.split(",").some((part) => row.toLowerCase().includes(part.toLowerCase()))
 const times = (value) => `${value.toFixed(value < 1 ? 2 : value < 10 ? 1 : 0)}×`
 
 const generate = (format, size) => {
@@ -50,13 +54,15 @@ const warm = async (place) => {
 /** The manifest comes from a small project of the same kind, so that the first index can be timed alone. */
 const projectOf = (format, size) => {
   const [small, project] = [150, size].map((count) => generate(`awr-${format}`, count))
-  awr(small.place, "init", "--accept")
+  awr(small.place, "init", "--accept", "--allow-writes")
   mkdirSync(join(project.place.cwd, ".awr"))
   cpSync(join(small.place.cwd, ".awr/project.toml"), join(project.place.cwd, ".awr/project.toml"))
   return project
 }
 
 const measureMcp = async (place, column, work) => {
+  const row = "A read on a running MCP server"
+  if (!isChosen(row)) return
   const client = new Client({ name: "bench", version: "1" })
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: [inRepository("bin/awr-mcp.cjs")], ...place })
@@ -68,7 +74,7 @@ const measureMcp = async (place, column, work) => {
     return performance.now() - start
   }
   for (let call = 0; call < 50; call++) await read()
-  report("A read on a running MCP server", column, times(await ratio(place, rounds * 2, read)))
+  report(row, column, times(await ratio(place, rounds * 2, read)))
   await client.close()
 }
 
@@ -88,6 +94,9 @@ const measureEveryday = async (shell, column) => {
     ["Hook: `SessionStart`", ["client", "hook"], /The next step/, hook("SessionStart")],
     ["Hook: `Stop`", ["client", "hook"], /^$/, hook("Stop")]
   ]) {
+    // Later rows show what `save` saved.
+    if (!isChosen(row) && args[0] === "save") awr(place, ...args)
+    if (!isChosen(row)) continue
     const probe = memoryProbe({ ...place, input })
     assert.match(awr(probe.place, ...args).stdout, expected)
     report(
@@ -111,15 +120,25 @@ const measureEdits = async (place, column, format, ready) => {
     assert.match(stdout, change === "done" ? /Status +completed/ : /passing test/)
     return ms
   }
-  report("The next read after an item's text was edited", column, times(await ratio(place, 3, edited("text"))))
-  report("The next read after an item was completed", column, times(await ratio(place, 3, edited("done"))))
-  if (format !== "yaml") return
   const write = (round) => {
     const { ms, stdout } = awr(place, "start", "--agent", `writer-${round}`)
     assert.match(stdout, /Status: in_progress/)
     return ms
   }
-  report("A ledger write (`start`)", column, times(await ratio(place, 3, write)))
+  const tick = (round) => {
+    const [key, agent] = [`W-${ready.at(-11 - round)}`, ["--agent", `ticker-${round}`]]
+    awr(place, "start", key, ...agent)
+    awr(place, "verify", ...agent, "--", process.execPath, "-e", "0")
+    const { ms } = awr(place, "done", "--check", "1=Seen", ...agent)
+    assert.match(readFileSync(ledger, "utf8"), new RegExp(`\\n\\| ${key} \\|[^|]+\\| completed \\|`))
+    return ms
+  }
+  for (const [row, step] of [
+    ["The next read after an item's text was edited", edited("text")],
+    ["The next read after an item was completed", edited("done")],
+    format === "yaml" ? ["A ledger write (`start`)", write] : ["A tick (`done`, with writes allowed)", tick]
+  ])
+    if (isChosen(row)) report(row, column, times(await ratio(place, 3, step)))
 }
 
 const measureSize = async (format, size) => {
@@ -160,7 +179,7 @@ const measureLongJournal = async () => {
 try {
   for (const format of options["only-peers"] ? [] : options.formats.split(","))
     for (const size of sizes) await measureSize(format, size)
-  if (!options["only-peers"] && Number(options.events) > 0) await measureLongJournal()
+  if (!options["only-peers"] && !options.rows && Number(options.events) > 0) await measureLongJournal()
   if (options.peers || options["only-peers"]) await measurePeers(scratch, sizes, generate, report)
 } finally {
   const base = median(Array.from({ length: 15 }, () => emptyNode({ env })))

@@ -60,6 +60,35 @@ const formats = {
   }
 }
 
+it("one changed row of a long table gives the index of a fresh parse", async () => {
+  const rows = Array.from({ length: 110 }, (_, at) => `| W${at} | Do W${at} | ready | ${needs(at)} | Note ${at} |\n`)
+  const project = await projectWith({ "tasks.md": `# Tasks\n\n| ID | Task | Status | Depends on | Notes |\n|-|-|-|-|-|\n${rows.join("")}` })
+  const others = Object.fromEntries([".awr/project.toml", ".awr/intake/GOALS.md"].map((path) => [path, project.read(path)]))
+  const pieces = () => {
+    const index = new Sqlite(join(project.root, ".awr/index.db"))
+    const names = index.prepare("SELECT name FROM pieces").pluck().all()
+    index.close()
+    return names.join()
+  }
+  const edits = [
+    ["Do W105 | ready", "Do W105 | done", "row"],
+    ["Note 106", "A pear, 梨", "row"],
+    ["Do W107 | ready | W106", "Do W107 | ready | W1", "file"],
+    ["Do W108", "Peel W108", "file"],
+    ["Note 109", "Note | 109", "file"],
+    ["Note | 109", "Note 109", "file"],
+    ["Do W104 | ready", "Do W104 | odd", "file"]
+  ]
+  for (const [from, to, reread] of edits.slice(0, runLength({ short: 3, long: edits.length }))) {
+    const before = pieces()
+    project.edit("tasks.md", from, to)
+    const fresh = folderWith({ ...others, "tasks.md": project.read("tasks.md") })
+    for (const it of [project, fresh]) await it.json("source", "list")
+    expect(tablesOf(project), to).toEqual(tablesOf(fresh))
+    expect(pieces() === before ? "row" : "file", to).toBe(reread)
+  }
+})
+
 describe.each(Object.entries(formats))("any run of edits to %s", (path, { text, lines }) => {
   const swaps = [
     ["ready", "done"],

@@ -70,7 +70,7 @@ export const play = async (shape: Shape, seed: number, length: number, follower:
         if (looksTheSame(shape, seen, list, task, other)) tally.lookalikes++
         else tally.wrong.push(account())
         // From here on the line is that task, so that one mistake counts once.
-        for (const it of histories.values()) if (it.task === other) it.task = ++tasks
+        for (const it of histories.values()) if (it.task === other) it.task = task
         history.task = other
       } else if (isPlaced && due !== undefined) {
         const isAsked = questions.some((it) => it.history === name && it.line === due)

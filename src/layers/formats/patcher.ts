@@ -22,6 +22,8 @@ export interface LedgerText {
   readonly settings?: string | undefined
   /** For the formats that date their changes. */
   readonly now: number
+  /** The item that is to change, as the index has it. */
+  readonly item?: (Pick<WorkFact, "title" | "raw_status"> & { readonly line: number }) | undefined
 }
 
 export interface Draft {

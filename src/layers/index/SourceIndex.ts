@@ -210,6 +210,7 @@ export const SourceIndexLive = Layer.scoped(
             project,
             fingerprint: sources.find(({ id }) => id === source.id)?.fingerprint ?? null,
             file: work?.source_ref.path,
+            item: work && { ...work, line: work.source_ref.start_line },
             remembered: work && [work.external_key],
             cached: (yield* pieceCache(database, source.id)).cached
           })

@@ -10,27 +10,8 @@ import type { SourceState } from "../../services/domain/sources/projection.ts"
 import { rereadItem } from "../formats/yaml/one-item.ts"
 import type { Database } from "../sql/database.ts"
 import type { Content } from "./reading/source-files.ts"
-import { keptText } from "./tables/texts.ts"
+import { keptText, lineFeed, lineStarts, sharedStart } from "./tables/texts.ts"
 import { storeFacts } from "./tables/writes.ts"
-
-const lineFeed = 10
-
-/** The length of the longest run that `agrees`, found by halving, since comparing buffers is far quicker than a loop. */
-const longest = (most: number, agrees: (length: number) => boolean) => {
-  let [low, high] = [0, most]
-  while (low < high) {
-    const middle = Math.ceil((low + high) / 2)
-    if (agrees(middle)) low = middle
-    else high = middle - 1
-  }
-  return low
-}
-
-const lineStarts = (bytes: Buffer) => {
-  const starts = [0]
-  for (let at = bytes.indexOf(lineFeed); at !== -1; at = bytes.indexOf(lineFeed, at + 1)) starts.push(at + 1)
-  return starts
-}
 
 interface ItemRow {
   readonly key: string
@@ -68,8 +49,7 @@ export const applyLocalEdit = Effect.fnUntraced(function* (
   // Warnings are given once for the whole file, and carry line numbers.
   if (!file || !old || state.freshness !== "fresh" || state.warning_total > 0) return undefined
   const now = Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length)
-  const shorter = Math.min(old.length, now.length)
-  const head = longest(shorter, (length) => old.compare(now, 0, length, 0, length) === 0)
+  const head = sharedStart(old, now)
 
   const starts = lineStarts(old)
   const total = state.counts["work"] ?? 0

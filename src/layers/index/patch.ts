@@ -23,7 +23,7 @@ import {
 import { ancestors } from "../../services/domain/sources/source-paths.ts"
 import type { SourceText } from "../formats/adapter.ts"
 import { loadPatcher } from "../formats/adapters.ts"
-import { type PatchFault, unverified } from "../formats/patcher.ts"
+import { type LedgerText, type PatchFault, unverified } from "../formats/patcher.ts"
 import { decodeManifest } from "./manifest.ts"
 import { loadSource } from "./reading/source-files.ts"
 
@@ -63,7 +63,7 @@ const confineWrite = Effect.fnUntraced(function* ({ path }: FilePatch) {
   yield* files.confine(Option.getOrElse(nearest, () => "."))
 })
 
-export interface Indexed extends Pick<SourceText, "cached" | "remembered"> {
+export interface Indexed extends Pick<SourceText, "cached" | "remembered">, Pick<LedgerText, "item"> {
   readonly project: Project
   readonly fingerprint: string | null
   /** The file of the item that is to change. */
@@ -114,6 +114,7 @@ export const patchLedger = Effect.fnUntraced(function* (
     files,
     settings,
     options: files[0]?.options ?? source.options,
+    item: indexed.item,
     now: yield* Clock.currentTimeMillis
   }
   const patcher = yield* Effect.promise(load)

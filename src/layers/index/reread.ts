@@ -43,16 +43,25 @@ const readWhole = Effect.fnUntraced(function* (
   }
 })
 
-const readYaml = Effect.fnUntraced(function* (
+/** The formats in which one item can be read by itself. */
+const localEdits: Partial<Record<Source["adapter"], () => Promise<typeof import("./local-edit.ts") | typeof import("./local-row.ts")>>> = {
+  "yaml-ledger-v1": () => import("./local-edit.ts"),
+  "markdown-ledger-v1": () => import("./local-row.ts")
+}
+
+const readEdited = Effect.fnUntraced(function* (
   database: Database,
   source: Source,
   before: SourceState,
   content: Content,
-  sameSettings: boolean
+  sameSettings: boolean,
+  remembered: ReadonlyArray<string>
 ) {
-  const { applyLocalEdit } = yield* Effect.promise(() => import("./local-edit.ts"))
+  const load = localEdits[source.adapter]
+  if (!load || !isOneFile(source, content)) return yield* readWhole(database, source, before, content, remembered)
+  const { applyLocalEdit } = yield* Effect.promise(load)
   const local = sameSettings ? yield* applyLocalEdit(database, source, before, content) : undefined
-  const result = local ?? (yield* readWhole(database, source, before, content))
+  const result = local ?? (yield* readWhole(database, source, before, content, remembered))
 
   // A text that is read under a review is not kept: any edit voids the review, so the next must be screened whole.
   const review = yield* Effect.option(
@@ -75,9 +84,7 @@ export const reread = Effect.fnUntraced(function* (
   sameSettings: boolean,
   remembered: ReadonlyArray<string>
 ) {
-  const { state, changes, loneEdit } = yield* source.adapter === "yaml-ledger-v1" && isOneFile(source, content)
-    ? readYaml(database, source, before, content, sameSettings)
-    : readWhole(database, source, before, content, remembered)
+  const { state, changes, loneEdit } = yield* readEdited(database, source, before, content, sameSettings, remembered)
   const mayRestate = loneEdit && sameSettings && before.freshness === "fresh"
   return {
     state,

@@ -59,9 +59,10 @@ export const readLists = Effect.fnUntraced(function* (database: Database, { sour
   )
   const list = `[${parts.join()}]`
   const [kept] = yield* database.query((sql) => sql<{ list: string }>`SELECT list FROM followed`)
+  const now = listedIn(list)
   return {
-    before: kept && listedIn(kept.list),
-    now: listedIn(list),
+    before: kept && (kept.list === list ? now : listedIn(kept.list)),
+    now,
     keep: (followed: Followed) => Effect.asVoid(insert(database, "followed", [{ id: 1, ...followed, list }]))
   }
 })

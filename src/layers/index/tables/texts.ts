@@ -1,4 +1,4 @@
-// The text that a YAML ledger had when it was last indexed, to compare the next edit with.
+// The text that a ledger had when it was last indexed, to compare the next edit with.
 // Rewriting megabytes for each small edit would cost more than the edit, so a few are kept as splices.
 import * as Effect from "effect/Effect"
 import type { Database } from "../../sql/database.ts"
@@ -10,6 +10,25 @@ export interface Splice {
   readonly start: number
   readonly removed: number
   readonly bytes: Uint8Array
+}
+
+/** How many bytes two texts begin with alike. It is found by halving, since comparing buffers is far quicker than a loop. */
+export const sharedStart = (a: Buffer, b: Buffer) => {
+  let [low, high] = [0, Math.min(a.length, b.length)]
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2)
+    if (a.compare(b, low, middle, low, middle) === 0) low = middle
+    else high = middle - 1
+  }
+  return low
+}
+
+export const lineFeed = 10
+
+export const lineStarts = (bytes: Buffer) => {
+  const starts = [0]
+  for (let at = bytes.indexOf(lineFeed); at !== -1; at = bytes.indexOf(lineFeed, at + 1)) starts.push(at + 1)
+  return starts
 }
 
 export const keptText = Effect.fnUntraced(function* (database: Database, sourceId: string) {

@@ -139,7 +139,9 @@ export const pairLists = (olds: ReadonlyArray<Item>, nows: ReadonlyArray<Item>):
     if (olds.length === nows.length && Arr.zipWith(olds, nows, agrees).every(Boolean)) Arr.zipWith(olds, nows, pair)
   }
   inGroups((item) => item.closed && spotOf(item), inOrder)
-  inGroups(spotOf, inOrder)
+  // An open twin that is ticked now may be a ticked one that has moved into its place.
+  const ticked = new Set(olds.flatMap((old) => (old.closed && !partners.has(old) ? old.folded : [])))
+  inGroups((item) => !(item.closed && ticked.has(item.folded)) && spotOf(item), inOrder)
   pairBy(({ folded }) => folded)
   return { partners, bearingsOf, hasItsNumber, hasOtherNumber }
 }

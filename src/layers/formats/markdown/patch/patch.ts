@@ -2,6 +2,7 @@
 import * as Either from "effect/Either"
 import { type Draft, type Patcher, type PatchFault, unverified, verifying, type Writer } from "../../patcher.ts"
 import { readMarkdownLedger } from "../ledger.ts"
+import { abridging } from "./abridged.ts"
 import { appendDrafts } from "./append/append.ts"
 import { openList } from "./list.ts"
 import { updateDrafts } from "./update.ts"
@@ -33,4 +34,4 @@ const markdownWriter: Writer = {
   append: (ledger, items, work) => Either.flatMap(openList(ledger, work), (list) => inOrder(appendDrafts(list, items)))
 }
 
-export const markdownPatcher: Patcher = verifying(readMarkdownLedger, markdownWriter)
+export const markdownPatcher: Patcher = abridging(verifying(readMarkdownLedger, markdownWriter))

@@ -89,10 +89,13 @@ const mappedColumns = (header: Row, fieldMap: SourceOptions["field_map"] = {}) =
   })
 }
 
+/** How many rows show what a column holds. */
+export const sampledRows = 50
+
 export const readColumns = (header: Row, rows: ReadonlyArray<Row>, options: SourceOptions) =>
   Either.map(mappedColumns(header, options.field_map), (fields): Columns => {
     const headers = header.cells.map(nameOf)
-    const sample = rows.filter((row) => !row.divider).slice(0, 50)
+    const sample = rows.filter((row) => !row.divider).slice(0, sampledRows)
     const mostly = (column: number, test: (cell: string) => boolean) => {
       const cells = sample.map((row) => row.cells[column] ?? "").filter((cell) => !isBlank(cell))
       return cells.filter(test).length * 2 > cells.length

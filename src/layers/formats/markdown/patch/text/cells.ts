@@ -53,8 +53,11 @@ export interface TableLines {
   readonly last: number
 }
 
+/** How many lines show how a table is padded. */
+export const sampledLines = 30
+
 const sampleOf = (editor: LineEditor, { header, last }: TableLines, except?: number) =>
-  Array.from({ length: Math.min(last - header + 1, 30) }, (_, at) => header + at)
+  Array.from({ length: Math.min(last - header + 1, sampledLines) }, (_, at) => header + at)
     .filter((line) => line !== except)
     .map((line) => cellsOf(editor.line(line)))
 
