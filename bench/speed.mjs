@@ -1,5 +1,5 @@
 // usage: npm run bench -- [--sizes 150,1500] [--formats yaml,md] [--rows tick,edited] [--events N]
-//   [--rounds N] [--peers | --only-peers]
+//        [--rounds N] [--peers | --only-peers]
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { buildSync } from "esbuild"

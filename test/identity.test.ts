@@ -1,58 +1,8 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { fakeSupervisor } from "../src/layers/Test.ts"
-import { projectOf, projectWith, worktreeOf } from "./support/project.ts"
-
-const text = (...lines) => `${lines.join("\n")}\n`
-const boxes = (...titles) => text(...titles.map((title) => (/^(#|- \[)/.test(title) ? title : `- [ ] ${title}`)))
-const table = (...titles) =>
-  text("| # | Task | Status |", "|---|---|---|", ...titles.map((title, at) => `| ${at + 1} | ${title} | todo |`))
-
-const hold = async (project, title, agent = "ann") => {
-  await project.as(agent).json("start", title)
-  await project.as(agent).json("save", "--next", `Go on with ${title}`)
-}
-
-const finish = async (project, title) => {
-  const agent = project.as("fay").with({ edges: { supervisor: fakeSupervisor() } })
-  await agent.json("start", title)
-  await agent.json("verify", "--", "true")
-  await agent.json("done", "--check", "1=Seen")
-}
-
-/** What AWR knows of each item that has a past or a question, by the item's title. */
-const pasts = async (project) => {
-  const found = []
-  for (const { external_key, title } of (await project.json("work", "list")).items) {
-    const { work, active_claims, checkpoint, evidence, diagnostics } = await project.json("work", "show", external_key)
-    const past = [
-      ...active_claims.map(({ agent_id }) => `held by ${agent_id}`),
-      checkpoint?.next_action,
-      work.completion,
-      evidence.length > 0 && `${evidence.length} evidence`,
-      ...diagnostics.flatMap(({ code, detail }) => (code === "identity_unclear" ? detail : []))
-    ].filter(Boolean)
-    if (past.length > 0) found.push(`${title}: ${past.join(", ")}`)
-  }
-  return found
-}
-
-const offered = async (project) => (await project.json("ready")).ready.map(({ title }) => title)
-const loseIndex = (project) => rmSync(join(project.root, ".awr/index.db"))
-
-const shop = ["Add tax", "Print receipt", "Count the stock"]
-const held = (title) => `${title}: held by ann, Go on with Print receipt`
-const done = (title) => `${title}: verified, 1 evidence`
-const asked = (title, earlier) => `${title}: may be the task "${earlier}", or a new one`
-
-/** "Add tax" is done and "Print receipt" is held. */
-const shopIn = async (ledger = boxes(...shop)) => {
-  const project = await projectWith({ "TODO.md": ledger })
-  await finish(project, "Add tax")
-  await hold(project, "Print receipt")
-  return project
-}
+import { asked, boxes, done, finish, held, hold, loseIndex, offered, pasts, shop, shopIn, table, text } from "./identity/shop.ts"
+import { projectOf, projectWith } from "./support/project.ts"
 
 describe("an item keeps its holder, history and evidence", () => {
   it("when it is reworded, annotated, moved and ticked off", async () => {
@@ -124,9 +74,9 @@ describe("an ID that a person gave", () => {
   })
 
   it("holds in a Markdown comment", async () => {
-    const project = await projectWith({ "TODO.md": boxes("Add tax <!-- awr:id="tax" -->", "Count the stock") })
+    const project = await projectWith({ "TODO.md": boxes('Add tax <!-- awr:id="tax" -->', "Count the stock") })
     await hold(project, "tax")
-    project.write("TODO.md", boxes("Add tax", "Count the stock", "Levy duty <!-- awr:id="tax" -->"))
+    project.write("TODO.md", boxes("Add tax", "Count the stock", 'Levy duty <!-- awr:id="tax" -->'))
     expect(await pasts(project)).toEqual(["Levy duty: held by ann, Go on with tax"])
   })
 })
@@ -184,65 +134,3 @@ describe("where it is unclear", () => {
   })
 })
 
-describe("following survives", () => {
-  it("the loss of the index, after an edit or along with one", async () => {
-    const project = await shopIn(table(...shop))
-    project.write("TODO.md", table("Fix the login", "Add sales tax", "Print receipt"))
-    const expected = [done("Add sales tax"), held("Print receipt")]
-    expect(await pasts(project)).toEqual(expected)
-    loseIndex(project)
-    expect(await pasts(project)).toEqual(expected)
-    loseIndex(project)
-    project.write("TODO.md", table("Add sales tax", "Print receipt", "Fix the login"))
-    expect(await pasts(project)).toEqual(expected)
-  })
-
-  it("without guessing which of two items of one title was deleted along with the index", async () => {
-    const project = await projectWith({ "TODO.md": table("Print receipt", "Add tax", "Print receipt") })
-    await hold(project, "1")
-    loseIndex(project)
-    project.write("TODO.md", table("Add tax", "Print receipt"))
-    expect(await pasts(project)).toContain(asked("Print receipt", "Print receipt"))
-  })
-
-  it("switching branches back and forth, and asks only once", async () => {
-    const project = await shopIn(table(...shop))
-    project.git("init", "--initial-branch=main")
-    project.git("add", "-A")
-    project.git("commit", "-m", "Plan")
-    const branches = {
-      renumbered: [table("Fix the login", "Add sales tax", ...shop.slice(1)), [done("Add sales tax"), held("Print receipt")]],
-      without: [table("Count the stock"), []],
-      retitled: [table("Add tax", "Email receipt", "Count the stock"), [done("Add tax"), held("Email receipt")]]
-    }
-    for (const [name, [ledger]] of Object.entries(branches)) {
-      project.git("checkout", "-b", name, "main")
-      project.write("TODO.md", ledger)
-      project.git("commit", "-am", name)
-    }
-    await project.json("work", "identify", "2", "same")
-    for (const name of ["renumbered", "without", "retitled", "without"]) {
-      project.git("checkout", "main")
-      expect(await pasts(project)).toEqual([done("Add tax"), held("Print receipt")])
-      project.git("checkout", name)
-      expect(await pasts(project)).toEqual(branches[name][1])
-    }
-  })
-
-  it("a second worktree, whose file numbers the rows differently", async () => {
-    const main = await projectWith({ "TODO.md": table(...shop) })
-    const other = worktreeOf(main, "other")
-    await other.json("status")
-    other.write("TODO.md", table("Fix the login", ...shop))
-    await hold(main, "Print receipt")
-    await hold(other, "Fix the login", "bob")
-    await hold(other, "Add tax", "cy")
-
-    const tax = "Add tax: held by cy, Go on with Add tax"
-    const all = ["Fix the login: held by bob, Go on with Fix the login", tax, held("Print receipt")]
-    expect(await pasts(main)).toEqual([tax, held("Print receipt")])
-    expect(await pasts(other)).toEqual(all)
-    main.write("TODO.md", other.read("TODO.md"))
-    expect(await pasts(main)).toEqual(all)
-  })
-})

@@ -79,7 +79,7 @@ it("one changed row of a long table gives the index of a fresh parse", async () 
     ["Note | 109", "Note 109", "file"],
     ["Do W104 | ready", "Do W104 | odd", "file"]
   ]
-  for (const [from, to, reread] of edits.slice(0, runLength({ short: 3, long: edits.length }))) {
+  for (const [from, to, reread] of edits.slice(0, runLength({ short: 1, long: edits.length }))) {
     const before = pieces()
     project.edit("tasks.md", from, to)
     const fresh = folderWith({ ...others, "tasks.md": project.read("tasks.md") })

@@ -1,5 +1,5 @@
 // Edits a list at random between commands, and judges where each history is afterwards.
-import { editsBy, type List, looksTheSame, print, seededRandom, type Shape } from "./list.ts"
+import { editsBy, type List, looksTheSame, print, seededRandom, type Shape, shapes } from "./list.ts"
 
 export type Standing = "held" | "parked" | "done"
 
@@ -95,7 +95,8 @@ export const play = async (shape: Shape, seed: number, length: number, follower:
   for (let made = 0; made < length; ) {
     let view = await judge("no edit")
     // A question is often answered at once, and sometimes stays open through further edits.
-    while (view.questions[0] && chance(80)) {
+    const isAnswering = chance(80)
+    while (isAnswering && view.questions[0]) {
       const [{ line, history }] = view.questions
       await follower.answer(line, histories.get(history).task === view.taskAt.get(line) ? "same" : "new")
       view = await judge("an answer")
@@ -134,3 +135,15 @@ export const play = async (shape: Shape, seed: number, length: number, follower:
     tally.asking += Number(raised.size > before)
   }
 }
+
+const firstSeed = Number(process.env.IDENTITY_SEED ?? 1)
+const editsPerList = 25
+
+/** Each list has a seed of its own. */
+export const played = async (shape: Shape, lists: number, follower: () => Follower) => {
+  const tally = newTally()
+  const first = firstSeed + Object.keys(shapes).indexOf(shape) * lists
+  for (let seed = first; seed < first + lists; seed++) await play(shape, seed, editsPerList, follower(), tally)
+  return tally
+}
+

@@ -100,7 +100,9 @@ export const matchLists = (
     const [best, rival] = alike.filter(({ now }) => mayBeOne(old, now))
     if (best && !rival && meansTheSame(best.likeness) && best.now.folded !== old.folded) {
       const isContested = vanished.some((other) => other !== old && mayBeOne(other, best.now))
-      const isInPlace = best.sides === 2 && !hasOtherNumber(old, best.now)
+      const [then, now] = [wording(old).words.length, wording(best.now).words.length]
+      const isSlight = best.likeness === "annotated" || Math.abs(then - now) <= Math.max(2, then / 3)
+      const isInPlace = isSlight && best.sides === 2 && !hasOtherNumber(old, best.now)
       // Work that is ticked off is often moved and dated in the same go.
       const isFiledAway = best.likeness === "annotated" && best.now.closed && !old.closed && !isPartial
       if (!isContested && (isInPlace || best.hasId || isFiledAway)) return { same: best.now }

@@ -127,9 +127,10 @@ export const pairLists = (olds: ReadonlyArray<Item>, nows: ReadonlyArray<Item>):
         const now = byKey.get(old.key)
         return now && hasItsNumber(old, now) ? [[old, now] as const] : []
       })
-      // If some twins have other numbers, they may have passed them on.
+      // If some twins have other numbers or another order, they may have passed them on.
+      const isInOrder = kept.every(([, now], at) => now.at > (kept[at - 1]?.[1].at ?? -1))
       const taken = nows.filter(({ key }) => oldKeys.has(key))
-      const isSure = kept.length === Math.min(olds.length, nows.length) && kept.length === taken.length
+      const isSure = kept.length === Math.min(olds.length, nows.length) && kept.length === taken.length && isInOrder
       for (const [old, now] of kept) if (!isSure || !pair(old, now)) unsure.add(old).add(now)
     }
   )
