@@ -12,7 +12,11 @@ const report = (shape: Shape, { wrong, losses, ...counts }: Tally) => {
 
 describe.each(Object.keys(shapes) as Array<Shape>)("random edits of a %s", (shape) => {
   it("put no history on the wrong task", { timeout: 600_000 }, async () => {
-    const tally = await played(shape, Number(process.env.IDENTITY_LISTS ?? runLength({ short: 4, long: 134 })), rulesAlone)
+    const tally = await played(
+      shape,
+      Number(process.env.IDENTITY_LISTS ?? runLength({ short: 4, long: 134 })),
+      rulesAlone
+    )
     report(shape, tally)
     expect(tally.wrong.slice(0, 1)).toEqual([])
     // Never to follow, or always to ask, would put nothing in the wrong place either.

@@ -1,7 +1,21 @@
 import { rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { asked, boxes, done, finish, held, hold, loseIndex, offered, pasts, shop, shopIn, table, text } from "./identity/shop.ts"
+import {
+  asked,
+  boxes,
+  done,
+  finish,
+  held,
+  hold,
+  loseIndex,
+  offered,
+  pasts,
+  shop,
+  shopIn,
+  table,
+  text
+} from "./identity/shop.ts"
 import { projectOf, projectWith } from "./support/project.ts"
 
 describe("an item keeps its holder, history and evidence", () => {
@@ -11,7 +25,11 @@ describe("an item keeps its holder, history and evidence", () => {
       ["Add sales tax", "Print the receipts", (a, b) => boxes(a, b, "Count the stock")],
       ["Add sales tax (see #12)", "Print the receipts @ann", (a, b) => boxes(a, b, "Count the stock")],
       ["Add sales tax (see #12)", "Print the receipts @ann", (a, b) => boxes("Count the stock", a, "## Later", b)],
-      ["Add sales tax", "Print the receipts @ann", (a, b) => boxes("Count the stock", "## Done", `- [x] ${a}`, "## Later", b)]
+      [
+        "Add sales tax",
+        "Print the receipts @ann",
+        (a, b) => boxes("Count the stock", "## Done", `- [x] ${a}`, "## Later", b)
+      ]
     ]) {
       project.write("TODO.md", ledger(tax, receipt))
       expect(await pasts(project)).toEqual([done(tax), held(receipt)])
@@ -29,7 +47,11 @@ describe("an item keeps its holder, history and evidence", () => {
 
     await hold(project, "2", "bob")
     project.write("TODO.md", table("Print receipt", "Add tax", "Mend the door"))
-    expect(await pasts(project)).toEqual([held("Print receipt"), done("Add tax"), "Mend the door: held by bob, Go on with 2"])
+    expect(await pasts(project)).toEqual([
+      held("Print receipt"),
+      done("Add tax"),
+      "Mend the door: held by bob, Go on with 2"
+    ])
   })
 
   it("when another item gets the same title", async () => {
@@ -133,4 +155,3 @@ describe("where it is unclear", () => {
     expect(await pasts(project)).toEqual([expect.stringContaining(`Go on with ${may_be}`)])
   })
 })
-

@@ -62,8 +62,12 @@ const formats = {
 
 it("one changed row of a long table gives the index of a fresh parse", async () => {
   const rows = Array.from({ length: 110 }, (_, at) => `| W${at} | Do W${at} | ready | ${needs(at)} | Note ${at} |\n`)
-  const project = await projectWith({ "tasks.md": `# Tasks\n\n| ID | Task | Status | Depends on | Notes |\n|-|-|-|-|-|\n${rows.join("")}` })
-  const others = Object.fromEntries([".awr/project.toml", ".awr/intake/GOALS.md"].map((path) => [path, project.read(path)]))
+  const project = await projectWith({
+    "tasks.md": `# Tasks\n\n| ID | Task | Status | Depends on | Notes |\n|-|-|-|-|-|\n${rows.join("")}`
+  })
+  const others = Object.fromEntries(
+    [".awr/project.toml", ".awr/intake/GOALS.md"].map((path) => [path, project.read(path)])
+  )
   const pieces = () => {
     const index = new Sqlite(join(project.root, ".awr/index.db"))
     const names = index.prepare("SELECT name FROM pieces").pluck().all()

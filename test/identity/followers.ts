@@ -5,14 +5,21 @@ import { join } from "node:path"
 import { fakeSupervisor } from "../../src/layers/Test.ts"
 import { Journal } from "../../src/services/Journal.ts"
 import { followTasks, joined, type Task, withoutCandidate } from "../../src/services/domain/identity/following.ts"
-import { type Listed, type Placement, repeatedTitles, taskNamesOf } from "../../src/services/domain/identity/placements.ts"
+import {
+  type Listed,
+  type Placement,
+  repeatedTitles,
+  taskNamesOf
+} from "../../src/services/domain/identity/placements.ts"
 import { workIn } from "../sources/markdown-patching.ts"
 import { folderWith } from "../support/project.ts"
 import type { Follower } from "./play.ts"
 
 /** An item that may be one of several tasks is asked about the first of them. */
 const questionsIn = (placements: ReadonlyArray<Placement>, lineOf, historyOf) =>
-  placements.flatMap(({ task, candidates }) => candidates.map((key) => ({ line: lineOf(key), history: historyOf(task) })))
+  placements.flatMap(({ task, candidates }) =>
+    candidates.map((key) => ({ line: lineOf(key), history: historyOf(task) }))
+  )
 
 export const rulesAlone = (): Follower => {
   const histories = new Map<string, Pick<Task, "stake" | "sightings"> & { name: number }>()
@@ -33,7 +40,14 @@ export const rulesAlone = (): Follower => {
       }))
       const tasks = [...new Set([...placements.keys(), ...histories.keys()])].map((task): Task => {
         const [placement, { stake = "idle", sightings = [] } = {}] = [placements.get(task), histories.get(task)]
-        return { task, stake, placement, sightings: [placement?.last_seen ?? [], sightings].flat(), isForeign: false, isBlank: !histories.has(task) }
+        return {
+          task,
+          stake,
+          placement,
+          sightings: [placement?.last_seen ?? [], sightings].flat(),
+          isForeign: false,
+          isBlank: !histories.has(task)
+        }
       })
       keep(followTasks("main", tasks, { before, now }, repeated))
       before = now
@@ -95,6 +109,7 @@ export const realCommands = (): Follower => {
       names.set(filed(key), name)
     },
     answer: async (line, as) => void (await project.json("work", "identify", itemAt(line).external_key, as)),
-    loseIndex: () => ["", "-wal", "-shm"].forEach((it) => rmSync(join(project.root, `.awr/index.db${it}`), { force: true }))
+    loseIndex: () =>
+      ["", "-wal", "-shm"].forEach((it) => rmSync(join(project.root, `.awr/index.db${it}`), { force: true }))
   }
 }

@@ -92,7 +92,7 @@ export const play = async (shape: Shape, seed: number, length: number, follower:
   }
 
   await follower.read(print(shape, list).text)
-  for (let made = 0; made < length; ) {
+  for (let made = 0; made < length;) {
     let view = await judge("no edit")
     // A question is often answered at once, and sometimes stays open through further edits.
     const isAnswering = chance(80)
@@ -146,4 +146,3 @@ export const played = async (shape: Shape, lists: number, follower: () => Follow
   for (let seed = first; seed < first + lists; seed++) await play(shape, seed, editsPerList, follower(), tally)
   return tally
 }
-

@@ -53,4 +53,3 @@ export const shopIn = async (ledger = boxes(...shop)) => {
   await hold(project, "Print receipt")
   return project
 }
-

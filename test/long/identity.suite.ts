@@ -44,7 +44,10 @@ describe("following survives", () => {
     project.git("add", "-A")
     project.git("commit", "-m", "Plan")
     const branches = {
-      renumbered: [table("Fix the login", "Add sales tax", ...shop.slice(1)), [done("Add sales tax"), held("Print receipt")]],
+      renumbered: [
+        table("Fix the login", "Add sales tax", ...shop.slice(1)),
+        [done("Add sales tax"), held("Print receipt")]
+      ],
       without: [table("Count the stock"), []],
       retitled: [table("Add tax", "Email receipt", "Count the stock"), [done("Add tax"), held("Email receipt")]]
     }

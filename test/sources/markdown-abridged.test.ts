@@ -24,7 +24,13 @@ it.each([
   const tick = (item?) =>
     Either.getOrThrow(
       markdownPatcher(
-        { path: "TODO.md", files: [{ path: "TODO.md", domain: "ledger", text, options: {}, cached }], options: {}, now: 0, item },
+        {
+          path: "TODO.md",
+          files: [{ path: "TODO.md", domain: "ledger", text, options: {}, cached }],
+          options: {},
+          now: 0,
+          item
+        },
         { _tag: "Update", key: work.external_key, changes: { status: "completed" } }
       )
     )

@@ -44,7 +44,9 @@ const readWhole = Effect.fnUntraced(function* (
 })
 
 /** The formats in which one item can be read by itself. */
-const localEdits: Partial<Record<Source["adapter"], () => Promise<typeof import("./local-edit.ts") | typeof import("./local-row.ts")>>> = {
+const localEdits: Partial<
+  Record<Source["adapter"], () => Promise<typeof import("./local-edit.ts") | typeof import("./local-row.ts")>>
+> = {
   "yaml-ledger-v1": () => import("./local-edit.ts"),
   "markdown-ledger-v1": () => import("./local-row.ts")
 }

@@ -9,7 +9,16 @@ import { fieldNamed, sampledRows } from "./shapes/columns.ts"
 import { nameOf } from "./syntax/text.ts"
 
 /** No other item is read differently for what these say. */
-const ownFields = ["status", "raw_status", "owner", "priority", "summary", "next_action", "blocker", "acceptance"] as const
+const ownFields = [
+  "status",
+  "raw_status",
+  "owner",
+  "priority",
+  "summary",
+  "next_action",
+  "blocker",
+  "acceptance"
+] as const
 
 /** These come from the rest of the file. */
 const givenFields = ["external_key", "place", "section", "depends_on", "step"] as const
@@ -20,7 +29,9 @@ export const tableAround = (lines: ReadonlyArray<string>, at: number, { options 
   while (lines[start - 1]?.startsWith("|")) start--
   const head = lines.slice(start, start + 2)
   // Without a status column, one row's tick changes what the unmarked rows mean.
-  const statusCell = (head[0] ?? "").split("|").findIndex((cell) => fieldNamed(nameOf(cell), options.field_map) === "status")
+  const statusCell = (head[0] ?? "")
+    .split("|")
+    .findIndex((cell) => fieldNamed(nameOf(cell), options.field_map) === "status")
   // The first rows decide what the columns are. The margin is for subheadings among them, which do not count.
   const isPlain = at - start > sampledRows * 2 && lines[at]?.startsWith("|") && !lines[at].includes("<!--")
   // Beside a checklist, the cells decide whether a table is work.
@@ -49,5 +60,7 @@ export const rereadRow = (
     isDeepStrictEqual(Struct.omit(old, ...ownFields), Struct.omit(work, ...ownFields))
   // The edit must show in those fields, or it may be one that only the rest of the file gives a meaning.
   const isExplained = changedCells.length === 1 && !isDeepStrictEqual(old, work)
-  return isSame && isExplained && work.status !== "unknown" ? { ...stored, ...Struct.pick(work, ...ownFields) } : undefined
+  return isSame && isExplained && work.status !== "unknown"
+    ? { ...stored, ...Struct.pick(work, ...ownFields) }
+    : undefined
 }

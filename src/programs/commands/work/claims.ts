@@ -88,7 +88,13 @@ export const workIdentify = defineOperation({
     as: required(Schema.Literal("same", "new"), "same keeps the earlier task's holder and history"),
     ...lenientWriteFields
   }),
-  output: Schema.Struct({ ...writtenFields, work: Schema.String, as: Schema.String, earlier_title: Schema.String, may_be: Schema.NullOr(Schema.String) }),
+  output: Schema.Struct({
+    ...writtenFields,
+    work: Schema.String,
+    as: Schema.String,
+    earlier_title: Schema.String,
+    may_be: Schema.NullOr(Schema.String)
+  }),
   handler: identifyWork,
   render: ({ work, as, earlier_title, may_be }) =>
     lines(

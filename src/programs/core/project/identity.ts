@@ -7,7 +7,14 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import type { Task } from "../../../services/domain/identity/following.ts"
 import type { Stake } from "../../../services/domain/identity/matching.ts"
-import { type Doubt, hasTrustedKey, isAmongRepeated, isSameSpot, type Listed, repeatedTitles } from "../../../services/domain/identity/placements.ts"
+import {
+  type Doubt,
+  hasTrustedKey,
+  isAmongRepeated,
+  isSameSpot,
+  type Listed,
+  repeatedTitles
+} from "../../../services/domain/identity/placements.ts"
 import type { WorkKey } from "../../../services/domain/ids.ts"
 import { type Anchor, put } from "../../../services/domain/journal/records.ts"
 import { criteriaHash } from "../../../services/domain/readiness/outline.ts"

@@ -50,7 +50,12 @@ const doubtsAbout = Effect.fnUntraced(function* (key: string) {
 
 const recordPlacements = (summary: string, placements: ReadonlyArray<Placement>) =>
   Effect.flatMap(Journal, ({ record }) =>
-    record({ event_type: "source.followed", summary, importance: "low", puts: placements.map((it) => put("placement", it)) })
+    record({
+      event_type: "source.followed",
+      summary,
+      importance: "low",
+      puts: placements.map((it) => put("placement", it))
+    })
   )
 
 /** From now on this checkout reads the task's history as that of `work`. Nothing that was recorded is changed. */
@@ -73,7 +78,8 @@ const join = Effect.fnUntraced(function* (task: string, was: Listed, work: Work)
     })
   }
   const placements = yield* journal.list("placement", { key: checkout })
-  const earlier = placements.find((it) => it.task === task) ?? placedAt(checkout, { task, placement: undefined }, was, was)
+  const earlier =
+    placements.find((it) => it.task === task) ?? placedAt(checkout, { task, placement: undefined }, was, was)
   yield* recordPlacements(`Followed: ${was.title}`, joined(placements, earlier, item))
   yield* journal.record({
     work: key,

@@ -54,7 +54,11 @@ export const withoutCandidate = (placement: Placement, key: string): Placement =
 })
 
 /** The placements that change when someone says that `item` is the task of `earlier`. */
-export const joined = (placements: ReadonlyArray<Placement>, earlier: Placement, item: Listed): ReadonlyArray<Placement> => {
+export const joined = (
+  placements: ReadonlyArray<Placement>,
+  earlier: Placement,
+  item: Listed
+): ReadonlyArray<Placement> => {
   const { checkout, task, last_seen } = earlier
   const others = placements.filter((it) => it.task !== task)
   return [
@@ -209,7 +213,9 @@ export const followTasks = (
       for (let round = 0; filed.has(task); round++) task = `${item.key}~${hashOf([item.title, round]).slice(0, 6)}`
       return placedAt(checkout, { task, placement: undefined }, item, item)
     })
-  const blanks = new Map(known.flatMap(({ task, placement, isBlank }) => (isBlank && placement?.key ? [[task, placement]] : [])))
+  const blanks = new Map(
+    known.flatMap(({ task, placement, isBlank }) => (isBlank && placement?.key ? [[task, placement]] : []))
+  )
   const names = new Set(successors.map(({ task }) => task))
   return [
     ...placements,

@@ -29,7 +29,9 @@ export const matchLists = (
 ) => {
   const [olds, nows] = [itemsOf(before), itemsOf(after)]
   const isPartial = wasRepeated !== undefined
-  const { bearingsOf, hasItsNumber, hasOtherNumber, ...pairing } = isPartial ? pairRemembered(olds, nows, wasRepeated) : pairLists(olds, nows)
+  const { bearingsOf, hasItsNumber, hasOtherNumber, ...pairing } = isPartial
+    ? pairRemembered(olds, nows, wasRepeated)
+    : pairLists(olds, nows)
   const partners = new Map(pairing.partners)
   const wording = memoized(({ title }: Item) => wordingOf(title))
   const likeness = (old: Item, now: Item) => likenessOf(wording(old), wording(now))
@@ -107,7 +109,9 @@ export const matchLists = (
       const isFiledAway = best.likeness === "annotated" && best.now.closed && !old.closed && !isPartial
       if (!isContested && (isInPlace || best.hasId || isFiledAway)) return { same: best.now }
     }
-    const inItsPlace = options.filter(({ now, sides }) => sides >= (stake === "active" ? 1 : 2) || hasItsNumber(old, now))
+    const inItsPlace = options.filter(
+      ({ now, sides }) => sides >= (stake === "active" ? 1 : 2) || hasItsNumber(old, now)
+    )
     const doubtful = [
       ...alike.filter(({ now, sides }) => stake === "active" || mayBeOne(old, now) || sides > 0),
       ...options.filter(({ hasId }) => hasId),

@@ -136,7 +136,8 @@ export const pairLists = (olds: ReadonlyArray<Item>, nows: ReadonlyArray<Item>):
   )
   const spotOf = (item: Item) => [item.folded, ...bearingsOf(item)].join("\n")
   const inOrder = (olds: ReadonlyArray<Item>, nows: ReadonlyArray<Item>) => {
-    const agrees = (old: Item, now: Item) => (now.closed || !old.closed) && (old.key === now.key || !(unsure.has(old) || unsure.has(now)))
+    const agrees = (old: Item, now: Item) =>
+      (now.closed || !old.closed) && (old.key === now.key || !(unsure.has(old) || unsure.has(now)))
     if (olds.length === nows.length && Arr.zipWith(olds, nows, agrees).every(Boolean)) Arr.zipWith(olds, nows, pair)
   }
   inGroups((item) => item.closed && spotOf(item), inOrder)
@@ -170,5 +171,10 @@ export const pairRemembered = (
       }
     }
   )
-  return { partners, bearingsOf: () => [], hasItsNumber: (old, now) => old.key === now.key && isNumbered(old), hasOtherNumber: () => false }
+  return {
+    partners,
+    bearingsOf: () => [],
+    hasItsNumber: (old, now) => old.key === now.key && isNumbered(old),
+    hasOtherNumber: () => false
+  }
 }

@@ -8,7 +8,10 @@ import { isOpen } from "./status/words.ts"
 import { sampledLines } from "./text/cells.ts"
 
 const patchExcerpt = (patcher: Patcher, ...[ledger, edit]: Parameters<Patcher>): Patched | undefined => {
-  const { files: [source], item } = ledger
+  const {
+    files: [source],
+    item
+  } = ledger
   const status = edit._tag === "Update" ? edit.changes.status : undefined
   if (!source || !item || status === undefined || isOpen(status)) return undefined
   const lines = source.text.split("\n")
@@ -23,7 +26,9 @@ const patchExcerpt = (patcher: Patcher, ...[ledger, edit]: Parameters<Patcher>):
   const statusMap = statusMapOf(source)
   const [example, other] = [...rowsByWord].filter(([word]) => readStatus(word, statusMap) === status)
   if (!example || other) return undefined
-  const above = [...new Set([...lines.slice(table.start, table.start + sampledLines), example[1]])].filter((it) => it !== row)
+  const above = [...new Set([...lines.slice(table.start, table.start + sampledLines), example[1]])].filter(
+    (it) => it !== row
+  )
   const lead = `${above.join("\n")}\n`
   const excerpt = { ...source, text: `${lead}${row}\n`, cached: undefined }
 
