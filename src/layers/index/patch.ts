@@ -28,7 +28,7 @@ import {
 import { ancestors } from "../../services/domain/sources/source-paths.ts"
 import type { SourceText } from "../formats/adapter.ts"
 import { loadPatcher } from "../formats/adapters.ts"
-import { type PatchFault, unverified } from "../formats/patcher.ts"
+import { unverified, type LedgerText, type PatchFault } from "../formats/patcher.ts"
 import { capturedServices } from "../lifetimes.ts"
 import { delegate } from "./delegate.ts"
 import { decodeManifest } from "./manifest.ts"
@@ -84,7 +84,7 @@ const filesFor = <File extends { readonly path: string }>(
   return adapter === "markdown-tasks-v1" ? [...own, ...siblings.filter((_, at) => at % stride === 0)] : own
 }
 
-export interface Indexed extends Pick<SourceText, "cached" | "remembered"> {
+export interface Indexed extends Pick<SourceText, "cached" | "remembered">, Pick<LedgerText, "item"> {
   readonly project: Project
   readonly fingerprint: string | null
   /** The file of the item that is to change. */
@@ -134,6 +134,7 @@ export const patchLedger = Effect.fnUntraced(function* (
     files,
     settings,
     options: files[0]?.options ?? source.options,
+    item: indexed.item,
     now: yield* Clock.currentTimeMillis,
     gitFolder: (yield* (yield* Git).repository)?.common
   }

@@ -73,6 +73,8 @@ export interface Attestation {
   readonly commands: Proof["commands"]
   readonly prove: Trial | null
   readonly present: PresentFiles | undefined
+  /** The reports that a script cites. They are about the work, and no part of it. */
+  readonly reports?: ReadonlyArray<string>
 }
 
 export const attest = Effect.fnUntraced(function* ({
@@ -83,12 +85,13 @@ export const attest = Effect.fnUntraced(function* ({
   criteria,
   commands,
   prove,
-  present
+  present,
+  reports = []
 }: Attestation) {
   const journal = yield* Journal
   const versions = present?.versions
   const { stretches, changes: all } = yield* stretchesOf(work, present)
-  const changes = all?.filter(({ path }) => path !== manifestPath) ?? null
+  const changes = all?.filter(({ path }) => path !== manifestPath && !reports.includes(path)) ?? null
   const [start] = stretches
 
   // A new [verify] table that came in with others' commits is the project's word, not the work's.
