@@ -3,7 +3,7 @@ import * as Context from "effect/Context"
 import * as Effect from "effect/Effect"
 import type * as Scope from "effect/Scope"
 import type { Launch } from "./Workspace.ts"
-import { Host, knownHosts, type HostFacts } from "./domain/hosts/known.ts"
+import { Host, knownHosts } from "./domain/hosts/known.ts"
 
 export interface Identity {
   readonly user: string
@@ -20,7 +20,7 @@ export interface Identity {
 /** What an environment says about the caller. */
 export const identityIn = (env: Launch["env"]): Identity => {
   const hosts = Host.literals.flatMap((host) => {
-    const { conversationVariable = "", presenceVariable = "" }: HostFacts = knownHosts[host]
+    const { conversationVariable = "", presenceVariable = "" } = knownHosts[host]
     return env[conversationVariable] || env[presenceVariable]
       ? { host, id: env[conversationVariable] || undefined }
       : []
