@@ -73,7 +73,14 @@ describe("client install", () => {
       PreCompact: usual,
       PostCompact: usual,
       Stop: usual,
-      SessionEnd: group(hook("claude", 3, " --work A"))
+      SessionEnd: group(hook("claude", 3, " --work A")),
+      SubagentStart: usual,
+      SubagentStop: usual,
+      PreToolUse: [
+        { matcher: "Bash", hooks: [{ ...usual[0].hooks[0], if: "Bash(*awr*)" }] },
+        { matcher: "mcp__awr__.*", ...usual[0] }
+      ],
+      PostToolUse: [{ matcher: "EnterWorktree|ExitWorktree", ...usual[0] }]
     })
     expect(jsonOf(project, ".mcp.json")).toEqual({
       mcpServers: { awr: { command: process.execPath, args: [builtMcp, ...serverArguments] } }

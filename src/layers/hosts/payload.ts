@@ -30,6 +30,7 @@ const Payload = Schema.Struct({
   source: Maybe,
   agent_id: Maybe,
   stop_hook_active: Schema.optional(Schema.NullOr(Schema.Boolean)),
+  background_tasks: Schema.optional(Schema.Unknown),
   tool_name: Maybe,
   tool_input: Schema.optional(Schema.Unknown),
   awr_compaction: Schema.optional(Schema.Unknown)
@@ -88,9 +89,10 @@ export const interpret = Effect.fnUntraced(function* (named: Client, input: unkn
   const subagent = payload.agent_id ? `${client}-${sha256(payload.agent_id).slice(0, 6)}` : undefined
   const isAnsweredElsewhere = borrower !== undefined && (borrower.hasOwnHooks || part > 1)
   const own = new Map(Object.entries(dialect.events ?? {}))
-  const kind = isAnsweredElsewhere
-    ? "other"
-    : ((subagent ? subagentKinds.get(name) : (own.get(name) ?? kinds.get(name))) ?? "other")
+  const kind =
+    isAnsweredElsewhere || (subagent && !dialect.namesSubagents)
+      ? "other"
+      : ((subagent ? subagentKinds.get(name) : (own.get(name) ?? kinds.get(name))) ?? "other")
   const call =
     kind === "before_tool" && Predicate.isRecord(payload.tool_input)
       ? unnamedCall(payload.tool_name ?? "", payload.tool_input)
@@ -108,6 +110,7 @@ export const interpret = Effect.fnUntraced(function* (named: Client, input: unkn
     mayFollowLoss: dialect.repeatsContext,
     process: hostProcess && `${(yield* Workspace).machine}:${hostProcess}`,
     subagent,
+    isIdle: kind === "pause" && Array.isArray(payload.background_tasks) && payload.background_tasks.length === 0,
     startsWork: call?.startsWork,
     measurement: payload.awr_compaction
   }

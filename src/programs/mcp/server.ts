@@ -9,10 +9,11 @@ import {
   type CallToolResult
 } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
+import * as Struct from "effect/Struct"
 import { identityIn, type Identity } from "../../services/Call.ts"
 import type { ServicesFor } from "../../services/Services.ts"
 import type { Launch } from "../../services/Workspace.ts"
-import { Host } from "../../services/domain/hosts/known.ts"
+import { conversationArgument, Host } from "../../services/domain/hosts/known.ts"
 import { keepingLayers } from "../runtime/invoke.ts"
 import { version } from "../version.ts"
 import { callTool, type ToolCall } from "./call.ts"
@@ -52,25 +53,30 @@ export const toolNamed = (tools: ReadonlyArray<Tool>, name: string) => {
 }
 
 /** A host that names no conversation to its servers still gives its own name in the handshake. */
-const servedIdentity = (env: Launch["env"], thread: string | undefined, client: string): Identity => {
-  const identity = identityIn(thread === undefined ? env : { ...env, CODEX_THREAD_ID: thread })
-  const host = thread === undefined ? Host.literals.find((name) => client.toLowerCase().includes(name)) : "codex"
+const servedIdentity = (env: Launch["env"], { _meta, arguments: args }: CallParams, client: string): Identity => {
+  // Codex and OpenCode name the conversation on each call; their shells get the same ID in these variables.
+  const [thread, session] = [_meta?.["threadId"], args?.[conversationArgument]]
+  const [host, named] =
+    typeof thread === "string"
+      ? (["codex", { CODEX_THREAD_ID: thread }] as const)
+      : typeof session === "string"
+        ? (["opencode", { OPENCODE_SESSION_ID: session }] as const)
+        : [Host.literals.find((name) => client.toLowerCase().includes(name)), {}]
+  const identity = identityIn({ ...env, ...named })
   const hosts = host ? [identity.hosts?.find((it) => it.host === host) ?? { host, id: undefined }] : identity.hosts
   return { ...identity, hosts, isServed: true }
 }
 
 export const callOf = (tool: Tool, params: CallParams, options: ServerOptions, client: string): ToolCall => {
   const { project, cwd, env, program } = options
-  // Codex names the conversation on each call; its shell gets the same ID in this variable.
-  const thread = params._meta?.["threadId"]
   const brief = options.tools === "core"
   return {
     tool,
-    args: params.arguments ?? {},
+    args: Struct.omit(params.arguments ?? {}, conversationArgument),
     client,
     brief,
     launch: { project, cwd, program, env },
-    identity: servedIdentity(env, typeof thread === "string" ? thread : undefined, client),
+    identity: servedIdentity(env, params, client),
     freshness: tool.write || options.refresh ? "source_refresh" : "source_verified_readonly",
     countsTokens: !brief
   }

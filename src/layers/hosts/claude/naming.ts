@@ -1,40 +1,50 @@
 // Adds a subagent's name to its calls of AWR, since nothing in its shell or its MCP calls tells it from its parent.
 import type { HookFields } from "../dialect.ts"
 
-const verbs = "start|save|verify|done|stop|add"
+const verbs = ["start", "save", "verify", "done", "stop", "add"]
 
-/** Only where a command begins, so that a commit message which mentions awr stays as it is. */
-const inShell = new RegExp(
-  String.raw`((?:^|[;&|(\n])\s*(?:\S*node\S* +|npx +)?\S*\bawr(?:\.cjs)?['"]? +['"]?(${verbs})['"]?)(?=\s|$|[;&|)])`,
-  "g"
-)
-const asTool = new RegExp(`awr_(${verbs})$`)
+/** A here-document with all that follows it, the end of a command, or a word. */
+const token = /<<.*|[;&|()\n]|(?:\\.|'[^']*'|"(?:\\.|[^"\\])*"|[^\s;&|()<'"\\])+/gs
+const beforeProgram = /^(?:\w+=.*|(?:.*\/)?node(?:\.exe)?|npx|env|time|then|do|\{)$/s
 
-const callsIn = (command: string) => {
-  const isQuoted = (at: number) => /['"]/.test(command.slice(0, at).replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, ""))
-  const text = command.split("<<")[0] ?? ""
-  return /--(?:agent|session|conversation)\b|AWR_AGENT=/.test(text)
-    ? []
-    : [...text.matchAll(inShell)].filter(({ index }) => !isQuoted(index))
+interface Word {
+  readonly text: string
+  readonly end: number
+}
+
+const commandsIn = (line: string) => {
+  const commands: Array<Array<Word>> = [[]]
+  for (const { 0: raw, index } of line.matchAll(token)) {
+    if (/^(?:<<|[;&|()\n])/.test(raw)) commands.push([])
+    else commands.at(-1)?.push({ text: raw.replace(/['"]/g, ""), end: index + raw.length })
+  }
+  return commands
+}
+
+/** Only where awr is the program, so that a commit message which mentions it stays as it is. */
+const unnamedVerb = (words: ReadonlyArray<Word>) => {
+  const dashes = words.findIndex(({ text }) => text === "--")
+  const own = dashes < 0 ? words : words.slice(0, dashes)
+  const [program, verb] = own.filter(({ text }) => !beforeProgram.test(text) && text !== "--json")
+  const isNamed = own.some(({ text }) => /^(?:--(?:agent|session|conversation)(?:=|$)|AWR_AGENT=)/.test(text))
+  return verb && verbs.includes(verb.text) && /(?:^|\/)awr(?:\.cjs)?$/.test(program?.text ?? "") && !isNamed
+    ? [verb]
+    : []
 }
 
 /** Nothing if the tool's input is no call of AWR, or names its caller already. */
 export const unnamedCall = (tool: string, input: HookFields) => {
   const { command, agent } = input
   if (typeof command !== "string") {
-    const verb = agent === undefined ? asTool.exec(tool)?.[1] : undefined
+    const verb = agent === undefined ? verbs.find((it) => tool.endsWith(`awr_${it}`)) : undefined
     return verb
       ? { startsWork: verb === "start", named: (name: string): HookFields => ({ ...input, agent: name }) }
       : undefined
   }
-  const calls = callsIn(command)
+  const calls = commandsIn(command).flatMap(unnamedVerb)
   const named = (name: string): HookFields => ({
     ...input,
-    command: calls.reduceRight(
-      (text, { index, 0: call }) =>
-        `${text.slice(0, index + call.length)} --agent ${name}${text.slice(index + call.length)}`,
-      command
-    )
+    command: calls.reduceRight((line, { end }) => `${line.slice(0, end)} --agent ${name}${line.slice(end)}`, command)
   })
-  return calls.length > 0 ? { startsWork: calls.some(([, , verb]) => verb === "start"), named } : undefined
+  return calls.length > 0 ? { startsWork: calls.some(({ text }) => text === "start"), named } : undefined
 }

@@ -13,10 +13,11 @@ export const setup = (wiring: Wiring): HostSetup => {
     SessionStart: parts.map((part) => handler(hookSeconds.usual, "--part", part, "--parts", `${parts.length}`)),
     SubagentStart: usual,
     SubagentStop: usual,
-    PreToolUse: ["Bash(*awr*)", "mcp__awr"].map((call) => ({ ...handler(hookSeconds.usual), if: call })),
+    // `if` spares every other command a hook. It does not match an MCP server's name, as a permission rule does.
+    PreToolUse: [{ ...handler(hookSeconds.usual), if: "Bash(*awr*)" }, ...usual],
     PostToolUse: usual
   }
-  const matchers = { PreToolUse: "Bash|mcp__awr__.*", PostToolUse: "EnterWorktree|ExitWorktree" }
+  const matchers = { PreToolUse: ["Bash", "mcp__awr__.*"], PostToolUse: ["EnterWorktree|ExitWorktree"] }
   return {
     files: [
       {

@@ -10,5 +10,7 @@ export const copilot: Dialect = {
   withContext: (_event, additionalContext) => JSON.stringify({ additionalContext }),
   withoutContext: "",
   sendBack: blockStop,
-  borrowsHooks: { sent: (payload) => "timestamp" in payload, file: copilotHooks }
+  variables: { project: "COPILOT_PROJECT_DIR" },
+  // The variable alone could be inherited by a Claude Code that was started from its shell.
+  borrowsHooks: { sent: (payload, env) => Boolean(env["COPILOT_CLI"]) && "timestamp" in payload, file: copilotHooks }
 }

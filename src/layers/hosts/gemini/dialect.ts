@@ -4,7 +4,8 @@ import { likeClaudeCode, type Dialect } from "../dialect.ts"
 export const gemini: Dialect = {
   ...likeClaudeCode,
   events: { BeforeAgent: "prompt", AfterAgent: "pause" },
-  contextEvents: ["SessionStart", "BeforeAgent"],
+  // The first prompt follows SessionStart at once, and would bring a second copy.
+  contextEvents: ["BeforeAgent"],
   limit: {},
   repeatsContext: true,
   variables: { project: "GEMINI_PROJECT_DIR" }

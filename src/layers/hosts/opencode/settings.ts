@@ -1,4 +1,5 @@
 import type { HostSetup } from "../../../services/ClientHooks.ts"
+import { conversationArgument } from "../../../services/domain/hosts/known.ts"
 import { serverEntryEdit } from "../../../services/domain/setup/json-settings.ts"
 import {
   hookCommand,
@@ -10,15 +11,18 @@ import {
 } from "../../../services/domain/setup/managed-files.ts"
 import { ownFileEdit, skillFile } from "../../../services/domain/setup/skill.ts"
 
-/** OpenCode has no command hooks, so this module calls AWR's. The system prompt outlasts a compaction. */
+/** OpenCode has no command hooks, so this module calls AWR's. What AWR says stays with one message, so cached prompts hold. */
 const plugin = (wiring: Wiring) => `// ${hookCommand("opencode", wiring, ...stopFlags(wiring))}
 import { execFile } from "node:child_process"
 
 const [program, ...words] = ${JSON.stringify(hookWords("opencode", wiring, ...stopFlags(wiring)))}
 
 export const Awr = async ({ client, directory }) => {
-  const contexts = new Map()
+  const conversations = new Set()
+  const answers = new Map()
+  const contextOfMessage = new Map()
   const sentBack = new Set()
+  const stops = new Set()
   const send = (hook_event_name, session_id, more) =>
     new Promise((resolve) => {
       const hook = execFile(program, words, { cwd: directory, timeout: ${hookSeconds.usual * 1000} }, (error, output) =>
@@ -30,19 +34,40 @@ export const Awr = async ({ client, directory }) => {
     "shell.env": async ({ sessionID }, { env }) => {
       if (sessionID) env.OPENCODE_SESSION_ID = sessionID
     },
-    "chat.message": async ({ sessionID }) => {
-      contexts.set(sessionID, send(contexts.has(sessionID) ? "UserPromptSubmit" : "SessionStart", sessionID))
+    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
+      if (tool.startsWith("awr_awr_")) args.${conversationArgument} = sessionID
     },
-    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      const { context } = (await contexts.get(sessionID)) ?? {}
-      if (context) system.push(context)
+    "chat.message": async ({ sessionID }) => {
+      const answer = await send(conversations.has(sessionID) ? "UserPromptSubmit" : "SessionStart", sessionID)
+      conversations.add(sessionID)
+      if (answer.context) answers.set(sessionID, answer)
+    },
+    "experimental.chat.messages.transform": async (_, { messages }) => {
+      const { id, sessionID } = messages.findLast(({ info }) => info.role === "user")?.info ?? {}
+      const { context } = (await answers.get(sessionID)) ?? {}
+      answers.delete(sessionID)
+      if (context) contextOfMessage.set(id, context)
+      messages.forEach(({ info, parts }, at) => {
+        const text = contextOfMessage.get(info.id)
+        if (text) messages[at] = { info, parts: [...parts, { type: "text", text, synthetic: true }] }
+      })
+    },
+    dispose: async () => {
+      const open = [...conversations]
+      conversations.clear()
+      await Promise.all(stops)
+      await Promise.all(open.map((id) => send("SessionEnd", id)))
     },
     event: async ({ event: { type, properties } }) => {
       const id = properties?.sessionID
-      if (type === "session.compacted") contexts.set(id, send("PostCompact", id))
+      if (!conversations.has(id)) return
+      if (type === "session.compacted") answers.set(id, send("PostCompact", id))
       if (type !== "session.idle") return
-      const { reason } = await send("Stop", id, { stop_hook_active: sentBack.delete(id) })
-      if (!reason) return
+      const stop = send("Stop", id, { stop_hook_active: sentBack.delete(id) })
+      stops.add(stop)
+      const { reason } = await stop
+      stops.delete(stop)
+      if (!reason || !conversations.has(id)) return
       sentBack.add(id)
       await client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text: reason }] } })
     }

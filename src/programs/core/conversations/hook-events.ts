@@ -1,4 +1,5 @@
 // Shutdown events get about a second, so only the events that return context look at the files.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { Notices } from "../../../services/Call.ts"
 import { ClientHooks, type Channel, type HookReply } from "../../../services/ClientHooks.ts"
@@ -108,11 +109,11 @@ const recordHookEvent = Effect.fnUntraced(function* ({ client = "codex", work, p
     yield* noteFolder(caller)
     if (event.process) yield* journal.beat(heartbeatKeys.process(event.process), before.id)
   }
-  if (event.kind === "subagent_stop") {
-    const { session: left } = yield* identify({ agent: event.subagent })
-    if (left && event.subagent) yield* endSession(left, { status: "ended", why: "its subagent ended", park: true })
-  }
   const conversation = afterEvent(before, event)
+  for (const agent of Arr.difference(before.subagents ?? [], conversation.subagents ?? [])) {
+    const { session: left } = yield* identify({ agent })
+    if (left) yield* endSession(left, { status: "ended", why: "its subagent ended", park: true })
+  }
   yield* recordConversation(before, conversation, event.name)
   const leaving = event.kind === "before_compaction" || event.kind === "pause" || event.kind === "end"
   return { conversation, session, kept: session && leaving ? yield* saveHookCheckpoint(session) : undefined }
@@ -131,9 +132,9 @@ const replyTo = Effect.fnUntraced(function* (
       context: `AWR: to take a task of your own, run \`awr start --agent ${subagent}\`, and give that name to every awr command and tool.`
     }
   }
-  // A subagent that has taken nothing is helping with its parent's task.
+  // A subagent that has never taken anything is helping with its parent's task.
   if (subagent && kind === "before_tool")
-    return event.startsWork || (yield* identify({ agent: subagent })).session ? { callerName: subagent } : {}
+    return event.startsWork || (yield* identify({ agent: subagent })).latest ? { callerName: subagent } : {}
   if (session && kind === "prompt" && event.takesContext)
     return { context: yield* (yield* remindersModule).reminder(conversation, session) }
   if (session && insist && event.canSendBack)

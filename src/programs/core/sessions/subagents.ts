@@ -39,7 +39,7 @@ export const refuseUnclearStart = Effect.fnUntraced(function* (
   own: Work | undefined,
   named: Work | undefined
 ) {
-  if (!own || named?.id === own.id || (yield* subagentsOf(who)).length < (named ? 1 : 2)) return
+  if (!own || named?.id === own.id || (yield* subagentsOf(who)).length === 0) return
   return yield* callerUnclear(
     `To go on with ${shortKey(own.external_key)}: awr start ${keyWord(own.external_key)}\nTo take a task of your own, choose a name and give it to every awr command: --agent NAME`
   )

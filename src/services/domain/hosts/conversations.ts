@@ -71,6 +71,8 @@ export interface HookEvent {
   readonly process?: string | undefined
   /** The name of the subagent that it comes from. */
   readonly subagent?: string | undefined
+  /** For `pause`: the host says that nothing is running in the background. */
+  readonly isIdle?: boolean
   /** For `before_tool`: the call is an `awr start`. */
   readonly startsWork?: boolean
   /** A measurement of the compaction, if the host attached one. */
@@ -88,8 +90,8 @@ export const afterEvent = (conversation: Conversation, event: HookEvent): Conver
     ...conversation,
     ended: event.kind === "end",
     ...(event.process && { process: event.process }),
-    // A subagent may be killed without a word, but none outlives its host.
-    ...((event.kind === "end" || (event.kind === "start" && !event.early)) &&
+    // A subagent may be killed without a word, but none outlives its host or runs while that is idle.
+    ...((event.kind === "end" || event.isIdle || (event.kind === "start" && !event.early)) &&
       conversation.subagents && { subagents: [] })
   }
   const others = conversation.subagents?.filter((name) => name !== event.subagent) ?? []

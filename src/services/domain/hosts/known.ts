@@ -20,3 +20,6 @@ interface HostFacts {
   /** This is set there even when no conversation is named. */
   readonly presenceVariable?: string
 }
+
+/** OpenCode tells its MCP servers nothing, so AWR's plugin adds the conversation's ID to each call under this name. */
+export const conversationArgument = "_conversation"

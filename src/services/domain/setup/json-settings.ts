@@ -57,8 +57,8 @@ const withoutHandlers = (text: string, event: string, hollows: Hollows) =>
 interface HookLayout {
   /** Handlers stand directly in each event's list, and the file states its version. */
   readonly flat?: true
-  /** The tools that an event's group is for. */
-  readonly matchers?: Readonly<Record<string, string>>
+  /** The tools that each of an event's handlers is for. It then has a group to itself. */
+  readonly matchers?: Readonly<Record<string, ReadonlyArray<string>>>
 }
 
 // Codex trusts a hook by its position, so AWR's are changed in place or go last.
@@ -72,7 +72,8 @@ const withHandlers =
         text
       )
     }
-    const entries = flat ? wanted : [{ matcher: matchers[event], hooks: wanted }]
+    const groups = matchers[event]?.map((matcher, at) => ({ matcher, hooks: [wanted[at]] })) ?? [{ hooks: wanted }]
+    const entries = flat ? wanted : groups
     return entries.reduce<string>(
       (rest, entry) => setAt(rest, ["hooks", event, listAt(rest, ["hooks", event]).length], entry),
       withoutHandlers(text, event, { [`hooks/${event}`]: "" })
