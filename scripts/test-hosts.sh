@@ -1,5 +1,5 @@
 #!/bin/sh
-# Drives the real Codex and Claude Code against a scripted model. They get an empty environment, a throwaway home and
+# Drives the real agent clients against a scripted model. They get an empty environment, a throwaway home and
 # a network namespace that has only loopback. Needs Linux, unshare and ip, and root or unprivileged user namespaces.
 set -eu
 cd "$(dirname "$0")/.."
