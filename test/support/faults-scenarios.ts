@@ -124,6 +124,10 @@ export const scenarios = {
     run: "review A --changes Again",
     inStages
   },
+  "work close-loop": {
+    after: ["start A", "save --next Next --open-loop Later", "verify --source a.js -- true", "done --check 1=Seen"],
+    run: "work close-loop A 1"
+  },
   add: { run: "add New --criterion Works --after A" },
   "source sync": {
     format: "checklist",
@@ -365,6 +369,7 @@ export const exempt = {
   "It writes only by the refresh, and one file whole or not at all": ["board"],
   "It works on a fixture of its own, and records one event here": ["migrate drill"],
   "It needs a server, and the team suite interrupts it": ["runtime move"],
+  "It makes or removes one file, whole or not at all": ["note"],
   "It writes nothing": ["completions", "audit"],
   "It is the repair that the workflow scenarios run": ["workflow reconcile"]
 }
