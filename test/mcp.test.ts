@@ -87,6 +87,7 @@ describe("the whole set", () => {
     await project.json("verify", "--", process.execPath, "-e", "")
     await ok("done", { checks: ["1=It does"] })
     await ok("add", { title: "Sweep" })
+    await ok("note", { text: "The broom is in the shed" })
     await write("source_reindex")
     await write("operation_recover", { request_id: "none" })
     for (const tool of ["project_status", "work_ready", "work_list", "work_graph", "session_list"]) await ok(tool)

@@ -86,8 +86,7 @@ export const overview = (catalog: ReadonlyArray<Operation>) => {
     section("More", rows(false)),
     section("Flags for every command", parameterRows(globalParameters)),
     "",
-    "For subcommands, arguments and an example: awr COMMAND --help",
-    "For the version: awr --version"
+    "For arguments and an example: awr COMMAND --help. For the version: awr --version"
   )
 }
 

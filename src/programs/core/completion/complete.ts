@@ -1,6 +1,5 @@
 // The two ways in which work closes: on evidence, or on a confirmation that a policy allows.
 import * as Effect from "effect/Effect"
-import { posix } from "node:path"
 import { Journal } from "../../../services/Journal.ts"
 import {
   citedEvidence,
@@ -37,7 +36,7 @@ import { findBranch } from "../sessions/branches.ts"
 import { actingSession, type CallerWrite } from "../sessions/caller.ts"
 import { leftoverOf } from "../sessions/leftovers.ts"
 import { commitToLedger } from "../writes/commit.ts"
-import { evidenceNamed, localPath } from "./evidence.ts"
+import { evidenceNamed } from "./evidence.ts"
 import { checkEvidence, decodeReport, loadReport, refuseIf } from "./reports.ts"
 import { requiredRuns, type BoundRun } from "./runs.ts"
 import { presentByGit, type PresentFiles } from "./sources.ts"
@@ -168,7 +167,7 @@ export const completeOnEvidence = Effect.fnUntraced(function* (
   return yield* close(closing, written, payload, {
     basis: "verified",
     present,
-    reports: vetted.map(({ locator }) => posix.normalize(localPath(locator))),
+    source_sha: input.source_sha,
     criteria: criteria.map((text) => {
       const check = checks.find((it) => it.criteria.includes(text))
       return { text, seen: check?.details ?? check?.result ?? null }

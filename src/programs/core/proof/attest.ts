@@ -73,8 +73,8 @@ export interface Attestation {
   readonly commands: Proof["commands"]
   readonly prove: Trial | null
   readonly present: PresentFiles | undefined
-  /** The reports that a script cites. They are about the work, and no part of it. */
-  readonly reports?: ReadonlyArray<string>
+  /** A new JSON file that cites this is a script's report or input. It is about the work, and no part of it. */
+  readonly source_sha?: string
 }
 
 export const attest = Effect.fnUntraced(function* ({
@@ -86,12 +86,17 @@ export const attest = Effect.fnUntraced(function* ({
   commands,
   prove,
   present,
-  reports = []
+  source_sha
 }: Attestation) {
   const journal = yield* Journal
   const versions = present?.versions
   const { stretches, changes: all } = yield* stretchesOf(work, present)
-  const changes = all?.filter(({ path }) => path !== manifestPath && !reports.includes(path)) ?? null
+  const read = versions && all ? yield* withTexts(versions, all) : []
+  const isPaperwork = ({ path, before, after }: TextChange) =>
+    before === null && path.endsWith(".json") && source_sha !== undefined && after?.includes(source_sha)
+  const texts = read.filter((change) => change.path !== manifestPath && !isPaperwork(change))
+  const own = new Set(texts.map(({ path }) => path))
+  const changes = all?.filter(({ path }) => own.has(path)) ?? null
   const [start] = stretches
 
   // A new [verify] table that came in with others' commits is the project's word, not the work's.
@@ -111,7 +116,6 @@ export const attest = Effect.fnUntraced(function* ({
     tests: tables.flatMap((it) => it?.tests ?? [])
   }
 
-  const texts = versions && changes ? yield* withTexts(versions, changes) : []
   const untested = changes?.filter(({ path }) => !isTestFile(judged.tests)(path)).map(({ path }) => path) ?? []
   const findings: ReadonlyArray<KindedFinding> = [
     ...(basis === "verified" && changes?.length === 0
