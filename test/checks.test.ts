@@ -22,7 +22,8 @@ describe("init --verify", () => {
     expect(before).not.toContain("verify")
     project.write(".awr/project.toml", before)
 
-    expect((await project.json("init", "--verify", "npm test")).state).toBe("preview")
+    expect(await project.text("init", "--update")).toMatch(/^Nothing is new\.\n[^]*--verify 'npm test'/)
+    expect(await project.text("init", "--verify", "npm test")).toMatch(/^Preview[^]*must pass\n +npm test\n/)
     expect((await project.json("init", "--verify", "npm test", "--accept")).state).toBe("updated")
     expect(project.read(".awr/project.toml")).toBe(`${before}\n[verify]\ncommands = [ "npm test" ]\n`)
     const { preview } = await project.json("init", "--verify", "npm test", "--verify", "make lint", "--accept")

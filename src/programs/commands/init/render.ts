@@ -39,7 +39,7 @@ const sourceLines = ({ sources, generated_files, manifest }: Preview, withTitles
       manifest.sources.some(({ path, write }) => write && path === source.path) ? "AWR may write to it" : null
     ])
   )
-  const indent = " ".repeat(4 + Math.max(...shown.map(({ domain }) => domain.length)))
+  const indent = " ".repeat(4 + Math.max(0, ...shown.map(({ domain }) => domain.length)))
   const titles = ({ domain, first_titles }: Understood) =>
     withTitles && domain !== "plan" ? first_titles.map((title) => `${indent}· ${clip(title, 70)}`) : []
   return [
