@@ -51,6 +51,8 @@ module.exports = (name) => {
     // V8 tells sources apart only by their length, so a bundle that was replaced meanwhile must not get this one's cache.
     process.once("exit", (failed) => !failed && existsSync(filename) && code() === text && keep(cache, script))
   }
+  // Node 20 optimizes Effect's loop just as a short command ends, which takes a tenth of its time. A cache notes the flags.
+  else if (process.versions.v8.startsWith("11.3.")) require("node:v8").setFlagsFromString("--interrupt-budget=2000000")
   const bundle = { exports: {} }
   script.runInThisContext()(bundle.exports, require, bundle, filename, folder)
 }

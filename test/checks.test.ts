@@ -234,6 +234,31 @@ describe("the start is the yardstick", () => {
     })
   })
 
+  it.each([
+    ["Pretend to Paint the door", ["criteria_changed"]],
+    ["Paint the door #outside", []]
+  ])("for a title that stood in for criteria, and became %j", async (title, kinds) => {
+    const project = await shop()
+    await project.json("start", "T3")
+    addTax(project)
+    project.edit("TODO.md", "Paint the door", title)
+    await project.json("start")
+    expect(kindsOf((await finish(project)).proof)).toEqual(kinds)
+  })
+
+  it("and so is a test that was written for the work, failed, and was then deleted", async () => {
+    const project = await shop({ files: { "check.sh": "! grep -o 'rounds the tax' till.test.js\n" } })
+    await project.json("start", "T1")
+    addTax(project)
+    const before = project.read("till.test.js")
+    project.write("till.test.js", `${before}test("rounds the tax", () => {\n  expect(round(0.5)).toBe(1)\n})\n`)
+    await project.refusal("verify")
+    project.write("till.test.js", before)
+    expect((await finish(project)).proof.concerns).toMatchObject([
+      { kind: "tests_removed", findings: [{ text: "rounds the tax" }] }
+    ])
+  })
+
   it("for a [verify] table that was removed", async () => {
     const project = await shop()
     await project.json("start", "T1")

@@ -47,6 +47,28 @@ describe("a concern", () => {
     expect(await offered(project)).toEqual(["T3"])
   })
 
+  it("follows a task that was reworded on its branch, through a clean, a merge and a revert", async () => {
+    const project = await shop({ files: { "TODO.md": "- [ ] Write the guide\n- [ ] Paint the door\n" } })
+    const author = project.as("author")
+    const states = async () =>
+      (await project.json("work", "list")).items.map(({ queue, review, landing }) =>
+        [queue, review?.state, landing?.state].join()
+      )
+    project.git("switch", "-c", "guide")
+    await work(author, "Write", (it) =>
+      [addTax(it), it.edit("TODO.md", "the guide", "the user guide"), it.json("start")].at(-1)
+    )
+    commitAll(project)
+    project.git("switch", "main")
+    expect(await states()).toEqual(["waiting,waiting,unmerged", "ready,,"])
+    project.git("clean", "-xdf")
+    project.git("merge", "guide")
+    await project.run("status")
+    expect(await states()).toEqual(["closed,waiting,landed", "ready,,"])
+    project.git("revert", "--no-edit", "HEAD")
+    expect(await states()).toEqual(["ready,,reverted", "ready,,"])
+  })
+
   it.each([
     ["", "verified"],
     ['review = ["tests_changed"]\n', "in_review"]

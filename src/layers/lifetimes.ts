@@ -18,7 +18,8 @@ export const perCall = <A, E>(make: Effect.Effect<A, E, Scope.Scope>) =>
         made.get(scope) ??
         Effect.flatMap(Effect.cached(Scope.extend(make, scope)), (once) => {
           made.set(scope, once)
-          return once
+          // Every statement asks, and a plain value is quicker to give.
+          return Effect.tap(once, (value) => void made.set(scope, Effect.succeed(value)))
         })
     )
   })

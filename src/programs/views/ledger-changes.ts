@@ -1,9 +1,10 @@
 import * as Schema from "effect/Schema"
+import { posix } from "node:path"
 import { Text, Texts } from "../../services/domain/sources/facts.ts"
 import { shortKey } from "../../services/domain/sources/projection.ts"
 import { lines, next, table } from "../../services/domain/text/layout.ts"
 import { clip, plural, someOf } from "../../services/domain/text/wording.ts"
-import { type EditPreview, previewFields } from "../core/ledger/preview.ts"
+import { previewFields, type EditPreview } from "../core/ledger/preview.ts"
 import { keyWord } from "../core/project/lookup.ts"
 
 const printedLines = 40
@@ -51,8 +52,8 @@ export const renderCreated = (output: typeof CreatedWork.Type) => {
   )
 }
 
-export const createdLines = ({ created, preview }: typeof CreatedWork.Type) => [
-  `Added ${plural(created.length, "planned item")} to ${preview.path}`,
+export const createdLines = ({ created, preview, proposal }: typeof CreatedWork.Type) => [
+  `Added ${plural(created.length, "planned item")} to ${proposal?.further_files ? posix.dirname(preview.path) : preview.path}`,
   ...table(created.slice(0, printedItems).map(({ external_key, title }) => [shortKey(external_key), clip(title)])),
   created.length > printedItems && `  … and ${created.length - printedItems} more`
 ]

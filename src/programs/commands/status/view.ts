@@ -87,7 +87,7 @@ export const renderStatus = (output: typeof StatusReport.Type, { offset = 0 }: t
     open_loops.map((loop, at) => [shortKey(work), `${at + 1}. ${clip(loop, 160)}`])
   )
   return lines(
-    `${output.project}: ${counts.join(", ") || "no work"}`,
+    `${output.project}: ${counts.join(", ") || (output.ok ? "no work" : "no work can be read")}`,
     queue("current", "Under way", output.current_total),
     section(`Held for review (${output.in_review_total}): awr review`, workTable(output.in_review, { status: false })),
     queue("ready", "Ready", output.ready_count),

@@ -21,6 +21,7 @@ import { criteriaHash } from "../../../services/domain/readiness/outline.ts"
 import { adapterTraits, type Project } from "../../../services/domain/sources/manifest.ts"
 import { covers } from "../../../services/domain/sources/source-paths.ts"
 import { clip, someOf } from "../../../services/domain/text/wording.ts"
+import { knownProofs } from "../../../services/proofs.ts"
 import { markSources } from "./source-marks.ts"
 
 const ledgersHash = (marks: ReadonlyArray<{ readonly id: string; readonly fingerprint: string | null }>) =>
@@ -89,6 +90,13 @@ const knownTasks = Effect.gen(function* () {
   }
 
   const recorded = new Set(yield* journal.tasks)
+  const { landings } = yield* knownProofs
+  const landed = new Map<string, boolean>(
+    outcomes.flatMap(({ id, proof }) => {
+      const state = landings[proof?.id ?? ""]?.state ?? "unknown"
+      return state === "unknown" ? [] : [[filed(id), state === "landed"] as const]
+    })
+  )
   const sightings = new Map<string, Array<{ readonly seen: Listed; readonly isHere: boolean }>>()
   const sight = (task: string, seen: Listed, where: string) => {
     const sighting = { seen, isHere: where === checkout }
@@ -114,6 +122,7 @@ const knownTasks = Effect.gen(function* () {
       task,
       stake: stakes.get(task) ?? "idle",
       placement: own.get(task),
+      hasLanded: landed.get(task),
       sightings: (here.length > 0 ? here : all).map(({ seen }) => seen),
       isForeign: all.length > 0 && here.length === 0,
       isBlank: !recorded.has(task)

@@ -144,7 +144,7 @@ export const unreadableSource = ({ source_issues }: Pick<QueryResult, "source_is
 }
 
 export const sourceNotes = (result: QueryResult) => [
-  ...(result.ok ? [] : ["", "A source cannot be read, so this shows its last good state."]),
+  ...(result.ok ? [] : ["", "A source cannot be read, so this shows its last good state, if it has had one here."]),
   ...result.source_issues.flatMap((issue) =>
     issue.blocking ? [] : ["", `${placeOf(issue.path, issue)}: ${issue.message}`]
   ),

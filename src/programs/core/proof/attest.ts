@@ -20,7 +20,7 @@ import type { PresentFiles } from "../completion/sources.ts"
 import { isLocal } from "../project/files.ts"
 import { ambientConversation } from "../sessions/ambient.ts"
 import { partyOf } from "../sessions/caller.ts"
-import { findingsIn, withTexts } from "./findings.ts"
+import { failingTestsRemoved, findingsIn, withTexts } from "./findings.ts"
 import { settled, stretchesOf } from "./stretches.ts"
 
 const most = { changes: 200, followed: 8 }
@@ -117,7 +117,11 @@ export const attest = Effect.fnUntraced(function* ({
   }
 
   const untested = changes?.filter(({ path }) => !isTestFile(judged.tests)(path)).map(({ path }) => path) ?? []
+  // IDs sort by time, and a stretch has its claim's.
+  const runs = start ? yield* journal.list("execution", { work: work.external_key, limit: 50 }) : []
+  const failures = runs.filter(({ id, verifies, status }) => verifies && status === "failed" && id > (start?.id ?? ""))
   const findings: ReadonlyArray<KindedFinding> = [
+    ...(present ? yield* failingTestsRemoved(failures, present, isTestFile(judged.tests)) : []),
     ...(basis === "verified" && changes?.length === 0
       ? [{ kind: "no_change" as const, path: null, text: "no file changed while the work was held" }]
       : []),

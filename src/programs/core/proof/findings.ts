@@ -3,12 +3,15 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import type { Versions } from "../../../services/Git.ts"
 import type { Io } from "../../../services/domain/errors.ts"
+import type { Execution } from "../../../services/domain/journal/executions.ts"
 import { blobOf, type PathChange } from "../../../services/domain/proof/capture.ts"
 import { checkFindings } from "../../../services/domain/proof/check-concerns.ts"
 import { isTestFile } from "../../../services/domain/proof/file-kinds.ts"
 import { reachOf } from "../../../services/domain/proof/reach.ts"
 import type { VerifySettings } from "../../../services/domain/proof/settings.ts"
 import { testFindings, type TextChange } from "../../../services/domain/proof/test-concerns.ts"
+import { changesSince, keptBinding, type PresentFiles } from "../completion/sources.ts"
+import { outputTail } from "../executions/observe.ts"
 
 export const withTexts = Effect.fnUntraced(function* (versions: Versions, changes: ReadonlyArray<PathChange>) {
   const contents = yield* versions.read(changes.flatMap(({ before, after }) => [before, after]))
@@ -47,4 +50,25 @@ export const findingsIn = Effect.fnUntraced(function* (
     ...testFindings(changes, isTest),
     ...checkFindings(changes, yield* reachBefore(versions, commands, changes, blobsOf), isTest)
   ]
+})
+
+const mostFailuresRead = 3
+
+/** Tests that a check of this work named as it failed, and that are gone now. They may have been written for the work. */
+export const failingTestsRemoved = Effect.fnUntraced(function* (
+  failures: ReadonlyArray<Execution>,
+  present: PresentFiles,
+  isTest: (path: string) => boolean
+) {
+  const found = yield* Effect.forEach(failures.slice(0, mostFailuresRead), (run) =>
+    Effect.gen(function* () {
+      const binding = yield* keptBinding(run)
+      if (!binding?.git || !present.versions) return []
+      const texts = yield* withTexts(present.versions, yield* changesSince(binding, run.verifies?.scope ?? [], present))
+      const removed = testFindings(texts, isTest).filter(({ kind }) => kind === "tests_removed")
+      const output = removed.length > 0 ? yield* outputTail(run, { lines: 1000, characters: 32_000 }) : ""
+      return removed.filter(({ text }) => output.includes(text))
+    }).pipe(Effect.catchTag("Io", () => Effect.succeed([])))
+  )
+  return found.flat()
 })

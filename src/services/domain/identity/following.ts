@@ -4,7 +4,7 @@ import * as Struct from "effect/Struct"
 import { hashOf } from "../hash.ts"
 import { lazy } from "../memo.ts"
 import { foldedTitle, likenessOf, meansTheSame, wordingOf } from "./likeness.ts"
-import { type Fate, matchLists, type Stake } from "./matching.ts"
+import { matchLists, type Fate, type Stake } from "./matching.ts"
 import { isAmongRepeated, isSameSpot, Listed, type Lists, type Placement } from "./placements.ts"
 
 /** A task that the journal knows. */
@@ -19,6 +19,8 @@ export interface Task {
   readonly isForeign: boolean
   /** Nothing is recorded of it yet. It is only a name, kept for an item whose key another task is filed under. */
   readonly isBlank: boolean
+  /** For finished work whose changes Git could find: whether they are in this checkout. */
+  readonly hasLanded?: boolean | undefined
 }
 
 const shapeOf = (list: ReadonlyArray<Listed>) => hashOf(list.map(({ title }) => title)).slice(0, 16)
@@ -177,11 +179,23 @@ export const followTasks = (
     return isKnown && isNewTitle(only, 1) ? { same: only } : fate
   }
 
+  /** A change of branch, a merge or a revert brings back one of its titles, ticked just where its changes are. */
+  const fateByGit = ({ hasLanded, placement, sightings }: Task): Fate | undefined => {
+    if (hasLanded === undefined) return undefined
+    const seen = [...(placement ? [placement.last_seen] : []), ...sightings]
+    const titles = new Set([...(placement?.known_as ?? []), ...seen.map(({ title }) => title)].map(foldedTitle))
+    const [only, twin] = [...titles]
+      .flatMap(newcomers.titled)
+      .filter(({ closed, section }) => closed === hasLanded && seen.some((it) => it.section === section))
+    return only && !twin ? { same: only } : undefined
+  }
+
   const fates = new Map<Task, Fate>()
   const owners = new Set<string>()
   for (const task of [...stood.keys(), ...tasks.filter((it) => !stood.has(it))]) {
     const was = stood.get(task)
-    const fate = was ? fateOfPresent(task, was) : fateOfAbsent(task)
+    const byList = was ? fateOfPresent(task, was) : fateOfAbsent(task)
+    const fate = "same" in byList ? byList : (fateByGit(task) ?? byList)
     const isFree = "same" in fate && !owners.has(fate.same.key)
     if (isFree) owners.add(fate.same.key)
     fates.set(task, isFree || !("same" in fate) ? fate : { candidates: [] })

@@ -1,3 +1,5 @@
+import { hashOf } from "../hash.ts"
+import { foldedTitle } from "../identity/likeness.ts"
 import { withholdCredentials } from "../secrets/screen.ts"
 import type { WorkFact } from "../sources/facts.ts"
 import { manifestPath } from "../sources/manifest.ts"
@@ -10,11 +12,14 @@ const plain = (text: string) => text.normalize("NFC").replace(/\s+/g, " ").trim(
 
 type Terms = Pick<WorkFact, "title" | "acceptance">
 
-/** The old wording of each criterion that is gone. A title stands in for criteria, and may gain words. */
+/** Tags, mentions and dates come and go on a task's line. Any other word, even an added one, may turn its meaning. */
+const wordsOfTitle = (title: string) => foldedTitle(title.replace(/(?<!\S)[#@]\S+|\d{4}-\d\d-\d\d/g, " "))
+
+/** The old wording of each criterion that is gone. Where there were none, the title stood in. */
 export const criteriaFindings = (was: Terms, is: Terms): ReadonlyArray<KindedFinding> =>
   (was.acceptance.length > 0
     ? was.acceptance.filter((old) => !is.acceptance.some((now) => plain(now) === plain(old)))
-    : [was.title].filter((title) => !plain(is.title).includes(plain(title)))
+    : [was.title].filter((title) => wordsOfTitle(title) !== wordsOfTitle(is.title))
   ).map((text) => ({ kind: "criteria_changed", path: null, text }))
 
 export const settingsFindings = (
@@ -33,7 +38,7 @@ export const concernsOf = (
   holding: ReadonlyArray<ConcernKind>
 ): ReadonlyArray<Concern> =>
   ConcernKind.literals.flatMap((kind) => {
-    const own = findings.filter((finding) => finding.kind === kind)
+    const own = [...new Map(findings.filter((finding) => finding.kind === kind).map((it) => [hashOf(it), it])).values()]
     if (own.length === 0) return []
     return {
       kind,
