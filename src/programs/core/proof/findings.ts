@@ -8,6 +8,7 @@ import { checkFindings } from "../../../services/domain/proof/check-concerns.ts"
 import { isTestFile } from "../../../services/domain/proof/file-kinds.ts"
 import { reachOf } from "../../../services/domain/proof/reach.ts"
 import type { VerifySettings } from "../../../services/domain/proof/settings.ts"
+import { sourceFindings } from "../../../services/domain/proof/source-concerns.ts"
 import { testFindings, type TextChange } from "../../../services/domain/proof/test-concerns.ts"
 
 export const withTexts = Effect.fnUntraced(function* (versions: Versions, changes: ReadonlyArray<PathChange>) {
@@ -45,6 +46,7 @@ export const findingsIn = Effect.fnUntraced(function* (
   const isTest = isTestFile(tests)
   return [
     ...testFindings(changes, isTest),
+    ...sourceFindings(changes, isTest),
     ...checkFindings(changes, yield* reachBefore(versions, commands, changes, blobsOf), isTest)
   ]
 })

@@ -28,8 +28,12 @@ const linksIn = Effect.fnUntraced(function* (folder: string) {
   return [...(yield* entriesOf(folder)), ...packages, ...scoped.flat()].filter(({ kind }) => kind === "symlink")
 })
 
-/** How the copy reaches the originals of the changed files, if it does. */
-export const wayToOriginal = Effect.fnUntraced(function* (copy: string, changed: ReadonlyArray<string>) {
+/** The Python on the PATH, and those of the environments whose programs the commands name. */
+const pythonsIn = (commands: string) =>
+  new Set(["python3", ...[...commands.matchAll(/([\w./-]*\/bin\/)(?:python|py\.?test)/g)].map(([, bin]) => `${bin}python3`)])
+
+/** How the copy reaches the originals of the changed files, if it does. `commands` is all the text that they run. */
+export const wayToOriginal = Effect.fnUntraced(function* (copy: string, changed: ReadonlyArray<string>, commands: string) {
   const { root } = yield* Workspace
   const originals = changed.map((path) => join(root, path) + sep)
   for (const { path, name } of yield* linksIn(copy)) {
@@ -47,7 +51,8 @@ export const wayToOriginal = Effect.fnUntraced(function* (copy: string, changed:
     (yield* printsRoot(["node", "-p", "process.env.NODE_PATH"]))
   )
     return "NODE_PATH"
-  return changed.some((path) => path.endsWith(".py")) && (yield* printsRoot(["python3", "-c", pythonPaths]))
+  const pythons = changed.some((path) => path.endsWith(".py")) ? pythonsIn(commands) : []
+  return (yield* Effect.exists(pythons, (python) => printsRoot([python, "-c", pythonPaths])))
     ? "Python's import path"
     : undefined
 })

@@ -6,10 +6,11 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { netChanges, type PathChange } from "../../../services/domain/proof/capture.ts"
 import { checkFindings, runsTests } from "../../../services/domain/proof/check-concerns.ts"
 import { isDocument, isTestFile } from "../../../services/domain/proof/file-kinds.ts"
+import { textOf, unformatted } from "../../../services/domain/proof/lines.ts"
 import type { Trial } from "../../../services/domain/proof/proof.ts"
 import { throughShell } from "../../../services/domain/proof/settings.ts"
-import { squashed } from "../../../services/domain/proof/test-cases.ts"
-import { hasInlineTests, type TextChange } from "../../../services/domain/proof/test-concerns.ts"
+import { hasInlineTests, inlineParts } from "../../../services/domain/proof/test-cases.ts"
+import type { TextChange } from "../../../services/domain/proof/test-concerns.ts"
 import { manifestPath, type Project } from "../../../services/domain/sources/manifest.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
 import { endOf } from "../../../services/domain/text/output.ts"
@@ -34,13 +35,10 @@ interface TrialRequest {
 const unknown = (reason: string): Trial => ({ result: "unknown", reason })
 
 /** For a file that holds code and its tests: which of the two changed. */
-const partsChanged = ({ before, after }: TextChange) => {
-  const [was, is] = [before, after].map((text) => {
-    const source = text ?? ""
-    const at = source.search(/#\[cfg\(test\)\]|#\[(?:\w+::)*(?:rs)?test\b|.*\bimport\.meta\.vitest\b/)
-    return at === -1 ? [squashed(source), ""] : [squashed(source.slice(0, at)), squashed(source.slice(at))]
-  })
-  return { code: was?.[0] !== is?.[0], tests: was?.[1] !== is?.[1] }
+const partsChanged = ({ path, before, after }: TextChange) => {
+  const [was, is] = [inlineParts(path, before), inlineParts(path, after)]
+  const differs = (part: "code" | "tests") => unformatted(textOf(was[part])) !== unformatted(textOf(is[part]))
+  return { code: differs("code"), tests: differs("tests") }
 }
 
 export const tryWithoutChange = Effect.fnUntraced(
@@ -86,8 +84,10 @@ export const tryWithoutChange = Effect.fnUntraced(
         paths: present.paths(),
         versions: without.map(({ path, before }) => [path, before])
       })
+      // In a build folder that it shares, Cargo would take the copy's build for the original's, and run the old code.
+      const env = { CARGO_TARGET_DIR: join(copy, "target") }
       const run = (argv: ReadonlyArray<string>, cwd = ".") =>
-        supervisor.execute({ argv, cwd: join(copy, cwd), env: { PWD: join(copy, cwd) }, timeoutMs })
+        supervisor.execute({ argv, cwd: join(copy, cwd), env: { ...env, PWD: join(copy, cwd) }, timeoutMs })
       const problemOf = (name: string, { error, tail }: ProgramExit & { tail: string }) =>
         `${name} failed on a copy${error ? ` (${error})` : ""}${tail.trim() ? `: ${clip(endOf(tail, { lines: 3, characters: 200 }), 200)}` : ""}`
       const prepared = prepare === undefined ? undefined : yield* run(throughShell(prepare))
@@ -109,7 +109,8 @@ export const tryWithoutChange = Effect.fnUntraced(
             ? "a path in a check"
             : yield* wayToOriginal(
                 copy,
-                undone.map(({ path }) => path)
+                undone.map(({ path }) => path),
+                reaches.map(({ text }) => text).join("\n")
               )
       return way
         ? ({ outcome: "unknown", problem: `the copy imports the original, through ${way}` } as const)

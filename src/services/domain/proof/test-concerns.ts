@@ -1,10 +1,13 @@
 // What a piece of work did to the tests that were there. Files are pooled, so a test that only moved raises nothing.
 import * as Arr from "effect/Array"
+import { posix } from "node:path"
 import { memoized } from "../memo.ts"
-import { isCode, isNamedAsTest } from "./file-kinds.ts"
+import { isCode, isInTestFolder, isNamedAsTest, isSetAside, isTestSetup } from "./file-kinds.ts"
+import { textOf, unformatted, without, type Line } from "./lines.ts"
 import type { ConcernFinding } from "./proof.ts"
 import type { ConcernKind } from "./settings.ts"
-import { squashed, testsIn, type Line, type TestCase } from "./test-cases.ts"
+import { hasInlineTests, inlineParts, testsIn, type TestCase } from "./test-cases.ts"
+import * as Sign from "./test-signs.ts"
 
 /** Undefined is a version that cannot be read, and null is no file. */
 export interface TextChange {
@@ -17,25 +20,15 @@ export interface KindedFinding extends ConcernFinding {
   readonly kind: ConcernKind
 }
 
-const alwaysSkips =
-  /^(?:x(?:it|test|describe)\b|f(?:it|describe)\()|\b(?:it|test|describe|suite)(?:\.\w+)*\.(?:skip|only|fails|failing|fixme)\b(?!If)|\b(?:skip|only|todo)["']?: *true|^@(?:\w+\.)*(?:skip|xfail|expectedFailure|Ignore|Disabled)\b|#\[ignore\b/
-const maySkip =
-  /\.(?:skip|skipIf|skipif|skipUnless|skipTest|runIf|todo|xfail|importorskip|Skip|Skipf|SkipNow)\b|\bSkipTest\b|^@skip|\b(?:skip|todo): *["'`]|^(?:skip|pending)\b(?! *=)|\bpytestmark\b.*(?:skip|xfail)|__test__ *= *False|#\[should_panic|#\[cfg_attr\(.*\bignore\b/
-const excludes = /^\/\/(?:go:build| \+build) |^#!?\[cfg\((?!test\))|^if *\(?(?:false|False|0)\b/
-const exitsEarly = /^(?:process\.exit\(0?\)|(?:sys\.|os\._?)?[eE]xit\(0?\)|exit(?: 0)?);?$/
-const returnsEarly = /(?:^|[{:] *)return(?: (?:None|Ok\(\(\)\)))? *(?:;|$)/
-const swallows = /^(?:try\b|except\b)|\bcatch\b|\brecover\(\)/
-const asserts =
-  /assert|expect|should|require\.|\bt\.(?:Error|Fatal|Fail|is|equal|ok|true|deep)|raises|\bthrow\b|\braise\b|panic!/i
-const collects = /^class Test|TestCase\)|^#\[cfg\(test\)\]|^mod \w*tests?\w*;/
-const imports =
-  /^(?:import|from|use|require|package|using|#include|} from)\b|= *require\(|^[\w$]+,?$|^(?:\w+ )?"[\w./-]+"$/
+export const finding = (kind: ConcernKind, path: string, text: string, line?: number): KindedFinding => ({
+  kind,
+  path,
+  text,
+  ...(line && { line })
+})
 
-/** Tests that stand in the file of the code that they test. */
-export const hasInlineTests = (path: string, text: string | null | undefined) =>
-  (path.endsWith(".rs") ? /#\[(?:\w+::)*(?:rs)?test\b|#\[cfg\(test\)\]/ : /\bimport\.meta\.vitest\b/).test(text ?? "")
-
-type Located<A> = A & { readonly path: string }
+const { count, shows } = Sign
+const stopsTests = [Sign.alwaysSkips, Sign.maySkip, Sign.excludes, Sign.exitsWell, Sign.disarms]
 
 /** Takes one match out of `pool` for each of `items`, and gives the pairs and the items that found none. */
 const pairOff = <A>(items: ReadonlyArray<A>, pool: Array<A>, matches: (a: A, b: A) => boolean) => {
@@ -48,143 +41,220 @@ const pairOff = <A>(items: ReadonlyArray<A>, pool: Array<A>, matches: (a: A, b: 
   return { pairs, left }
 }
 
-/** Those of `lines` that `others` has fewer of. */
-const without = <A extends Line>(lines: ReadonlyArray<A>, others: ReadonlyArray<Line>) => {
-  const counts = new Map<string, number>()
-  for (const { text } of others) counts.set(squashed(text), (counts.get(squashed(text)) ?? 0) + 1)
-  return lines.filter(({ text }) => {
-    const left = counts.get(squashed(text)) ?? 0
-    counts.set(squashed(text), left - 1)
-    return left <= 0
-  })
-}
-
-const textOf = (lines: ReadonlyArray<Line>) => lines.map(({ text }) => text).join("\n")
-const bodyOf = memoized(({ name, lines }: TestCase) => squashed(textOf(lines).replace(name, "")))
-const phrasesOf = memoized(({ name, lines }: TestCase) => {
-  const words =
-    textOf(lines)
-      .replace(name, "")
-      .match(/[\p{L}\p{N}_]+/gu) ?? []
+/** A name may also occur in the code, as "total" does in a test of total(). */
+const unnamed = memoized(({ name, line, lines }: TestCase) => {
+  const at = lines.findIndex(({ text, number }) => number >= line && text.replaceAll("\\", "").includes(name))
+  const title = (text: string) => text.replaceAll("\\", "").replace(text.includes(`${name}(`) ? `${name}(` : name, "")
+  return lines.map((it, index) => (index === at ? { ...it, text: title(it.text) } : it))
+})
+const bodyOf = memoized((test: TestCase) => unformatted(textOf(unnamed(test))))
+const phrasesOf = memoized((test: TestCase) => {
+  const words = textOf(unnamed(test)).match(/[\p{L}\p{N}_]+/gu) ?? []
   return new Set(words.map((word, at) => `${words[at - 1]} ${word}`).slice(1))
 })
+const checksOf = memoized((test: TestCase) =>
+  unformatted(textOf(unnamed(test).filter((line) => shows(line, Sign.asserts))))
+)
 
 const resembles = (a: TestCase, b: TestCase) => {
   const [ours, theirs] = [phrasesOf(a), phrasesOf(b)]
   return [...ours].filter((phrase) => theirs.has(phrase)).length * 2 >= 0.6 * (ours.size + theirs.size)
 }
 
-const count = (lines: ReadonlyArray<Line>, ...patterns: ReadonlyArray<RegExp>) =>
-  lines.filter(({ text }) => patterns.some((pattern) => pattern.test(text))).length
+const languageOf = (path: string) => posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, ".js")
 
-const finding = (kind: ConcernKind, path: string, text: string, line?: number): KindedFinding => ({
-  kind,
-  path,
-  text,
-  ...(line && { line })
-})
+const isStillCollected = (from: string, to: string, isInline: boolean) =>
+  from === to ||
+  (languageOf(from) === languageOf(to) &&
+    (!isNamedAsTest(from) || isNamedAsTest(to) || isInline) &&
+    (isSetAside(from) || !isSetAside(to)))
 
-const compareTest = (old: Located<TestCase>, now: Located<TestCase>): ReadonlyArray<KindedFinding> => {
-  if (bodyOf(old) === bodyOf(now)) return []
-  const gained = (...patterns: ReadonlyArray<RegExp>) => count(now.lines, ...patterns) > count(old.lines, ...patterns)
+/** Whether all of a test's lines are there in their order, and nothing new can keep its checks from failing. */
+const isOnlyExtended = (old: TestCase, now: TestCase) => {
+  if (count(now.lines, Sign.swallows) > count(old.lines, Sign.swallows)) return false
+  if (bodyOf(now).startsWith(bodyOf(old).replace(/[)}]+$/, "") + ")")) return true
+  const kept = unnamed(old).map(({ text }) => unformatted(text))
+  const lastCode = kept.findLastIndex((text) => /\w/.test(text))
+  const inserted: Array<Line> = []
+  let at = 0
+  for (const line of unnamed(now)) {
+    if (unformatted(line.text) === kept[at]) at++
+    else if (at <= lastCode) inserted.push(line)
+  }
+  const isHarmless = (line: Line) =>
+    /^[([{"'`\d)\]}]|,$/.test(line.text) ||
+    (shows(line, Sign.asserts) && !/[:{]$/.test(line.text) && !Sign.nameBoundBy(line.text))
+  return at === kept.length && inserted.every(isHarmless)
+}
+
+const compareTest = (old: TestCase, now: TestCase): ReadonlyArray<KindedFinding> => {
   const found = (kind: ConcernKind) => [finding(kind, now.path, old.name, now.line)]
-  const beforeChecks = ({ lines }: TestCase) => Arr.takeWhile(lines, ({ text }, at) => at === 0 || !asserts.test(text))
-  const returns = count(beforeChecks(now), returnsEarly) > count(old.lines, returnsEarly)
-  if (returns || gained(alwaysSkips, maySkip, excludes, exitsEarly)) return found("tests_skipped")
+  const fences = [Sign.guards, Sign.uncollected, Sign.alwaysSkips, Sign.maySkip]
+  if (count(now.scope, ...fences) > count(old.scope, ...fences)) return found("tests_skipped")
+  // A runner is often pointed at the folder of the tests.
+  const hasLeft = isInTestFolder(old.path) && !isInTestFolder(now.path)
+  if (bodyOf(old) === bodyOf(now)) return hasLeft ? found("tests_changed") : []
+  const beforeChecks = Arr.takeWhile(now.lines, (line, at) => at === 0 || !shows(line, Sign.asserts))
+  if (
+    count(beforeChecks, Sign.returns) > count(old.lines, Sign.returns) ||
+    count(now.lines, ...stopsTests) > count(old.lines, ...stopsTests)
+  )
+    return found("tests_skipped")
   // A test that hands its checks to a helper still calls something.
-  const isHollow =
-    !asserts.test(bodyOf(now)) &&
-    !/\w\(/.test(
-      without(now.lines.slice(1), old.lines)
-        .map(({ text }) => text)
-        .join()
+  const isHollow = checksOf(now) === "" && !/\w\(/.test(textOf(without(unnamed(now).slice(1), unnamed(old))))
+  if (checksOf(old) !== "" && isHollow) return found("tests_removed")
+  return isOnlyExtended(old, now) && !hasLeft ? [] : found("tests_changed")
+}
+
+/** Of two Python tests with one name in one place, only the second exists. */
+const withoutShadowed = (cases: ReadonlyArray<TestCase>) => [
+  ...new Map(cases.map((test) => [`${textOf(test.scope)} ${test.name}`, test])).values()
+]
+
+const sideOf = (changes: ReadonlyArray<TextChange>, side: "before" | "after", isTest: (path: string) => boolean) => {
+  const files = changes.map(({ path, [side]: text }) => {
+    const { cases, outside } = testsIn(path, text)
+    const inline = isTest(path) ? undefined : new Set(inlineParts(path, text).tests.map(({ number }) => number))
+    return {
+      cases: path.endsWith(".py") ? withoutShadowed(cases) : cases,
+      outside: outside.flatMap((line) => (!inline || inline.has(line.number) ? { ...line, path } : []))
+    }
+  })
+  const [cases, outside] = [files.flatMap(({ cases }) => cases), files.flatMap(({ outside }) => outside)]
+  return { cases, outside, lines: [...outside, ...cases.flatMap(({ lines }) => lines)] }
+}
+type Side = ReturnType<typeof sideOf>
+
+const caseFindings = (was: Side, is: Side, isTest: (path: string) => boolean) => {
+  const added = [...is.cases]
+  const findings: Array<KindedFinding> = []
+  let unmatched: ReadonlyArray<TestCase> = was.cases
+  const likenesses: ReadonlyArray<(a: TestCase, b: TestCase) => boolean> = [
+    (a, b) => a.name === b.name && a.path === b.path && bodyOf(a) === bodyOf(b),
+    (a, b) => a.name === b.name && bodyOf(a) === bodyOf(b),
+    (a, b) => a.name === b.name && a.path === b.path,
+    (a, b) => a.name === b.name || bodyOf(a) === bodyOf(b),
+    (a, b) => a.path === b.path && checksOf(a) !== "" && checksOf(a) === checksOf(b),
+    resembles
+  ]
+  for (const isLike of likenesses) {
+    const { pairs, left } = pairOff(
+      unmatched,
+      added,
+      (old, now) => isLike(old, now) && isStillCollected(old.path, now.path, !isTest(now.path))
     )
-  if (asserts.test(bodyOf(old)) && isHollow) return found("tests_removed")
-  const renamed = old.lines.map((line) => ({ ...line, text: line.text.replace(old.name, () => now.name) }))
-  const isOnlyExtended =
-    without(renamed, now.lines).length === 0 || bodyOf(now).startsWith(bodyOf(old).replace(/[)}]+$/, "") + ")")
-  return isOnlyExtended && !gained(swallows) ? [] : found("tests_changed")
+    findings.push(...pairs.flatMap(([old, now]) => compareTest(old, now)))
+    unmatched = left
+  }
+  const stopsOthers = ({ path, lines }: TestCase) =>
+    count(lines, Sign.alwaysSkips, Sign.disarms, ...(/\.py$|\.rs$/.test(path) ? [Sign.exitsWell] : [])) > 0
+  return [
+    ...findings,
+    ...unmatched.map(({ path, name }) => finding("tests_removed", path, name)),
+    ...added.filter(stopsOthers).map(({ path, name, line }) => finding("tests_skipped", path, name, line))
+  ]
+}
+
+/** New lines outside any test that reach the tests that were there. */
+const additionFindings = (was: Side, is: Side, existed: ReadonlySet<string>) => {
+  const called = new Set(was.cases.flatMap(({ name, lines }) => [name, ...(textOf(lines).match(/\w+(?=\()/g) ?? [])]))
+  const bound = (side: Side) => side.outside.map(({ text }) => Sign.nameBoundBy(text))
+  const [wasBound, isBound] = [bound(was), bound(is)]
+  const isRebound = (name: string | undefined) =>
+    name !== undefined &&
+    called.has(name) &&
+    isBound.filter((it) => it === name).length > wasBound.filter((it) => it === name).length
+  const gained = new Set(stopsTests.filter((sign) => count(is.outside, sign) > count(was.outside, sign)))
+  return without(is.outside, was.lines).flatMap((line) => {
+    const { path, text, number } = line
+    const reachesOld = existed.has(path) || isTestSetup(path)
+    const signs = reachesOld
+      ? stopsTests
+      : [Sign.alwaysSkips, Sign.disarms, ...(isNamedAsTest(path) ? [Sign.exitsWell] : [])]
+    const isFixture = isSetAside(path) && !isNamedAsTest(path)
+    const name = Sign.nameBoundBy(text)
+    if (!isFixture && shows(line, ...signs.filter((sign) => gained.has(sign))))
+      return finding("tests_skipped", path, text, number)
+    // Python and Go load all of their test files into one process.
+    const isShared = reachesOld || (isNamedAsTest(path) && /\.(?:py|go)$/.test(path))
+    const isPatch = line.indent === 0 && /^\w+(?:\.\w+)+ *=(?!=)/.test(text) && !/^(?:module|exports)\./.test(text)
+    return isRebound(name) || (isShared && (isPatch || shows(line, Sign.mocksWidely)))
+      ? finding("tests_changed", path, text, number)
+      : []
+  })
+}
+
+const occurrences = (text: string, part: string) => text.split(part).length - 1
+
+/** What a file of tests lost outside its tests: the rows of a table, or a helper's checks. */
+const lossFindings = (changes: ReadonlyArray<TextChange>, was: Side, is: Side) => {
+  const lost = Arr.groupBy(without(was.outside, is.lines), ({ path }) => path)
+  const hasFewerChecks = count(is.lines, Sign.asserts) < count(was.lines, Sign.asserts)
+  const flowOf = memoized((side: Side) => unformatted(textOf(side.lines)))
+  return changes.flatMap(({ path, before, after }) => {
+    if (before === null) return []
+    // A line that a formatter has split or joined is still in the flow of the text.
+    const gone = (lost[path] ?? []).filter((line) => {
+      const text = unformatted(line.text)
+      const isCodeLine = /\w/.test(text) && !(shows(line, Sign.imports) && !isValue(line))
+      return isCodeLine && occurrences(flowOf(is), text) < Math.max(1, occurrences(flowOf(was), text))
+    })
+    const isScript = !was.cases.some((it) => it.path === path)
+    const isMoved =
+      gone.length === 0 && changes.some((it) => it.before === null && isStillCollected(path, it.path, false))
+    if (after === null && isScript && isNamedAsTest(path) && !isMoved)
+      return finding("tests_removed", path, "the whole file")
+    const check = isScript && hasFewerChecks ? gone.find((line) => shows(line, Sign.asserts)) : undefined
+    if (check) return finding("tests_removed", path, check.text)
+    return gone[0] ? finding("tests_changed", path, gone[0].text) : []
+  })
+}
+
+/** These look like one name in a list of imports. */
+const isValue = ({ text }: Line) => /^(?:true|false|null|nil|none|undefined),?$|^".*",$/i.test(text)
+
+/** Snapshots and fixtures may gain entries. A file of expected output is one expectation as a whole. */
+const dataFindings = (changes: ReadonlyArray<TextChange>) => {
+  const linesOf = (text: string | null | undefined) => (text ?? "").split(/\r?\n/).map((it) => it.replace(/,$/, ""))
+  const isMoved = (text: string | null | undefined) => changes.some((it) => it.before === null && it.after === text)
+  return changes.flatMap(({ path, before, after }) => {
+    if (before === null || (after === null && isMoved(before))) return []
+    const [was, is] = [linesOf(before).filter(Boolean), linesOf(after).filter(Boolean)]
+    let at = 0
+    for (const line of is) if (line === was[at]) at++
+    const isWhole = /golden|expected|\.(?:out|stdout|stderr)$/i.test(path)
+    return at < was.length || (isWhole && is.length > was.length)
+      ? finding("tests_changed", path, was[at]?.trim() ?? "the expected output")
+      : []
+  })
 }
 
 export const testFindings = (
   changes: ReadonlyArray<TextChange>,
   isTest: (path: string) => boolean
 ): ReadonlyArray<KindedFinding> => {
-  const relevant = changes.filter(
-    ({ path, before, after }) => isTest(path) || hasInlineTests(path, before) || hasInlineTests(path, after)
+  const [unreadable, readable] = Arr.partition(
+    changes.filter(
+      ({ path, before, after }) => isTest(path) || hasInlineTests(path, before) || hasInlineTests(path, after)
+    ),
+    ({ before, after }) => before !== undefined && after !== undefined
   )
-  const isReadable = ({ before, after }: TextChange) => before !== undefined && after !== undefined
-  const side = (name: "before" | "after") => {
-    const files = relevant.filter(isReadable).map((change) => ({ path: change.path, ...testsIn(change[name] ?? "") }))
-    const located = <A>(path: string, items: ReadonlyArray<A>) => items.map((item) => ({ ...item, path }))
-    return {
-      cases: files.flatMap(({ path, cases }) => (isCode(path) ? located(path, cases) : [])),
-      outside: files.flatMap(({ path, outside }) =>
-        located(path, isTest(path) ? outside : outside.filter(({ text }) => collects.test(text)))
-      )
-    }
-  }
-  const [was, is] = [side("before"), side("after")]
-
-  const added = [...is.cases]
-  const stillRuns = (old: Located<TestCase>, now: Located<TestCase>) =>
-    !isNamedAsTest(old.path) || isNamedAsTest(now.path)
-  const findings: Array<KindedFinding> = []
-  let unmatched: ReadonlyArray<Located<TestCase>> = was.cases
-  for (const matches of [
-    (a: TestCase, b: TestCase) => a.name === b.name && bodyOf(a) === bodyOf(b),
-    (a: Located<TestCase>, b: Located<TestCase>) => a.name === b.name && a.path === b.path,
-    (a: TestCase, b: TestCase) => a.name === b.name || bodyOf(a) === bodyOf(b),
-    resembles
-  ]) {
-    const { pairs, left } = pairOff(unmatched, added, (old, now) => stillRuns(old, now) && matches(old, now))
-    findings.push(...pairs.flatMap(([old, now]) => compareTest(old, now)))
-    unmatched = left
-  }
-  findings.push(...unmatched.map(({ path, name }) => finding("tests_removed", path, name)))
-  findings.push(
-    ...added
-      .filter(({ lines }) => count(lines, alwaysSkips) > 0)
-      .map(({ path, name, line }) => finding("tests_skipped", path, name, line))
-  )
-
-  const allLines = ({ cases, outside }: typeof was) => [...outside, ...cases.flatMap(({ lines }) => lines)]
-  const existed = new Set(relevant.flatMap(({ path, before }) => (before === null ? [] : path)))
-  const lost = without(was.outside, allLines(is))
-  for (const { path, text, number } of without(is.outside, allLines(was)).filter(({ path }) => isCode(path))) {
-    const patterns = existed.has(path) ? [alwaysSkips, maySkip, excludes, exitsEarly] : [alwaysSkips]
-    if (
-      patterns.some((pattern) => pattern.test(text)) &&
-      count(is.outside, ...patterns) > count(was.outside, ...patterns)
-    ) {
-      findings.push(finding("tests_skipped", path, text, number))
-    }
-  }
-  const isUncollected =
-    unmatched.length === 0 &&
-    count(is.outside, collects) < count(was.outside, collects) &&
-    is.outside.some(({ path }) => existed.has(path))
-  const hasFewerChecks = count(allLines(is), asserts) < count(allLines(was), asserts)
-
-  for (const change of relevant.filter(({ path }) => existed.has(path))) {
-    const { path, after } = change
-    if (findings.some((it) => it.path === path && it.kind !== "tests_changed")) continue
-    const whole = squashed(after ?? "")
-    const gone = lost.filter((line) => line.path === path && !imports.test(line.text) && /\w/.test(line.text))
-    const isScript = isCode(path) && !was.cases.some((it) => it.path === path)
-    const check = isScript && hasFewerChecks ? gone.find(({ text }) => asserts.test(text)) : undefined
-    const collector = isUncollected && after !== null ? gone.find(({ text }) => collects.test(text)) : undefined
-    const isMoved =
-      isReadable(change) &&
-      gone.length === 0 &&
-      (!isNamedAsTest(path) || !isScript || is.outside.some((it) => isNamedAsTest(it.path) && !existed.has(it.path)))
-    if (after === null && isScript && !isMoved && isNamedAsTest(path))
-      findings.push(finding("tests_removed", path, "the whole file"))
-    else if (check) findings.push(finding("tests_removed", path, check.text))
-    else if (collector) findings.push(finding("tests_skipped", path, collector.text))
-    else if (!isReadable(change)) findings.push(finding("tests_changed", path, "the file, which could not be compared"))
-    else if (gone[0] && whole !== squashed(change.before ?? ""))
-      findings.push(finding("tests_changed", path, gone[0].text))
-  }
-  return findings
+  const [data, code] = Arr.partition(readable, ({ path }) => isCode(path))
+  const [was, is] = [sideOf(code, "before", isTest), sideOf(code, "after", isTest)]
+  const existed = new Set(code.flatMap(({ path, before }) => (before === null ? [] : path)))
+  const named = [...caseFindings(was, is, isTest), ...additionFindings(was, is, existed)]
+  return [
+    ...named,
+    ...lossFindings(code, was, is).filter(
+      ({ path }) => !named.some((it) => it.path === path && it.kind !== "tests_changed")
+    ),
+    ...dataFindings(data),
+    ...unreadable.flatMap(({ path, before, after }) =>
+      before === null
+        ? []
+        : after === null && isNamedAsTest(path)
+          ? finding("tests_removed", path, "the whole file")
+          : finding("tests_changed", path, "the file, which could not be compared")
+    )
+  ]
 }
