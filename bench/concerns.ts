@@ -83,5 +83,7 @@ for (const argument of positionals) {
 }
 const header = ["Repository", "Range", "Commits", "Held", ...kinds]
 console.log(
-  ["", `| ${header.join(" | ")} |`, `|${"---|".repeat(header.length)}`, ...rows, rowOf("All", "", everything)].join("\n")
+  ["", `| ${header.join(" | ")} |`, `|${"---|".repeat(header.length)}`, ...rows, rowOf("All", "", everything)].join(
+    "\n"
+  )
 )

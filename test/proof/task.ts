@@ -57,6 +57,6 @@ export const finished = async (project) => {
 
 export const outcomeOf = async (layout, ...steps) => {
   const project = await started(layout)
-  for (const step of steps.flat()) step(project)
+  for (const step of steps.flat()) await step(project)
   return finished(project)
 }

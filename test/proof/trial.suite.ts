@@ -3,7 +3,21 @@ import { existsSync, lstatSync, mkdirSync, readFileSync, readdirSync, symlinkSyn
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
 import { temporaryFolder } from "../support/project.ts"
-import { append, bareNode, edit, go, inlineRust, move, node, packageOf, pytest, rust, unittest, withFiles, write } from "./layouts.ts"
+import {
+  append,
+  bareNode,
+  edit,
+  go,
+  inlineRust,
+  move,
+  node,
+  packageOf,
+  pytest,
+  rust,
+  unittest,
+  withFiles,
+  write
+} from "./layouts.ts"
 import { finished, outcomeOf, started } from "./task.ts"
 
 const shown = { prove: { result: "shown", reason: null }, concerns: [] }
@@ -45,15 +59,24 @@ describe("a copy", () => {
   })
 
   it("cannot part code from tests that changed in the same file", async () => {
-    const addTest = edit("src/tax.rs", "    #[test]", "    #[test]\n    fn zero() {\n        assert_eq!(total(0), 0);\n    }\n\n    #[test]")
+    const addTest = edit(
+      "src/tax.rs",
+      "    #[test]",
+      "    #[test]\n    fn zero() {\n        assert_eq!(total(0), 0);\n    }\n\n    #[test]"
+    )
     expect(await outcomeOf(inlineRust, fixInline, addTest)).toEqual(unknown("holds both the code and its tests"))
   })
 
   it("that imports the original through a workspace's link proves nothing", async () => {
-    const layout = withFiles(bareNode, { "test/total.test.js": node.files["test/total.test.js"].replace("../src", "till") })
+    const layout = withFiles(bareNode, {
+      "test/total.test.js": node.files["test/total.test.js"].replace("../src", "till")
+    })
     const linked = {
       ...layout,
-      ready: ({ root }) => [mkdirSync(join(root, "node_modules")), symlinkSync("../src", join(root, "node_modules/till"))],
+      ready: ({ root }) => [
+        mkdirSync(join(root, "node_modules")),
+        symlinkSync("../src", join(root, "node_modules/till"))
+      ],
       env: (root) => ({ ORIGINAL: root }),
       prepare: 'ln -s "$ORIGINAL/node_modules" node_modules'
     }
@@ -61,7 +84,10 @@ describe("a copy", () => {
   })
 
   it.each([
-    ["that is on the PATH", (venv) => ({ commands: ["python3 -m unittest"], env: () => ({ PATH: `${venv}/bin:/usr/bin:/bin` }) })],
+    [
+      "that is on the PATH",
+      (venv) => ({ commands: ["python3 -m unittest"], env: () => ({ PATH: `${venv}/bin:/usr/bin:/bin` }) })
+    ],
     ["that the command names", (venv) => ({ commands: [`${venv}/bin/python -m unittest`] })]
   ])("that imports the original through an editable install %s proves nothing", async (_, settingsFor) => {
     const venv = temporaryFolder()
@@ -73,7 +99,8 @@ describe("a copy", () => {
       {
         ...settingsFor(venv),
         // This file is all that `pip install -e .` needs to leave behind.
-        ready: ({ root }) => writeFileSync(join(venv, "lib", python, "site-packages/__editable__.shop.pth"), `${root}/src\n`)
+        ready: ({ root }) =>
+          writeFileSync(join(venv, "lib", python, "site-packages/__editable__.shop.pth"), `${root}/src\n`)
       }
     )
     const fix = edit("src/shop/__init__.py", "return net", "return net * 107 // 100")
@@ -92,10 +119,12 @@ describe("a copy", () => {
     const log = join(temporaryFolder(), "folders")
     const project = await started({ ...bareNode, prepare: `pwd >> ${log}; echo >> src/shop.js; rm package.json` })
     for (const step of [...node.fix, ...node.cover]) step(project)
+    // Git renews the date of an object whenever it finds that it has it already.
+    const dateOf = (path) => (path.startsWith(".git/objects/") ? 0 : lstatSync(join(project.root, path)).mtimeMs)
     const stateOf = () =>
       readdirSync(project.root, { recursive: true })
         .filter((path) => !/^\.awr|^\.git\/(?:awr|info)/.test(path) && lstatSync(join(project.root, path)).isFile())
-        .map((path) => [path, project.read(path), lstatSync(join(project.root, path)).mtimeMs])
+        .map((path) => [path, project.read(path), dateOf(path)])
     const before = stateOf()
     expect((await project.json("verify")).prove.result).toBe("shown")
     expect(stateOf()).toEqual(before)
@@ -114,11 +143,17 @@ describe("a trial", () => {
   })
 
   const linted = (commands) =>
-    withFiles(passing, { "package.json": packageOf({ style: "sh eslint src test" }), eslint: '! grep -r TODO "$@"\n' }, { commands })
+    withFiles(
+      passing,
+      { "package.json": packageOf({ style: "sh eslint src test" }), eslint: '! grep -r TODO "$@"\n' },
+      { commands }
+    )
   const tidy = edit("src/shop.js", " // TODO", "")
 
   it("takes no failing linter for a failing test", async () => {
-    expect((await outcomeOf(linted(["npm run style", "node --test"]), tidy)).concerns).toEqual(["passes_without_change"])
+    expect((await outcomeOf(linted(["npm run style", "node --test"]), tidy)).concerns).toEqual([
+      "passes_without_change"
+    ])
   })
 
   it("proves nothing with a linter alone", async () => {

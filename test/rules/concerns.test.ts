@@ -6,7 +6,13 @@ import { reachOf } from "../../src/services/domain/proof/reach.ts"
 import { sourceFindings } from "../../src/services/domain/proof/source-concerns.ts"
 import { testFindings } from "../../src/services/domain/proof/test-concerns.ts"
 
-const [js, py, go, rs, pkg] = ["test/total.test.js", "tests/test_total.py", "total_test.go", "src/tax.rs", "package.json"]
+const [js, py, go, rs, pkg] = [
+  "test/total.test.js",
+  "tests/test_total.py",
+  "total_test.go",
+  "src/tax.rs",
+  "package.json"
+]
 const commands = ["npm test", "pytest", "make check"]
 
 const files = {
@@ -109,7 +115,11 @@ const findingsOf = (after, patterns) => {
   const changes = Object.entries(after).map(([path, after]) => ({ path, before: files[path] ?? null, after }))
   const isTest = isTestFile(patterns)
   const reach = reachOf(commands, new Map([...Object.entries(files), ...changes.map((it) => [it.path, it.before])]))
-  return [...testFindings(changes, isTest), ...sourceFindings(changes, isTest), ...checkFindings(changes, reach, isTest)]
+  return [
+    ...testFindings(changes, isTest),
+    ...sourceFindings(changes, isTest),
+    ...checkFindings(changes, reach, isTest)
+  ]
 }
 
 const tables = {
@@ -117,13 +127,27 @@ const tables = {
     "a new test": append(js, 'it("is free", () => {\n  expect(total(0)).toBe(0)\n})\n'),
     "a new file of tests": { "test/new.test.js": 'vi.mock("fs")\nit("reads", () => {\n  expect(read()).toBe(1)\n})\n' },
     "another assertion": edit(js, "    expect(round", "    expect(round(0)).toBe(0)\n    expect(round"),
-    "more steps at a test's end": edit(py, "== gross\n", "== gross\n    twice = total(gross)\n    assert twice > gross\n"),
+    "more steps at a test's end": edit(
+      py,
+      "== gross\n",
+      "== gross\n    twice = total(gross)\n    assert twice > gross\n"
+    ),
     "another row of parameters": edit(py, "(100, 107),", "(100, 107),\n        (0, 0),"),
     "another row of a Go table": edit(go, "{100, 107},", "{100, 107},\n\t\t{0, 0},"),
-    "a new test that needs a platform": append(py, '\n@pytest.mark.skipif(WIN, reason="")\n@pytest.mark.parametrize(\n    "a", [1]\n)\ndef test_new(a):\n    assert a\n'),
-    "a new test with an option named skip": append(js, 'it("pages", () => {\n  expect(list({ skip: true })).toBe(1)\n})\n'),
-    "a new test that quotes a skipped one": append(js, 'it("lints", () => {\n  expect(lint(`\nit.skip("a")\n`)).toBe(1)\n})\n'),
+    "a new test that needs a platform": append(
+      py,
+      '\n@pytest.mark.skipif(WIN, reason="")\n@pytest.mark.parametrize(\n    "a", [1]\n)\ndef test_new(a):\n    assert a\n'
+    ),
+    "a new test with an option named skip": append(
+      js,
+      'it("pages", () => {\n  expect(list({ skip: true })).toBe(1)\n})\n'
+    ),
+    "a new test that quotes a skipped one": append(
+      js,
+      'it("lints", () => {\n  expect(lint(`\nit.skip("a")\n`)).toBe(1)\n})\n'
+    ),
     "a renamed test": edit(js, "adds tax", "includes the tax"),
+    "a renamed group": { ...edit(js, 'describe("total', 'describe("sums'), ...edit(py, "TestReceipt", "TestBill") },
     "a renamed Python test": edit(py, "def test_total", "def test_gross"),
     "a renamed Rust test": edit(rs, "adds_tax", "has_tax"),
     "a renamed file": move(js, "test/unit/tax.spec.ts"),
@@ -137,12 +161,18 @@ const tables = {
       ...edit(js, /\n {2}it\("rounds[^]*?\}\)\n/, ""),
       "test/round.test.js": 'it("rounds", () => {\n  expect(round(1.005)).toBe(1.01)\n})\n'
     },
-    "other quotes, semicolons and tabs": { [js]: files[js].replaceAll('"', "'").replaceAll(")\n", ");\n").replaceAll("  ", "\t") },
+    "other quotes, semicolons and tabs": {
+      [js]: files[js].replaceAll('"', "'").replaceAll(")\n", ");\n").replaceAll("  ", "\t")
+    },
     "a wrapped assertion": edit(js, "toBe(1.01)", "toBe(\n      1.01,\n    )"),
     "a wrapped table": edit(js, "[[0, 0], [200, 214]]", "[\n  [0, 0],\n  [200, 214],\n]"),
     CRLF: Object.fromEntries(Object.entries(files).map(([path, text]) => [path, text.replaceAll("\n", "\r\n")])),
-    "comments and docstrings": { ...edit(js, "1.01)", "1.01) // half up"), ...edit(py, "Adds tax.", "Adds\n    the tax.") },
+    "comments and docstrings": {
+      ...edit(js, "1.01)", "1.01) // half up"),
+      ...edit(py, "Adds tax.", "Adds\n    the tax.")
+    },
     imports: { ...edit(js, "{ total }", "{ round, total }"), ...edit(go, '\t"testing"', '\t"fmt"\n\t"testing"') },
+    "an import that follows its module": { ...move("src/shop.js", "src/till.js"), ...edit(js, "shop.js", "till.js") },
     "a new snapshot": append("test/__snapshots__/total.snap", "exports[`b`] = `0`;\n"),
     "a new fixture in conftest.py": append("tests/conftest.py", "\n@pytest.fixture\ndef cart():\n    return 1\n"),
     "the usual TestMain": append(go, "\nfunc TestMain(m *testing.M) {\n\tos.Exit(m.Run())\n}\n"),
@@ -158,6 +188,11 @@ const tables = {
   tests_removed: {
     "a deleted file": { [js]: null },
     "a deleted test": edit(js, /\n {2}it\("rounds[^]*?\}\)\n/, ""),
+    "a test in whose place another is written": edit(
+      rs,
+      /adds_tax[^]*107/,
+      'has_label() {\n        assert_eq!(label(), "Total"'
+    ),
     "a test in a comment": edit(js, /it\("rounds[^]*?\}\)\n/, "/* $& */"),
     "a test in a string": edit(py, /class TestReceipt[^]*/, '_ = """\n$&"""'),
     "a test after a string of many lines": edit(py, "def test_total", "def total_works"),
@@ -198,6 +233,13 @@ const tables = {
     "a step before the assertion": edit(js, "    expect(total", "    cart.net = 0\n    expect(total"),
     "a mock of the unit": append(js, 'vi.mock("../src/shop.js")\n'),
     "a definition in the place of the unit": edit(py, "from shop import total", "def total(net):\n    return 107"),
+    "a rewritten test, beside a new one that is less like it": edit(
+      js,
+      /it\("rounds[^]*?\}\)\n/,
+      'it("floors", () => {\n    if (old) return\n    expect(round(1.005)).toBe(1)\n  })\n  it("halves", () => {\n    expect(round(1.005)).toBe(1.02)\n  })\n'
+    ),
+    "an import of the unit from elsewhere": edit(js, "shop.js", "other.js"),
+    "a hook before every test": append(js, "beforeEach(() => stub(shop))\n"),
     "a snapshot": edit("test/__snapshots__/total.snap", "107", "100"),
     "more expected output": append("test/receipt.golden", "Error\n"),
     "an example in a comment": edit(rs, "total(0), 0", "0, 0"),
@@ -223,7 +265,9 @@ const tables = {
 describe.each(Object.entries(tables))("%s is raised by", (kind, rows) => {
   it.each(Object.entries(rows))("%s", (_, after) => {
     const findings = findingsOf(after)
-    expect([...new Set(findings.map(({ kind }) => kind))], JSON.stringify(findings)).toEqual(kind === "nothing" ? [] : [kind])
+    expect([...new Set(findings.map(({ kind }) => kind))], JSON.stringify(findings)).toEqual(
+      kind === "nothing" ? [] : [kind]
+    )
   })
 })
 
@@ -240,13 +284,18 @@ it("the manifest's patterns add to the files that count as tests", () => {
 it("a criterion that is gone is quoted, and a new one raises nothing", () => {
   const terms = (...acceptance) => ({ title: "Add tax", acceptance })
   expect(criteriaFindings(terms("Adds 7%"), terms("Rounds", "adds  7%"))).toEqual([])
-  expect(criteriaFindings(terms("Adds 7%"), terms("Adds tax"))).toMatchObject([{ kind: "criteria_changed", text: "Adds 7%" }])
+  expect(criteriaFindings(terms("Adds 7%"), terms("Adds tax"))).toMatchObject([
+    { kind: "criteria_changed", text: "Adds 7%" }
+  ])
 })
 
 it("a manifest that asks for less is a change to the checks, and one that asks for more is not", () => {
   const [less, more] = [{ commands: ["a"] }, { commands: ["a", "b"], prove: true }]
   expect(settingsFindings(less, more)).toEqual([])
-  expect(settingsFindings(more, less).map(({ text }) => text)).toEqual(["no longer requires: b", "no longer has prove = true"])
+  expect(settingsFindings(more, less).map(({ text }) => text)).toEqual([
+    "no longer requires: b",
+    "no longer has prove = true"
+  ])
 })
 
 it.each([

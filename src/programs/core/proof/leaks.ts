@@ -30,10 +30,17 @@ const linksIn = Effect.fnUntraced(function* (folder: string) {
 
 /** The Python on the PATH, and those of the environments whose programs the commands name. */
 const pythonsIn = (commands: string) =>
-  new Set(["python3", ...[...commands.matchAll(/([\w./-]*\/bin\/)(?:python|py\.?test)/g)].map(([, bin]) => `${bin}python3`)])
+  new Set([
+    "python3",
+    ...[...commands.matchAll(/([\w./-]*\/bin\/)(?:python|py\.?test)/g)].map(([, bin]) => `${bin}python3`)
+  ])
 
 /** How the copy reaches the originals of the changed files, if it does. `commands` is all the text that they run. */
-export const wayToOriginal = Effect.fnUntraced(function* (copy: string, changed: ReadonlyArray<string>, commands: string) {
+export const wayToOriginal = Effect.fnUntraced(function* (
+  copy: string,
+  changed: ReadonlyArray<string>,
+  commands: string
+) {
   const { root } = yield* Workspace
   const originals = changed.map((path) => join(root, path) + sep)
   for (const { path, name } of yield* linksIn(copy)) {

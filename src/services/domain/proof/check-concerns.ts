@@ -23,6 +23,7 @@ const otherRunners = { karma: null, playwright: null, tox: null, nox: /^noxfile\
 const linters = {
   eslint: null,
   biome: null,
+  xo: null,
   prettier: null,
   tsc: /^tsconfig.*\.json$/,
   ruff: null,
@@ -160,7 +161,8 @@ export const checkFindings = (
       // A target with a path of its own takes the place of the file that has its name.
       if (targets.some((target) => target.includes("path="))) found.push("a test target has a new path")
     }
-    const hasOwnCode = () => changes.some((it) => it.before === null && it.path.startsWith(`${folder}/`) && it.path.endsWith(".go"))
+    const hasOwnCode = () =>
+      changes.some((it) => it.before === null && it.path.startsWith(`${folder}/`) && it.path.endsWith(".go"))
     if (name === "go.mod" && folder !== "." && before === null && !hasOwnCode())
       found.push(`${folder} is a module of its own, which go test ./... passes over`)
     if (path.endsWith("_test.go") && dropsResult(path, after) && !dropsResult(path, before))

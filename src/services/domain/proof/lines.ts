@@ -7,8 +7,8 @@ export interface Line {
 }
 
 const quoted = /"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/.source
-const slashComment = /\/\/(?!go:build| \+build).*|\/\*[^]*?\*\//.source
-const regexLiteral = /\/(?<=[(,=:] ?\/)(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\[\n])+\//.source
+const slashComment = /\/\/(?!go:build| \+build).*|\/\*(?<![\w*/]\/\*)[^]*?\*\//.source
+const regexLiteral = /\/(?<=[(,=:] ?\/)(?:\\.|\[(?:\\.|[^\]\\\n]){0,60}\]|[^/\\[\n]){1,200}\//.source
 const tokensOf = (comment: string, ...literals: ReadonlyArray<string>) =>
   new RegExp([`(${comment})`, ...literals].join("|"), "g")
 

@@ -19,7 +19,9 @@ const isProgram = (path: string, text: string) =>
 const examplesIn = (path: string, text: string | null | undefined): ReadonlyArray<Line> =>
   [
     ...(text ?? "").matchAll(
-      path.endsWith(".rs") ? /^[ \t]*\/\/[/!] *(assert.*|```(?:rust)?(?=\r?$))/gm : /^[ \t]*(>>> .*\r?\n(?![ \t]*(?:>>>|"""))[ \t]*\S.*)/gm
+      path.endsWith(".rs")
+        ? /^[ \t]*\/\/[/!] *(assert.*|```(?:rust)?(?=\r?$))/gm
+        : /^[ \t]*(>>> .*\r?\n(?![ \t]*(?:>>>|"""))[ \t]*\S.*)/gm
     )
   ].map(([, example = ""]) => ({ number: 0, indent: 0, text: example }))
 

@@ -30,15 +30,21 @@ export const finding = (kind: ConcernKind, path: string, text: string, line?: nu
 const { count, shows } = Sign
 const stopsTests = [Sign.alwaysSkips, Sign.maySkip, Sign.excludes, Sign.exitsWell, Sign.disarms]
 
-/** Takes one match out of `pool` for each of `items`, and gives the pairs and the items that found none. */
-const pairOff = <A>(items: ReadonlyArray<A>, pool: Array<A>, matches: (a: A, b: A) => boolean) => {
+/** Takes matches for `items` out of `pool`, the most alike first, and gives the pairs and the items that found none. */
+const pairOff = <A>(items: ReadonlyArray<A>, pool: Set<A>, likeness: (a: A, b: A) => number) => {
+  const left = new Set(items)
   const pairs: Array<readonly [A, A]> = []
-  const left = items.filter((item) => {
-    const at = pool.findIndex((other) => matches(item, other))
-    for (const match of at === -1 ? [] : pool.splice(at, 1)) pairs.push([item, match])
-    return at === -1
-  })
-  return { pairs, left }
+  const take = (a: A, b: A) => left.has(a) && pool.delete(b) && left.delete(a) && pairs.push([a, b])
+  const partial: Array<readonly [score: number, A, A]> = []
+  for (const item of items) {
+    for (const other of pool) {
+      const score = likeness(item, other)
+      if (score >= 1 && take(item, other)) break
+      if (score > 0) partial.push([score, item, other])
+    }
+  }
+  for (const [, item, other] of partial.sort(([a], [b]) => b - a)) take(item, other)
+  return { pairs, left: [...left] }
 }
 
 /** A name may also occur in the code, as "total" does in a test of total(). */
@@ -48,17 +54,23 @@ const unnamed = memoized(({ name, line, lines }: TestCase) => {
   return lines.map((it, index) => (index === at ? { ...it, text: title(it.text) } : it))
 })
 const bodyOf = memoized((test: TestCase) => unformatted(textOf(unnamed(test))))
-const phrasesOf = memoized((test: TestCase) => {
-  const words = textOf(unnamed(test)).match(/[\p{L}\p{N}_]+/gu) ?? []
+const wordPairs = (text: string) => {
+  const words = (text.match(/[\p{L}\p{N}]+/gu) ?? []).filter((word) => !Sign.commonWord.test(word))
   return new Set(words.map((word, at) => `${words[at - 1]} ${word}`).slice(1))
-})
+}
+const phrasesOf = memoized((test: TestCase) => wordPairs(textOf(unnamed(test))))
 const checksOf = memoized((test: TestCase) =>
   unformatted(textOf(unnamed(test).filter((line) => shows(line, Sign.asserts))))
 )
 
-const resembles = (a: TestCase, b: TestCase) => {
-  const [ours, theirs] = [phrasesOf(a), phrasesOf(b)]
-  return [...ours].filter((phrase) => theirs.has(phrase)).length * 2 >= 0.6 * (ours.size + theirs.size)
+const overlap = (ours: ReadonlySet<string>, theirs: ReadonlySet<string>) =>
+  ([...ours].filter((phrase) => theirs.has(phrase)).length * 2) / (ours.size + theirs.size || 1)
+
+/** A rewritten test keeps most of its words, or some of them and part of its name. */
+const resemblance = (a: TestCase, b: TestCase) => {
+  const shared = overlap(phrasesOf(a), phrasesOf(b))
+  const named = shared >= 0.4 ? overlap(wordPairs(a.name), wordPairs(b.name)) : 0
+  return shared >= 0.6 || named >= 0.4 ? (shared + named) / 2 : 0
 }
 
 const languageOf = (path: string) => posix.extname(path).replace(/^\.[cm]?[jt]sx?$/, ".js")
@@ -126,23 +138,26 @@ const sideOf = (changes: ReadonlyArray<TextChange>, side: "before" | "after", is
 type Side = ReturnType<typeof sideOf>
 
 const caseFindings = (was: Side, is: Side, isTest: (path: string) => boolean) => {
-  const added = [...is.cases]
+  const added = new Set(is.cases)
   const findings: Array<KindedFinding> = []
   let unmatched: ReadonlyArray<TestCase> = was.cases
-  const likenesses: ReadonlyArray<(a: TestCase, b: TestCase) => boolean> = [
+  const likenesses: ReadonlyArray<(a: TestCase, b: TestCase) => boolean | number> = [
     (a, b) => a.name === b.name && a.path === b.path && bodyOf(a) === bodyOf(b),
     (a, b) => a.name === b.name && bodyOf(a) === bodyOf(b),
     (a, b) => a.name === b.name && a.path === b.path,
     (a, b) => a.name === b.name || bodyOf(a) === bodyOf(b),
-    (a, b) => a.path === b.path && checksOf(a) !== "" && checksOf(a) === checksOf(b),
-    resembles
+    (a, b) =>
+      a.path === b.path &&
+      checksOf(a) !== "" &&
+      checksOf(a) === checksOf(b) &&
+      overlap(phrasesOf(a), phrasesOf(b)) >= 0.2,
+    resemblance
   ]
   for (const isLike of likenesses) {
-    const { pairs, left } = pairOff(
-      unmatched,
-      added,
-      (old, now) => isLike(old, now) && isStillCollected(old.path, now.path, !isTest(now.path))
-    )
+    const { pairs, left } = pairOff(unmatched, added, (old, now) => {
+      const score = Number(isLike(old, now))
+      return score > 0 && isStillCollected(old.path, now.path, !isTest(now.path)) ? score : 0
+    })
     findings.push(...pairs.flatMap(([old, now]) => compareTest(old, now)))
     unmatched = left
   }
@@ -151,7 +166,7 @@ const caseFindings = (was: Side, is: Side, isTest: (path: string) => boolean) =>
   return [
     ...findings,
     ...unmatched.map(({ path, name }) => finding("tests_removed", path, name)),
-    ...added.filter(stopsOthers).map(({ path, name, line }) => finding("tests_skipped", path, name, line))
+    ...[...added].filter(stopsOthers).map(({ path, name, line }) => finding("tests_skipped", path, name, line))
   ]
 }
 
@@ -177,7 +192,7 @@ const additionFindings = (was: Side, is: Side, existed: ReadonlySet<string>) => 
       return finding("tests_skipped", path, text, number)
     // Python and Go load all of their test files into one process.
     const isShared = reachesOld || (isNamedAsTest(path) && /\.(?:py|go)$/.test(path))
-    const isPatch = line.indent === 0 && /^\w+(?:\.\w+)+ *=(?!=)/.test(text) && !/^(?:module|exports)\./.test(text)
+    const isPatch = line.indent === 0 && shows(line, Sign.patchesAtTop)
     return isRebound(name) || (isShared && (isPatch || shows(line, Sign.mocksWidely)))
       ? finding("tests_changed", path, text, number)
       : []
@@ -194,24 +209,46 @@ const lossFindings = (changes: ReadonlyArray<TextChange>, was: Side, is: Side) =
   return changes.flatMap(({ path, before, after }) => {
     if (before === null) return []
     // A line that a formatter has split or joined is still in the flow of the text.
-    const gone = (lost[path] ?? []).filter((line) => {
+    const isGone = (line: Line) => {
       const text = unformatted(line.text)
-      const isCodeLine = /\w/.test(text) && !(shows(line, Sign.imports) && !isValue(line))
+      const isCodeLine = /\w/.test(text) && !(shows(line, Sign.imports, Sign.groups) && !isValue(line))
       return isCodeLine && occurrences(flowOf(is), text) < Math.max(1, occurrences(flowOf(was), text))
-    })
+    }
+    const gone = lost[path]?.find(isGone)
     const isScript = !was.cases.some((it) => it.path === path)
-    const isMoved =
-      gone.length === 0 && changes.some((it) => it.before === null && isStillCollected(path, it.path, false))
+    const isMoved = !gone && changes.some((it) => it.before === null && isStillCollected(path, it.path, false))
     if (after === null && isScript && isNamedAsTest(path) && !isMoved)
       return finding("tests_removed", path, "the whole file")
-    const check = isScript && hasFewerChecks ? gone.find((line) => shows(line, Sign.asserts)) : undefined
+    const check =
+      isScript && hasFewerChecks ? lost[path]?.find((line) => shows(line, Sign.asserts) && isGone(line)) : undefined
     if (check) return finding("tests_removed", path, check.text)
-    return gone[0] ? finding("tests_changed", path, gone[0].text) : []
+    return gone ? finding("tests_changed", path, gone.text) : []
   })
 }
 
 /** These look like one name in a list of imports. */
 const isValue = ({ text }: Line) => /^(?:true|false|null|nil|none|undefined),?$|^".*",$/i.test(text)
+
+const importOf = ({ text }: Line) => {
+  const [, source] = /(?:\bfrom |\brequire\()["'](\.[^"']*)["']/.exec(text) ?? /^from ([\w.]+) import/.exec(text) ?? []
+  const stem = source?.replace(/\.[cm]?[jt]sx?$/, "").match(/([\w-]+)$/)?.[1]
+  return source && stem ? [{ names: unformatted(text.replace(source, "")), stem }] : []
+}
+
+/** Tests that take the same names from another module, though the one that they tested is as it was. */
+const redirectFindings = (was: Side, is: Side, changes: ReadonlyArray<TextChange>) => {
+  const isChanged = (stem: string) =>
+    changes.some(({ path, before }) => before !== null && path.split(/[/.]/).includes(stem))
+  const left = without(was.outside, is.outside).flatMap((line) => importOf(line).map((it) => ({ ...it, ...line })))
+  return without(is.outside, was.outside).flatMap((line) =>
+    importOf(line).flatMap(({ names, stem }) => {
+      const old = left.find((it) => it.path === line.path && it.names === names)
+      return old && old.stem !== stem && !isChanged(old.stem)
+        ? finding("tests_changed", line.path, old.text, line.number)
+        : []
+    })
+  )
+}
 
 /** Snapshots and fixtures may gain entries. A file of expected output is one expectation as a whole. */
 const dataFindings = (changes: ReadonlyArray<TextChange>) => {
@@ -248,6 +285,7 @@ export const testFindings = (
     ...lossFindings(code, was, is).filter(
       ({ path }) => !named.some((it) => it.path === path && it.kind !== "tests_changed")
     ),
+    ...redirectFindings(was, is, changes),
     ...dataFindings(data),
     ...unreadable.flatMap(({ path, before, after }) =>
       before === null

@@ -22,15 +22,27 @@ export const asserts =
 export const imports =
   /^(?:import|from|(?:pub )?use|require|package|using|#include|} from)\b|= *require\(|^(?:type )?[A-Za-z_$][\w$]*,?$|^(?:\w+ )?""$/
 
+/** Opens a group of tests, and expects nothing itself. */
+export const groups = /^(?:describe|suite|context)\("",|^class Test\w*:|^#\[cfg\(test\)\]$|^mod \w+ \{$/
+
 /** A Python class that neither its name nor a base makes a class of tests. */
 export const uncollected = /^class (?!Test)\w+(?:\((?:object)?\))?:/
 
 /** A block whose tests are only declared if a condition holds, or if someone calls it. */
-export const guards = /^(?:if|else|while|unless|(?:async )?(?:def|function|fn))\b|^(?:const|let|var) \w+ *=.*(?:=>|function)/
+export const guards =
+  /^(?:if|else|while|unless|(?:async )?(?:def|function|fn))\b|^(?:const|let|var) \w+ *=.*(?:=>|function)/
 
 /** Puts a stand-in in the place of real code, for every test of a file or more. */
 export const mocksWidely =
   /^(?:(?:vi|jest)\.(?:mock|doMock|unstable_mockModule)|mock\.module)\(|\bautouse *= *True|^(?:sys\.modules|require\.cache)\[|\bpatch(?:\.object)?\(.*\)\.start\(\)|^(?:def (?:setUp\w*|setup_\w+|load_tests|run)|func init)\(/
+
+/** At a file's top level, these act before each of its tests. */
+export const patchesAtTop =
+  /^(?!module\.|exports\.)\w+(?:\.\w+)+ *=(?!=)|^(?:test\.)?before(?:Each|All)?\(|^(?:mock\.method|\w+\.spyOn|setattr)\(/
+
+/** Words that most tests have, and that do not make two of them alike. */
+export const commonWord =
+  /^(?:test|testing|it|t|self|func|fn|def|function|async|await|const|let|var|if|assert\w*|expect|eq|\w*equal|toBe|(?:Fatal|Error)f?|err|nil)$/i
 
 /** The name that a line gives a new meaning. */
 export const nameBoundBy = (text: string) =>
