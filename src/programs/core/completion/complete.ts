@@ -1,5 +1,6 @@
 // The two ways in which work closes: on evidence, or on a confirmation that a policy allows.
 import * as Effect from "effect/Effect"
+import { posix } from "node:path"
 import { Journal } from "../../../services/Journal.ts"
 import {
   citedEvidence,
@@ -35,7 +36,7 @@ import { attest, type Attestation } from "../proof/attest.ts"
 import { findBranch } from "../sessions/branches.ts"
 import { actingSession, type CallerWrite } from "../sessions/caller.ts"
 import { commitToLedger } from "../writes/commit.ts"
-import { evidenceNamed } from "./evidence.ts"
+import { evidenceNamed, localPath } from "./evidence.ts"
 import { checkEvidence, decodeReport, loadReport, refuseIf } from "./reports.ts"
 import { requiredRuns, type BoundRun } from "./runs.ts"
 import { presentByGit, type PresentFiles } from "./sources.ts"
@@ -164,6 +165,7 @@ export const completeOnEvidence = Effect.fnUntraced(function* (
   return yield* close(closing, written, payload, {
     basis: "verified",
     present,
+    reports: vetted.map(({ locator }) => posix.normalize(localPath(locator))),
     criteria: criteria.map((text) => {
       const check = checks.find((it) => it.criteria.includes(text))
       return { text, seen: check?.details ?? check?.result ?? null }

@@ -10,6 +10,7 @@ import { writtenFields } from "../../../services/domain/fields.ts"
 import { hashOf } from "../../../services/domain/hash.ts"
 import { JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proposal } from "../../../services/domain/journal/records.ts"
+import { isOvertaken } from "../../../services/domain/planning/overtaken.ts"
 import { isFollowingDue } from "../project/identity.ts"
 import { overlayStamp, queryResult, type Snapshot, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
 import { writeMayApply } from "./outcome.ts"
@@ -145,9 +146,15 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
     return decided.output
   }
 
-  const { proposal, events } = yield* applyProposal(decided.pending.proposal, decided.pending.patch)
+  const { proposal, events, unwritten } = yield* applyProposal(decided.pending.proposal, decided.pending.patch)
   const { revision } = yield* takeSnapshot()
-  const output: Written<Result> = { ...decided.output, proposal, event: events[0] ?? null, project_revision: revision }
+  const output: Written<Result> = {
+    ...decided.output,
+    ...unwritten,
+    proposal,
+    event: events[0] ?? null,
+    project_revision: revision
+  }
   if (keys.length > 0) yield* journal.transact(keep(output, null))
   return output
 })
@@ -163,7 +170,9 @@ export const commitToLedger = <Result extends object, E, R>(
   }
   const planned = (snapshot: Snapshot) =>
     Effect.map(decide(snapshot), ({ result, write }) => ({ result: { ...result, ...unwritten }, write }))
-  return Effect.flatMap(SourceIndex, (index) => index.exclusively(run(request, planned)))
+  return Effect.flatMap(SourceIndex, (index) =>
+    index.exclusively(Effect.retry(run(request, planned), { while: isOvertaken, times: 10 }))
+  )
 }
 
 /** A write to the journal alone. */

@@ -5,7 +5,7 @@ import type { LedgerEdit, NewWork, WorkChanges } from "../../../../services/doma
 import type { Diagnostic, WorkFact } from "../../../../services/domain/sources/facts.ts"
 import type { SourceText } from "../../adapter.ts"
 import { normalizeEnds } from "../../line-ends.ts"
-import { type Patcher, type PatchFault, unverified } from "../../patcher.ts"
+import { type Patcher, unverified } from "../../patcher.ts"
 import { itemsOf, itemsWithId } from "../items.ts"
 import { type Ledger, openLedger } from "../lists.ts"
 import { withDocument } from "../syntax/document.ts"
@@ -16,7 +16,7 @@ import { blankWork, type Change, outstanding, strayChange } from "./changes.ts"
 import { makeEditor, sharedValue, writtenEntries } from "./editor.ts"
 import { fitChanges } from "./fit.ts"
 import { habitsOf } from "./habits.ts"
-import { duplicate, localChanges } from "./naming.ts"
+import { duplicate, hasNoId, localChanges } from "./naming.ts"
 import type { PatchedLedger } from "./patched-ledger.ts"
 import { writeChanges } from "./update.ts"
 
@@ -86,11 +86,35 @@ const shortfall = (ledger: Ledger, { before, changes, made }: Expectation) => {
   return field && `${field} of ${id} would read differently`
 }
 
+/** An item without an ID is keyed by its title. Before another names it, that key is written down, so it can be reworded. */
+const pinItems = (ledger: PatchedLedger, names: ReadonlyArray<string>) => {
+  const editor = makeEditor(ledger.document.text)
+  const ids = [...new Set(names)].flatMap((name) => {
+    const [item] = itemsWithId(ledger, idIn(ledger, name))
+    const record = item?.entry.value
+    if (!item || record?.kind !== "map" || item.borrowed || record.marked || !hasNoId(ledger, item)) return []
+    if (ledger.find(record, "id").length > 0) return []
+    editor.addFields(record, [[ledger.options.field_map?.id ?? "id", item.id]], habitsOf(ledger, item, record).manner)
+    return [item.id]
+  })
+  return { ids, text: editor.result() }
+}
+
+const namedIn = (edit: LedgerEdit) =>
+  (edit._tag === "Update" ? [edit.changes] : edit.items.map(({ fields }) => fields)).flatMap(
+    ({ parent, depends_on = [] }) => (parent ? [parent, ...depends_on] : depends_on)
+  )
+
 const patchText = (source: SourceText, edit: LedgerEdit, isJson: boolean, pieceSize?: number) =>
   Either.gen(function* () {
     const inLedger = <A>(text: string, use: (ledger: PatchedLedger) => A) =>
       withDocument(text, (document) => use({ ...openLedger(document, source.options), isJson }), pieceSize)
-    const { text, restore } = normalizeEnds(source.text)
+    const { text: original, restore } = normalizeEnds(source.text)
+    const names = namedIn(edit)
+    const pinned = names.length > 0 ? yield* inLedger(original, (ledger) => pinItems(ledger, names)) : undefined
+    // In some layouts a written ID would be read as another key.
+    const isPinned = (ledger: Ledger) => pinned?.ids.every((id) => itemsWithId(ledger, id).length === 1)
+    const text = pinned?.ids.length && Either.getOrNull(inLedger(pinned.text, isPinned)) ? pinned.text : original
     const draft = yield* inLedger(text, (ledger) =>
       edit._tag === "Update" ? draftUpdate(ledger, edit.key, edit.changes) : draftAppend(ledger, edit.items)
     )
@@ -118,9 +142,6 @@ const patchText = (source: SourceText, edit: LedgerEdit, isJson: boolean, pieceS
 /** The result is the same for every `pieceSize`; `Infinity` parses the file whole. */
 export const patchInPieces = (source: SourceText, edit: LedgerEdit, pieceSize?: number) =>
   Either.map(patchText(source, edit, false, pieceSize), ({ text }) => text)
-
-export const patchYamlLedger = (source: SourceText, edit: LedgerEdit): Either.Either<string, PatchFault> =>
-  patchInPieces(source, edit)
 
 export const ledgerPatcher =
   (syntax: "yaml" | "json"): Patcher =>
