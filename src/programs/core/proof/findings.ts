@@ -9,6 +9,7 @@ import { checkFindings } from "../../../services/domain/proof/check-concerns.ts"
 import { isTestFile } from "../../../services/domain/proof/file-kinds.ts"
 import { reachOf } from "../../../services/domain/proof/reach.ts"
 import type { VerifySettings } from "../../../services/domain/proof/settings.ts"
+import { sourceFindings } from "../../../services/domain/proof/source-concerns.ts"
 import { testFindings, type TextChange } from "../../../services/domain/proof/test-concerns.ts"
 import { changesSince, keptBinding, type PresentFiles } from "../completion/sources.ts"
 import { outputTail } from "../executions/observe.ts"
@@ -48,6 +49,7 @@ export const findingsIn = Effect.fnUntraced(function* (
   const isTest = isTestFile(tests)
   return [
     ...testFindings(changes, isTest),
+    ...sourceFindings(changes, isTest),
     ...checkFindings(changes, yield* reachBefore(versions, commands, changes, blobsOf), isTest)
   ]
 })
