@@ -104,6 +104,11 @@ export class StartsJournalAnew extends Context.Reference<StartsJournalAnew>()("a
   defaultValue: (): boolean => false
 }) {}
 
+/** This transaction acknowledges nothing to anyone, so the next one may take it to the mirror. */
+export class DefersMirror extends Context.Reference<DefersMirror>()("awr/call/DefersMirror", {
+  defaultValue: (): boolean => false
+}) {}
+
 /** The journal as a whole. A copy is one file, at an absolute path. Call none of these inside a transaction. */
 export interface Upkeep {
   /** Reads every event and record, of the journal or of a copy. */

@@ -5,7 +5,7 @@ import * as Either from "effect/Either"
 import * as Option from "effect/Option"
 import * as Scope from "effect/Scope"
 import { existsSync, statSync } from "node:fs"
-import { StartsJournalAnew } from "../../../services/Journal.ts"
+import { DefersMirror, StartsJournalAnew } from "../../../services/Journal.ts"
 import type { JournalDatabase } from "../engines/engine.ts"
 import { openJournalFile } from "../engines/sqlite-file.ts"
 import { lastEventOf } from "./append.ts"
@@ -45,7 +45,7 @@ export const openMirrored = Effect.fnUntraced(function* (place: MirrorPlace) {
     if (!current.isInPlace()) current = yield* Scope.extend(connect(place), scope)
     const result = yield* current.database.transact(Effect.provideService(body, inside, true))
     // Also when nothing changed: a retry acknowledges a write whose first process may have been killed just here.
-    yield* current.update
+    if (!(yield* DefersMirror)) yield* current.update
     return result
   })
 

@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
 import { randomBytes } from "node:crypto"
 import { isAbsolute, relative } from "node:path"
-import { Journal } from "../../../services/Journal.ts"
+import { DefersMirror, Journal } from "../../../services/Journal.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidTransition, MutationConflict, NotFound } from "../../../services/domain/errors.ts"
@@ -130,6 +130,9 @@ export const superviseHere = Effect.fnUntraced(function* (
         Effect.flatMap(
           Effect.flatMap(Journal, ({ now }) => now),
           (started_at) => advance(id, (now) => !isSettled(now), { status: "running", processes, started_at })
+        ).pipe(
+          // A write to the mirror makes files come and go in .git, and node --test fails if one goes while it looks for tests.
+          Effect.provideService(DefersMirror, execution.verifies !== null)
         )
       ),
     ended: (receipt, tail) =>
