@@ -1,7 +1,7 @@
 // Commits and refs. Paths here start at the top of the checkout.
 import * as Effect from "effect/Effect"
 import type { PathChange } from "../../services/domain/proof/capture.ts"
-import type { Commit, LogQuery, Tip } from "../../services/domain/proof/history.ts"
+import { mostCommits, type Commit, type LogQuery, type Tip } from "../../services/domain/proof/history.ts"
 import { outputLines, versionOf, type RunGit } from "./process.ts"
 
 const raw = ["--raw", "-z", "--no-renames", "--no-abbrev", "--no-ext-diff", "--no-relative"]
@@ -22,63 +22,50 @@ export const diffCommits = Effect.fnUntraced(function* (git: RunGit, from: strin
   return changesIn(String(yield* git(["diff-tree", "-r", ...raw, from ?? empty, to ?? empty, "--"])))
 })
 
-const mostCommits = 500
+const walkOf = Effect.fnUntraced(function* (git: RunGit, query: LogQuery) {
+  if (query.of === "reverts") return ["--grep=revert", "-i", `--since=@${Math.floor(query.since / 1000)} +0000`, "HEAD"]
+  if (query.of === "unmerged")
+    return ["--full-history", "--no-merges", "--branches", "--remotes", "^HEAD", "--", query.path]
+  const bases = [...new Set(query.after)]
+  const fork = bases.every((base) => base !== null) ? yield* mergeBaseOf(git, ...bases) : undefined
+  return ["--date-order", "--diff-merges=first-parent", "--all", "--reflog", ...(fork ? [`^${fork}`] : [])]
+})
 
-const walks = {
-  head: ["--first-parent", "-m", "--full-diff", "HEAD"],
-  all: ["--full-history", "-m", "--all", "--reflog"],
-  unmerged: ["--full-history", "--no-merges", "--branches", "--remotes", "^HEAD"]
-}
-
-export const logOf = Effect.fnUntraced(function* (git: RunGit, { of, paths = [], after, revertsSince }: LogQuery) {
-  const words = [
-    ...[
-      "-c",
-      "log.diffMerges=separate",
-      "log",
-      `-${mostCommits}`,
-      "--root",
-      "--no-show-signature",
-      "--no-follow",
-      ...raw
-    ],
-    ...["--format=%x01%H %ct %s %b%x02", "--ignore-missing"],
-    ...(revertsSince === undefined
-      ? walks[of]
-      : ["--grep=revert", "-i", `--since=@${Math.floor(revertsSince / 1000)} +0000`, "HEAD"]),
-    ...(after ? [`^${after}`] : [])
-  ]
-  const entries = String(yield* git([...words, "--", ...paths]))
+export const logOf = Effect.fnUntraced(function* (git: RunGit, query: LogQuery) {
+  const words = ["log", `-${mostCommits}`, "--root", "--no-show-signature", "--no-follow", "--ignore-missing", ...raw]
+  const output = yield* git([...words, "--format=%x01%H %P%x02%B%x02", ...(yield* walkOf(git, query))])
+  return String(output)
     .split("\x01")
     .slice(1)
-  return entries.map((entry): Commit => {
-    const [head = "", rest = ""] = entry.split("\x02")
-    const [id = "", time, ...message] = head.split(" ")
-    return {
-      id,
-      time: Number(time) * 1000,
-      isRevert: /^revert\b|This reverts commit/i.test(message.join(" ")),
-      changes: changesIn(rest)
-    }
-  })
+    .map((entry): Commit => {
+      const [ids = "", message = "", rest = ""] = entry.split("\x02")
+      const [id = "", ...parents] = ids.split(" ").filter(Boolean)
+      const named = [...message.matchAll(/This reverts commit ([0-9a-f]{40,64})/g)].map(([, target = ""]) => target)
+      const isRevert = named.length > 0 || /^revert\b|This reverts commit/i.test(message)
+      return { id, parents, reverts: isRevert ? named : null, changes: changesIn(rest) }
+    })
 })
 
 export const tipsOf = Effect.fnUntraced(function* (git: RunGit) {
-  const format = "--format=%(objectname) %(refname:short)"
-  const branches = outputLines(yield* git(["for-each-ref", format, "refs/heads", "refs/remotes"]))
-  // A stash keeps its untracked files in a third parent.
-  const stashes = outputLines(yield* git(["log", "-g", "--ignore-missing", "--format=%H %P", "refs/stash", "--"]))
-  const worktrees = String(yield* git(["worktree", "list", "--porcelain"]))
-  const named = (name: string) => (commit: string | undefined) => (commit ? [{ name, commit }] : [])
+  const [branches, stashes, worktrees] = yield* Effect.all(
+    [
+      git(["for-each-ref", "--format=%(objectname) %(refname:lstrip=2) %(symref)", "refs/heads", "refs/remotes"]),
+      git(["log", "-g", "--no-show-signature", "--ignore-missing", "--format=%H %P", "refs/stash", "--"]),
+      git(["worktree", "list", "--porcelain"])
+    ],
+    { concurrency: 3 }
+  )
+  const fieldsIn = (output: Buffer) => outputLines(output).map((line) => line.split(" "))
+  const detached = [...String(worktrees).matchAll(/^HEAD (\w+)\ndetached/gm)]
   return [
-    ...branches.flatMap((line) => named(line.slice(line.indexOf(" ") + 1))(line.split(" ")[0])),
-    ...stashes.flatMap((line) => [0, 3].map((at) => line.split(" ")[at]).flatMap(named("stash"))),
-    ...[...worktrees.matchAll(/^HEAD (\w+)\ndetached/gm)].map(([, commit]) => commit).flatMap(named("detached HEAD"))
+    ...fieldsIn(branches).flatMap(([commit = "", name = "", aliasOf]) => (aliasOf ? [] : { name, commit })),
+    ...fieldsIn(stashes).map(([commit = "", , , untracked]) => ({ name: "stash", commit, untracked })),
+    ...detached.map(([, commit = ""]) => ({ name: "detached HEAD", commit }))
   ] satisfies ReadonlyArray<Tip>
 })
 
-export const mergeBaseOf = (git: RunGit, a: string, b: string) =>
+export const mergeBaseOf = (git: RunGit, ...commits: ReadonlyArray<string>) =>
   Effect.orElseSucceed(
-    Effect.map(git(["merge-base", a, b]), (output) => outputLines(output)[0]),
+    Effect.map(git(["merge-base", "--octopus", ...commits]), (output) => outputLines(output)[0]),
     () => undefined
   )

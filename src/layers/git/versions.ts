@@ -97,7 +97,7 @@ export const versionsOf = (root: string, repository: Repository): Versions => {
       ),
     mergeBase: (a, b) => mergeBaseOf(git, a, b),
     log: (query) =>
-      Effect.map(logOf(git, { ...query, paths: query.paths?.map(toTop) }), (commits) =>
+      Effect.map(logOf(git, query.of === "unmerged" ? { ...query, path: toTop(query.path) } : query), (commits) =>
         commits.map((commit) => ({ ...commit, changes: moved(commit.changes, fromTop).map(withoutModes) }))
       ),
     tips: tipsOf(git),

@@ -2,20 +2,23 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { isAbsolute, join } from "node:path"
+import { join } from "node:path"
 import type { Versions } from "../../../services/Git.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { isWorkFile } from "../../../services/domain/completion/source-binding.ts"
 import type { Io } from "../../../services/domain/errors.ts"
 import { inClone, lacksClone } from "../../../services/domain/journal/checkouts.ts"
-import { showsIn } from "../../../services/domain/proof/marks.ts"
-import type { Landing, Proof } from "../../../services/domain/proof/proof.ts"
+import { mostCommits } from "../../../services/domain/proof/history.ts"
+import { isMost, isRemoval, showsIn } from "../../../services/domain/proof/marks.ts"
+import type { Landing, Proof, ProvenChange } from "../../../services/domain/proof/proof.ts"
+import { movesOf } from "../../../services/domain/proof/successors.ts"
 import {
   followedChanges,
-  isMost,
-  traceWork,
-  type Sightings,
+  landed,
+  tracer,
+  uncommitted,
+  type Completion,
   type Whereabouts
 } from "../../../services/domain/proof/trail.ts"
 import type { ProofFindings } from "./known.ts"
@@ -29,151 +32,164 @@ export interface LocatedProof {
 
 /** What is not settled by then stays unknown until the next look. */
 const budget = "10 seconds"
+/** Clocks differ between machines. */
+const day = 86_400_000
 
 const pathsOfWork = (proof: Proof) => followedChanges(proof).map(({ path }) => path)
+const pathsWithFile = (proofs: ReadonlyArray<Proof>) => [
+  ...new Set(proofs.flatMap((proof) => [...pathsOfWork(proof), ...(proof.file ? [proof.file] : [])]))
+]
 
-/** The checkout that it was done in, unless that is this one. */
-const originOf = Effect.fnUntraced(function* (versions: Versions, { proof, checkout }: LocatedProof) {
-  const { checkout: here, clone } = yield* Workspace
-  if (checkout === here) return {}
-  const [, root] = [...versions.checkouts].find(([name]) => inClone(name, clone) === checkout) ?? []
-  const isInThisClone =
-    checkout !== null && (clone === null ? lacksClone(checkout) : checkout.endsWith(inClone("", clone)))
-  const blobs = root ? yield* versions.hash(pathsOfWork(proof), root) : undefined
-  return { root, origin: { name: checkout ?? "", isInThisClone, blobs } }
+type BlobsOf = (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string | null>, Io>
+const blobsByPath = (paths: ReadonlyArray<string>, blobsOf: BlobsOf) =>
+  Effect.map(blobsOf(paths), (blobs) => new Map(Arr.zip(paths, blobs)))
+
+/** Work that was in an earlier HEAD is still in, if history has only gone on and has left its files alone. */
+const stillCommitted = Effect.fnUntraced(function* (
+  versions: Versions,
+  { head: earlier, ids }: ProofFindings["committed"],
+  head: string | null
+) {
+  const hasGoneOn = head && earlier && (head === earlier || (yield* versions.mergeBase(earlier, head)) === earlier)
+  const moved = hasGoneOn ? yield* Effect.option(versions.diff(earlier, head)) : Option.none()
+  if (Option.isNone(moved)) return () => false
+  const [wasIn, touched] = [new Set(ids), new Set(moved.value.map(({ path }) => path))]
+  return (proof: Proof) => wasIn.has(proof.id) && !pathsOfWork(proof).some((path) => touched.has(path))
 })
 
 export const findLandings = Effect.fnUntraced(function* (
   versions: Versions,
-  completions: ReadonlyArray<LocatedProof>,
+  located: ReadonlyArray<LocatedProof>,
   earlier: Pick<ProofFindings, "committed" | "landings">
 ) {
-  const { checkout } = yield* Workspace
+  const { checkout: here, clone } = yield* Workspace
   const isWork = isWorkFile(yield* (yield* SourceIndex).project)
-  const standing = completions.filter(({ proof, isWithdrawn }) => !isWithdrawn && followedChanges(proof).length > 0)
-  const found = new Map<string, Whereabouts>()
-  const watched = new Set<string>()
+  const standing = located.flatMap(({ proof, isWithdrawn }) =>
+    isWithdrawn || followedChanges(proof).length === 0 ? [] : proof
+  )
   const head = standing.length === 0 ? null : ((yield* versions.resolve("HEAD")) ?? null)
+  const others = [...versions.checkouts]
+    .map(([name, root]) => [inClone(name, clone), root] as const)
+    .filter(([name]) => name !== here)
+
+  const found = new Map<string, Whereabouts>()
+  const unsettled = () => standing.filter(({ id }) => !found.has(id))
+  const settle = (as: Whereabouts, isSo: (proof: Proof) => boolean) => {
+    for (const { id } of unsettled().filter(isSo)) found.set(id, as)
+  }
 
   const contents = new Map<string, Buffer>()
   const shows = showsIn(contents)
-  const load = (blobs: ReadonlyArray<string | null>) =>
-    Effect.map(versions.read(blobs.filter((blob) => blob && !contents.has(blob))), (read) =>
+  const load = (blobs: ReadonlyArray<string | null | undefined>) =>
+    Effect.map(versions.read(blobs.flatMap((blob) => (blob && !contents.has(blob) ? blob : []))), (read) =>
       read.forEach((content, blob) => contents.set(blob, content))
     )
-  const unsettled = () => standing.filter(({ proof }) => !found.has(proof.id))
-
-  /** Settles the work that one set of files plainly shows, and gives the blob at each path that it looked at. */
-  const settleBy = Effect.fnUntraced(function* (
-    blobsOf: (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<string | null>, Io>,
-    as: Whereabouts
-  ) {
-    const paths = [
-      ...new Set(unsettled().flatMap(({ proof }) => [...pathsOfWork(proof), ...(proof.file ? [proof.file] : [])]))
-    ]
-    const blobs = new Map(Arr.zip(paths, yield* blobsOf(paths)))
-    const changes = unsettled().flatMap(({ proof }) => followedChanges(proof))
-    yield* load(
-      changes.flatMap(({ path, before, after }) =>
-        [before, after].includes(blobs.get(path) ?? null) ? [] : (blobs.get(path) ?? [])
-      )
-    )
-    for (const { proof } of unsettled()) {
-      const own = followedChanges(proof)
-      if (isMost(own.filter((change) => shows(change, blobs.get(change.path))).length, own)) found.set(proof.id, as)
-    }
+  /** Reads those of the files that their IDs say nothing of. */
+  const lookAt = Effect.fnUntraced(function* (blobsOf: BlobsOf) {
+    const blobs = yield* blobsByPath(pathsWithFile(unsettled()), blobsOf)
+    const changes = unsettled().flatMap(followedChanges)
+    yield* load(changes.map((it) => ([it.before, it.after].includes(blobs.get(it.path) ?? null) ? null : blobs.get(it.path))))
     return blobs
   })
+  const mostChanges = (proof: Proof, isSo: (change: ProvenChange) => boolean) =>
+    isMost(followedChanges(proof).filter(isSo).length, followedChanges(proof))
+
+  const originOf = (checkout: string | null): Completion["origin"] => {
+    if (checkout === here) return "here"
+    const isOurs = checkout === null || (clone === null ? lacksClone(checkout) : checkout.endsWith(inClone("", clone)))
+    return isOurs ? { name: checkout ?? "" } : "another clone"
+  }
 
   const look = Effect.gen(function* () {
-    if (head && earlier.committed.head) {
-      const moved = yield* Effect.option(versions.diff(earlier.committed.head, head))
-      const touched = Option.map(moved, (changes) => new Set(changes.map(({ path }) => path)))
-      const wasIn = new Set(earlier.committed.ids)
-      for (const { proof } of standing) {
-        if (
-          wasIn.has(proof.id) &&
-          Option.exists(touched, (paths) => !pathsOfWork(proof).some((path) => paths.has(path)))
-        )
-          found.set(proof.id, { state: "landed" })
-      }
-    }
-    const inHead = yield* settleBy(
-      (paths) => (head ? versions.blobsAt(paths.map((path) => [head, path])) : Effect.succeed(paths.map(() => null))),
-      { state: "landed" }
+    settle(landed, yield* stillCommitted(versions, earlier.committed, head))
+    const inHead = yield* lookAt((paths) =>
+      head ? versions.blobsAt(paths.map((path) => [head, path])) : Effect.succeed(paths.map(() => null))
     )
-    for (const { proof } of unsettled()) for (const path of pathsOfWork(proof)) watched.add(path)
-    const inFiles = yield* settleBy((paths) => versions.hash(paths), { state: "landed", isUncommitted: true })
+    const isFiled = ({ file }: Proof) => Boolean(file && inHead.get(file))
+    const isInHead = (change: ProvenChange) => shows(change, inHead.get(change.path))
+    settle(landed, (proof) => mostChanges(proof, (it) => isInHead(it) && (!isRemoval(it) || isFiled(proof))))
+    const inFiles = yield* lookAt((paths) => versions.hash(paths))
+    settle(uncommitted, (proof) => mostChanges(proof, (it) => !isInHead(it) && shows(it, inFiles.get(it.path))))
 
     // A proof that was committed with or after changes to its paths has landed, however those were amended.
     const filed = unsettled().filter(
-      ({ proof }) =>
-        inHead.get(proof.file ?? "") && followedChanges(proof).every(({ path, before }) => inHead.get(path) !== before)
+      (proof) => isFiled(proof) && followedChanges(proof).every(({ path, before }) => inHead.get(path) !== before)
     )
     if (filed.length > 0) {
-      const reverts = yield* versions.log({
-        of: "head",
-        revertsSince: Math.min(...filed.map(({ proof }) => proof.at)) - 86_400_000
-      })
-      const reverted = new Set(
-        reverts.flatMap(({ isRevert, changes }) => (isRevert ? changes.map(({ path }) => path) : []))
-      )
-      for (const { proof } of filed)
-        if (!pathsOfWork(proof).some((path) => reverted.has(path))) found.set(proof.id, { state: "landed" })
+      const since = filed.reduce((first, { at }) => Math.min(first, at), Infinity) - day
+      const reverts = (yield* versions.log({ of: "reverts", since })).filter(({ reverts }) => reverts)
+      const reverted = new Set(reverts.flatMap(({ changes }) => changes.map(({ path }) => path)))
+      // A task's next proof has the name of its last one.
+      yield* load(filed.map(({ file }) => inHead.get(file ?? "")))
+      for (const proof of filed) {
+        const isItsOwn = contents.get(inHead.get(proof.file ?? "") ?? "")?.includes(proof.id)
+        if (isItsOwn && !pathsOfWork(proof).some((path) => reverted.has(path))) found.set(proof.id, landed)
+      }
     }
 
-    const tips = unsettled().length > 0 ? (yield* versions.tips).filter(({ commit }) => commit !== head) : []
-    for (const completion of unsettled()) {
-      const { proof } = completion
-      const paths = pathsOfWork(proof)
-      const query = { paths: [...paths, ...(proof.file ? [proof.file] : [])], after: proof.base }
-      const [ours, all, blobs, { root, origin }] = yield* Effect.all(
-        [
-          head ? versions.log({ ...query, of: "head" }) : Effect.succeed([]),
-          versions.log({ ...query, of: "all" }),
-          versions.blobsAt(tips.flatMap(({ commit }) => paths.map((path) => [commit, path] as const))),
-          originOf(versions, completion)
-        ],
-        { concurrency: 2 }
-      )
-      const versionsSeen = [...ours, ...all].flatMap(({ changes }) =>
-        changes.flatMap(({ path, after }) => (paths.includes(path) ? [after] : []))
-      )
-      yield* load([...versionsSeen, ...blobs, ...(origin?.blobs ?? [])])
-      if (root) for (const path of paths) watched.add(join(root, path))
-      const sightings: Sightings = {
-        head: ours,
-        all,
-        others: completions.flatMap((other) => (other.proof.id === proof.id ? [] : (other.proof.changes ?? []))),
-        inHead: paths.map((path) => inHead.get(path) ?? null),
-        inFiles: paths.map((path) => inFiles.get(path) ?? null),
-        inTips: tips.map((tip, at) => ({ ...tip, blobs: blobs.slice(at * paths.length, (at + 1) * paths.length) })),
-        origin,
-        isShallow: versions.isShallow,
-        wasAbandoned: earlier.landings[proof.id]?.state === "abandoned"
-      }
-      found.set(proof.id, traceWork(proof, sightings, shows, isWork))
-    }
+    const open = new Set(unsettled())
+    if (open.size === 0) return
+    const paths = pathsWithFile([...open])
+    const [history, tips, elsewhere] = yield* Effect.all(
+      [
+        versions.log({ of: "all", after: [...open].map(({ base }) => base) }),
+        versions.tips,
+        Effect.forEach(others, ([name, root]) =>
+          Effect.map(
+            blobsByPath(paths, (them) => versions.hash(them, root)),
+            (blobs) => [name, blobs] as const
+          )
+        )
+      ],
+      { concurrency: 3 }
+    )
+    const commits = history.toReversed()
+    const moves = movesOf(commits, new Set(paths))
+    const followed = new Set([...paths, ...[...moves.values()].flatMap((to) => [...to])])
+    yield* load([
+      ...[...commits, ...located.map(({ proof }) => proof)].flatMap(
+        ({ changes }) => changes?.flatMap(({ path, before, after }) => (followed.has(path) ? [before, after] : [])) ?? []
+      ),
+      ...[inHead, inFiles, ...elsewhere.map(([, blobs]) => blobs)].flatMap((blobs) => paths.map((it) => blobs.get(it)))
+    ])
+    const completions = located.map(({ proof, checkout }) => ({
+      proof,
+      origin: originOf(checkout),
+      wasAbandoned: earlier.landings[proof.id]?.state === "abandoned"
+    }))
+    const whereIs = tracer(
+      completions,
+      {
+        ...{ commits, head, moves, inHead, inFiles, contents, shows, isWork },
+        isCutShort: versions.isShallow || commits.length >= mostCommits,
+        tips: tips.filter(({ commit }) => commit !== head),
+        elsewhere: new Map(elsewhere)
+      },
+      found
+    )
+    // One at a time, so that the budget can end it.
+    for (const it of completions) if (open.has(it.proof)) yield* Effect.sync(() => whereIs(it))
   })
   if (standing.length > 0) yield* Effect.ignore(Effect.timeout(look, budget))
 
   const landings: Record<string, Landing> = {}
   const committed: Array<string> = []
-  for (const { proof } of standing) {
+  const watched = new Set<string>()
+  for (const proof of standing) {
     const { isUncommitted, ...where }: Whereabouts = found.get(proof.id) ?? { state: "unknown" }
     landings[proof.id] = {
       agent: proof.by.name,
       branch: proof.branch,
       commit: null,
-      uncommitted_in: isUncommitted ? checkout : null,
+      uncommitted_in: isUncommitted ? here : null,
       ...where
     }
     if (where.state === "landed" && !isUncommitted) committed.push(proof.id)
+    else {
+      // Until a commit has it, work can come and go without any ref moving.
+      const roots = isUncommitted || where.commit ? [] : others.map(([, root]) => root)
+      for (const path of pathsOfWork(proof)) [path, ...roots.map((root) => join(root, path))].forEach((it) => watched.add(it))
+    }
   }
-  const stillOpen = new Set(standing.flatMap(({ proof }) => (committed.includes(proof.id) ? [] : pathsOfWork(proof))))
-  return {
-    landings,
-    committed: { head, ids: committed },
-    watched: [...watched].filter((path) => isAbsolute(path) || stillOpen.has(path))
-  }
+  return { landings, committed: { head, ids: committed }, watched: [...watched] }
 })

@@ -40,7 +40,7 @@ const readProofFiles = Effect.fnUntraced(function* (earlier: ProofFindings) {
 
 const proofsOnBranches = Effect.fnUntraced(
   function* (versions: Versions) {
-    const commits = yield* versions.log({ of: "unmerged", paths: [proofsFolder] })
+    const commits = yield* versions.log({ of: "unmerged", path: proofsFolder })
     const latest = new Map(
       commits.toReversed().flatMap(({ changes }) => changes.map(({ path, after }) => [path, after] as const))
     )

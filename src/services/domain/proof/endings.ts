@@ -97,11 +97,18 @@ export const endingsOf = (
   outcomes.forEach(note)
   const journalled = new Set(outcomes.map(({ proof }) => proof?.id))
   const unmerged = elsewhere.filter(({ id }) => landings[id]?.state === "unmerged")
-  for (const [key, proof] of matchProofs(
-    items,
-    [...unmerged, ...here].filter(({ id }) => !journalled.has(id))
-  )) {
+  const matched = (proofs: ReadonlyArray<Proof>) =>
+    matchProofs(
+      items,
+      proofs.filter(({ id }) => !journalled.has(id))
+    )
+  for (const [key, proof] of matched(here)) {
     if (proof.at > (endings.get(key)?.at ?? 0)) note(outcomeFrom(key, proof, checkout))
+  }
+  // Somebody's second go at a task, on a branch, takes nothing from the work that is here.
+  for (const [key, proof] of matched(unmerged)) {
+    const { at = 0, state, landing } = endings.get(key) ?? {}
+    if (proof.at > at && !(state === "completed" && landing?.state === "landed")) note(outcomeFrom(key, proof, checkout))
   }
   return endings
 }

@@ -1,11 +1,11 @@
 import type { PathChange } from "./capture.ts"
 
-/** A commit as it differs from one of its parents. */
 export interface Commit {
   readonly id: string
-  /** In Unix milliseconds. */
-  readonly time: number
-  readonly isRevert: boolean
+  readonly parents: ReadonlyArray<string>
+  /** Null unless its message calls it a revert. Then these are the commits that the message names, if any. */
+  readonly reverts: ReadonlyArray<string> | null
+  /** How it differs from its first parent. */
   readonly changes: ReadonlyArray<PathChange>
 }
 
@@ -13,14 +13,16 @@ export interface Commit {
 export interface Tip {
   readonly name: string
   readonly commit: string
+  /** The commit in which a stash keeps its untracked files. */
+  readonly untracked?: string | undefined
 }
 
-export interface LogQuery {
-  /** The line of first parents that leads to HEAD, every branch and reflog, or what branches have and HEAD lacks. */
-  readonly of: "head" | "all" | "unmerged"
-  /** Only commits that touch one of these. For `head`, each is given with all that it changes. */
-  readonly paths?: ReadonlyArray<string>
-  /** Leaves out this commit's history. */
-  readonly after?: string | null
-  readonly revertsSince?: number
-}
+export const mostCommits = 2000
+
+export type LogQuery =
+  /** Every branch, stash and reflog, down to where the lines of these commits meet. */
+  | { readonly of: "all"; readonly after: ReadonlyArray<string | null> }
+  /** What branches have and HEAD lacks, as far as it touches this path. */
+  | { readonly of: "unmerged"; readonly path: string }
+  /** Commits on the way to HEAD that speak of reverting, since a time in Unix milliseconds. */
+  | { readonly of: "reverts"; readonly since: number }

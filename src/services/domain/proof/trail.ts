@@ -1,152 +1,218 @@
-// Follows a completion's changes through history, for when a look at the files does not settle where they are.
+// Follows completions through history, for when a look at the files does not settle where their work is.
+import * as Arr from "effect/Array"
+import { memoized } from "../memo.ts"
 import type { PathChange } from "./capture.ts"
+import { fatesOf, type Fate } from "./fates.ts"
 import type { Commit, Tip } from "./history.ts"
-import type { Shows } from "./marks.ts"
+import { isMost, isRemoval, marksBySign, type Shows } from "./marks.ts"
 import type { Landing, Proof, ProvenChange } from "./proof.ts"
+import { editsIn } from "./successors.ts"
 
-/** The changes that are followed. A file that is absent says little, so deletions count only if there is nothing else. */
-export const followedChanges = ({ changes }: Proof) => {
+/** The changes that are followed. What is absent says little, so removals count only if there is nothing else. */
+export const followedChanges = memoized(({ changes }: Proof) => {
   const marked = (changes ?? []).filter(({ marks }) => marks !== undefined)
-  return marked.some(({ after }) => after !== null) ? marked.filter(({ after }) => after !== null) : marked
-}
+  return marked.every(isRemoval) ? marked : marked.filter((change) => !isRemoval(change))
+})
 
-export interface Histories {
-  /** The commits on the way to HEAD, newest first, each with all that it changed. */
-  readonly head: ReadonlyArray<Commit>
-  /** Those of every branch and reflog. */
-  readonly all: ReadonlyArray<Commit>
-  /** What other completions changed. They link versions that no commit has. */
-  readonly others: ReadonlyArray<PathChange>
-}
-
-const trailOf = (
-  proof: Proof,
-  change: ProvenChange,
-  { head, all, others }: Histories,
-  shows: Shows,
-  isWork: (path: string) => boolean
-) => {
-  const { path } = change
-  const stepsIn = (commits: ReadonlyArray<Commit>) =>
-    commits.flatMap((commit) => commit.changes.filter((it) => it.path === path).map((step) => ({ ...step, commit })))
-  const steps = stepsIn([...head, ...all])
-  const byOthers = others.filter((it) => it.path === path)
-
-  // A commit that brings the proof brings the work, however much a review has amended it.
-  const bringsProof = ({ changes }: Commit) => changes.some((it) => it.path === proof.file && it.before === null)
-  const seeds = new Set([
-    change.after,
-    ...steps.flatMap(({ after, commit }) =>
-      after !== change.before && (shows(change, after) || bringsProof(commit)) ? [after] : []
-    )
-  ])
-  const earlier = new Set([
-    change.before,
-    ...steps.flatMap(({ before, after }) => (seeds.has(after) && !seeds.has(before) ? [before] : []))
-  ])
-
-  // Moving a file, or changing it in a later task, also takes the work's lines away.
-  const touchesNothingElse = ({ changes }: Commit) =>
-    changes.every((it) => !isWork(it.path) || proof.changes?.some((own) => own.path === it.path))
-  const isOthersWork = ({ before, after }: PathChange) =>
-    byOthers.some((it) => it.before === before && it.after === after)
-  const leaving = steps.filter(({ before, after }) => seeds.has(before) && !seeds.has(after))
-  const undone = new Set(
-    leaving.flatMap((step) =>
-      step.commit.isRevert ||
-      (head.includes(step.commit) && earlier.has(step.after) && touchesNothingElse(step.commit) && !isOthersWork(step))
-        ? [step.after]
-        : []
-    )
-  )
-
-  // The set grows while it is walked.
-  const carrying = new Set(seeds)
-  for (const blob of carrying) {
-    for (const { before, after } of [...steps, ...byOthers]) {
-      if (before === blob && !undone.has(after) && !earlier.has(after)) carrying.add(after)
-    }
-  }
-  const last = stepsIn(head).find(({ before, after }) =>
-    carrying.has(before) ? undone.has(after) : carrying.has(after)
-  )
-  const isIn = last !== undefined && carrying.has(last.after)
-  return {
-    carries: (blob: string | null | undefined) => blob !== undefined && (carrying.has(blob) || shows(change, blob)),
-    isIn,
-    revertedBy: isIn ? undefined : last?.commit.id,
-    /** Some commit has had it, if only one that a reflog remembers. */
-    wasCommitted: steps.some(({ after }) => seeds.has(after)),
-    /** Commits on the way to HEAD since the completion that no other completion accounts for. */
-    unexplained: stepsIn(head).filter(
-      ({ after, commit }) => commit.time > proof.at - 1000 && !byOthers.some((it) => it.after === after)
-    )
-  }
-}
-
-/** Each list of blobs is in the order of the followed changes. */
-export interface Sightings extends Histories {
-  readonly inHead: ReadonlyArray<string | null>
-  readonly inFiles: ReadonlyArray<string | null>
-  readonly inTips: ReadonlyArray<Tip & { readonly blobs: ReadonlyArray<string | null> }>
-  /** The checkout that it was done in, unless that is this one. `blobs` is absent once it has been removed. */
-  readonly origin?: {
-    readonly name: string
-    readonly blobs?: ReadonlyArray<string | null>
-    readonly isInThisClone: boolean
-  }
-  readonly isShallow: boolean
+export interface Completion {
+  readonly proof: Proof
+  /** The checkout that it was done in, by its name in `Sightings.elsewhere` if it still exists. */
+  readonly origin: "here" | "another clone" | { readonly name: string }
   /** It was found abandoned before, so edits to its files since are somebody's new work. */
   readonly wasAbandoned: boolean
 }
 
+/** The blob at each path. */
+type Blobs = ReadonlyMap<string, string | null>
+
+export interface Sightings {
+  /** Those of every branch, stash and reflog, oldest first. */
+  readonly commits: ReadonlyArray<Commit>
+  /** The clone is shallow, or the history was too long to read. */
+  readonly isCutShort: boolean
+  readonly head: string | null
+  readonly tips: ReadonlyArray<Tip>
+  readonly moves: ReadonlyMap<string, ReadonlySet<string>>
+  readonly inHead: Blobs
+  readonly inFiles: Blobs
+  /** The files of the other checkouts, by their names. */
+  readonly elsewhere: ReadonlyMap<string, Blobs>
+  readonly contents: ReadonlyMap<string, Buffer>
+  readonly shows: Shows
+  readonly isWork: (path: string) => boolean
+}
+
 export type Whereabouts = Pick<Landing, "state"> & Partial<Landing> & { readonly isUncommitted?: true }
 
-export const isMost = (count: number, of: ReadonlyArray<unknown>) => count * 2 > of.length
+export const landed: Whereabouts = { state: "landed" }
+export const uncommitted: Whereabouts = { state: "landed", isUncommitted: true }
+const abandoned: Whereabouts = { state: "abandoned" }
+const unknown: Whereabouts = { state: "unknown" }
 
-export const traceWork = (
-  proof: Proof,
-  seen: Sightings,
-  shows: Shows,
-  isWork: (path: string) => boolean
-): Whereabouts => {
-  const changes = followedChanges(proof)
-  const trails = changes.map((change) => trailOf(proof, change, seen, shows, isWork))
-  const carried = (blobs: ReadonlyArray<string | null>) => trails.filter(({ carries }, at) => carries(blobs[at])).length
-  const inHead = trails.filter(({ isIn, carries }, at) => isIn || carries(seen.inHead[at])).length
-  const reverts = trails.flatMap(({ revertedBy }) => revertedBy ?? [])
+/** Where most of a task's files are. Half of them are enough to have landed, unless the rest wait somewhere. */
+const byMajority = (files: ReadonlyArray<Whereabouts>): Whereabouts => {
+  const { landed: here = [], reverted = [], unmerged = [], abandoned: lost = [] } = Arr.groupBy(files, (it) => it.state)
+  const committed = here.filter(({ isUncommitted }) => !isUncommitted)
+  const asLanded = isMost(committed.length, files) || committed.length === here.length ? landed : uncommitted
+  if (isMost(here.length, files)) return asLanded
+  if (reverted[0] && reverted.length >= here.length) return reverted[0]
+  if (unmerged[0] && (unmerged.length + here.length) * 2 >= files.length) return unmerged[0]
+  if (here.length * 2 >= files.length) return asLanded
+  return isMost(lost.length, files) ? abandoned : unknown
+}
 
-  if (isMost(inHead, changes)) return { state: "landed" }
-  if (isMost(carried(seen.inFiles), changes)) return { state: "landed", isUncommitted: true }
-  if (reverts.length > 0 && reverts.length >= inHead) return { state: "reverted", commit: reverts[0] }
+/** `found` holds what is settled already, and takes each new answer. */
+export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, found: Map<string, Whereabouts>) => {
+  const { commits, head, shows } = seen
+  const byPath = Arr.groupBy(
+    completions.flatMap((completion) => completion.proof.changes?.map((change) => ({ completion, change })) ?? []),
+    ({ change }) => `/${change.path}`
+  )
+  const recordedAt = (path: string) => byPath[`/${path}`] ?? []
+  const edits = editsIn(seen.contents, shows, (path) => recordedAt(path).map(({ change }) => change))
+  const stepsOf = memoized(({ changes }: Commit) => new Map(changes.map((step) => [step.path, step])))
+  const hasProof = ({ id }: Proof, blob: string | null | undefined) =>
+    Boolean(blob && seen.contents.get(blob)?.includes(id))
 
-  const hasMore = (blobs: ReadonlyArray<string | null>) =>
-    carried(blobs) > inHead && carried(blobs) * 2 >= changes.length
-  const tips = seen.inTips.filter(({ blobs }) => hasMore(blobs))
-  const tip = tips.find(({ name }) => name === proof.branch) ?? tips[0]
-  if (tip) return { state: "unmerged", branch: tip.name, commit: tip.commit }
-  const { origin } = seen
-  if (origin?.blobs && hasMore(origin.blobs)) return { state: "unmerged", uncommitted_in: origin.name }
-  if (inHead * 2 >= changes.length) return { state: "landed" }
-  if (inHead > 0 || seen.isShallow || origin?.isInThisClone === false) return { state: "unknown" }
-  if (seen.wasAbandoned || trails.some(({ wasCommitted }) => wasCommitted)) return { state: "abandoned" }
+  /** The same lines may have come and gone before the work began. */
+  const commitsSince = (base: string | null) => {
+    const earlier = new Set([base])
+    for (const { id, parents } of commits.toReversed()) if (earlier.has(id)) parents.forEach((it) => earlier.add(it))
+    return commits.filter(({ id }) => !earlier.has(id))
+  }
 
-  // No commit has the work as it was completed. It may have been amended first.
-  const isEdited = (blobs: ReadonlyArray<string | null>, base: ReadonlyArray<string | null>) =>
-    isMost(
-      changes.filter(
-        ({ path, before }, at) =>
-          ![before, base[at]].includes(blobs[at]) &&
-          !seen.others.some((it) => it.path === path && it.after === blobs[at])
-      ).length,
-      changes
-    )
-  if (!origin && isEdited(seen.inFiles, seen.inHead)) return { state: "landed", isUncommitted: true }
-  if (isMost(trails.filter(({ unexplained }) => unexplained.length > 0).length, changes))
-    return { state: origin ? "unknown" : "landed" }
-  const own = seen.inTips.find(({ name, blobs }) => name === proof.branch && isEdited(blobs, seen.inHead))
-  if (own) return { state: "unmerged", branch: own.name, commit: own.commit }
-  return origin?.blobs && isEdited(origin.blobs, seen.inHead)
-    ? { state: "unmerged", uncommitted_in: origin.name }
-    : { state: "abandoned" }
+  const traceFiles = ({ proof, origin, wasAbandoned }: Completion) => {
+    const since = commitsSince(proof.base)
+    const proofStep = (commit: Commit) => stepsOf(commit).get(proof.file ?? "")
+    const fatesOfProof = fatesOf(proof.file ? since : [], {
+      shows: (blob) => hasProof(proof, blob),
+      isRemoval: false,
+      stepIn: proofStep,
+      isOthers: () => false,
+      isUndoneBy: () => false
+    })
+    const isProofCommitted = hasProof(proof, seen.inHead.get(proof.file ?? ""))
+    const isProofBeside = !isProofCommitted && hasProof(proof, seen.inFiles.get(proof.file ?? ""))
+    const tips = seen.tips.toSorted((a, b) => Number(b.name === proof.branch) - Number(a.name === proof.branch))
+    const tipWith = (isIn: (commit: string | undefined) => boolean): Whereabouts | undefined => {
+      const tip = tips.find(({ commit, untracked }) => isIn(commit) || isIn(untracked))
+      return tip && { state: "unmerged", branch: tip.name, commit: tip.commit }
+    }
+    const laterAt = (path: string) =>
+      recordedAt(path).filter(({ completion }) => completion.proof !== proof && completion.proof.at >= proof.at)
+
+    const follow = (change: ProvenChange) =>
+      fatesOf(since, {
+        shows: (blob) => shows(change, blob),
+        isRemoval: isRemoval(change),
+        stepIn: (commit) => stepsOf(commit).get(change.path),
+        isOthers: ({ before, after }) =>
+          laterAt(change.path).some(
+            ({ change: later }) =>
+              (isRemoval(change) || edits.replaces(later, change)) && !shows(later, before) && shows(later, after)
+          ),
+        isUndoneBy: (commit, { after }, replaced) =>
+          proofStep(commit)?.after === null ||
+          ([change.before, replaced].includes(after) &&
+            commit.changes.every(({ path }) => !seen.isWork(path) || proof.changes?.some((own) => own.path === path)))
+      })
+    const asHere = (fate: Fate | undefined): Whereabouts | undefined =>
+      fate && (fate.state === "in" ? landed : { state: "reverted", commit: fate.by })
+
+    return (change: ProvenChange): Whereabouts => {
+      const { path } = change
+      const [inHead = null, inFiles = null] = [seen.inHead.get(path), seen.inFiles.get(path)]
+      const steps = since.flatMap((commit) => {
+        const step = stepsOf(commit).get(path)
+        const isEdit = commit.parents.length < 2 || tips.some((tip) => tip.name === "stash" && tip.commit === commit.id)
+        return step && isEdit ? { ...step, commit: commit.id } : []
+      })
+
+      // Its own lines, here.
+      const own = follow(change)
+      const fate = own.get(head ?? "")
+      if (!isRemoval(change) && shows(change, inHead)) return landed
+      if (fate?.state === "in") return landed
+      if (shows(change, inFiles) && !shows(change, inHead)) return uncommitted
+
+      // What took their place, here: the file under a new name, a fix-up, a later task, or the proof.
+      const standIns = [
+        ...[...(seen.moves.get(path) ?? [])].map((to) => ({ ...change, path: to, before: null })),
+        ...steps.filter((step) => edits.amends(step, change)).map(edits.asChange)
+      ]
+        .filter((standIn) => !isRemoval(standIn))
+        .map(follow)
+      const successors = laterAt(path).flatMap(({ completion, change: later }) =>
+        edits.replaces(later, change) ? whereIs(completion) : []
+      )
+      const here = [
+        ...standIns.flatMap((fates) => asHere(fates.get(head ?? "")) ?? []),
+        ...successors.filter(({ state }) => state === "landed" || state === "reverted")
+      ]
+      const reverted = asHere(fate)
+      const proofFate = fatesOfProof.get(head ?? "")
+      const carried = here.find(({ state }) => state === "landed")
+      if (reverted || carried) return reverted ?? carried ?? unknown
+      if (here[0]) return here[0]
+      if (isProofCommitted && (inHead !== change.before || isRemoval(change))) return landed
+      if (proofFate?.state === "reverted") return { state: "reverted", commit: proofFate.by }
+      const edited: PathChange = { path, before: inHead, after: inFiles }
+      if (edits.amends(edited, change)) return uncommitted
+
+      // The same, somewhere else.
+      const isCarriedAt = (commit: string | undefined) =>
+        own.get(commit)?.state !== "reverted" &&
+        ([own, ...standIns].some((fates) => fates.get(commit)?.state === "in") ||
+          (steps.length > 0 && !isProofCommitted && Boolean(fatesOfProof.get(commit)?.isVisible)))
+      const originName = typeof origin === "string" ? undefined : origin.name
+      const inOrigin = seen.elsewhere.get(originName ?? "")?.get(path)
+      const [checkout] =
+        [...seen.elsewhere].find(
+          ([name, blobs]) => shows(change, blobs.get(path)) && (name === originName || !isRemoval(change))
+        ) ?? []
+      const waiting =
+        tipWith(isCarriedAt) ??
+        (checkout === undefined ? undefined : { state: "unmerged" as const, uncommitted_in: checkout }) ??
+        successors.find(({ state }) => state === "unmerged")
+      if (waiting) return waiting
+
+      // Nowhere as it was completed. Only an edit that no task accounts for could still be this work.
+      if (seen.isCutShort || origin === "another clone" || successors.some(({ state }) => state === "unknown"))
+        return unknown
+      if (wasAbandoned) return abandoned
+      const isOwnPlace = origin === "here" || isProofBeside
+      const wasCommitted = own.size > 0
+      if (isRemoval(change) && shows(change, inHead)) return isOwnPlace && !wasCommitted ? uncommitted : unknown
+      const isFaint = !isRemoval(change) && marksBySign(change).added.length === 0
+      const mayBeIt = (step: PathChange) =>
+        step.before !== step.after && (isFaint ? step.after !== change.after : edits.isUnexplained(step))
+      const candidates = steps.filter(mayBeIt)
+      if (wasCommitted)
+        return inHead !== change.before && candidates.some(({ before }) => isFaint || before === null)
+          ? unknown
+          : abandoned
+      if (isOwnPlace && mayBeIt(edited)) return uncommitted
+      const next = candidates.filter(({ before }) => before === change.before).map((it) => follow(edits.asChange(it)))
+      const amended =
+        next.flatMap((fates) => (isOwnPlace && asHere(fates.get(head ?? ""))) || [])[0] ??
+        tipWith((commit) => next.some((fates) => fates.get(commit)?.state === "in"))
+      if (amended && (amended.state !== "unmerged" || amended.branch === proof.branch)) return amended
+      if (inOrigin !== undefined && mayBeIt({ path, before: change.before, after: inOrigin }))
+        return { state: "unmerged", uncommitted_in: originName }
+      return candidates.length > 0 ? unknown : abandoned
+    }
+  }
+
+  const whereIs = (completion: Completion): Whereabouts => {
+    const { proof } = completion
+    const settled = found.get(proof.id)
+    if (settled) return settled
+    // Two tasks may each have replaced the other's lines.
+    found.set(proof.id, unknown)
+    const changes = followedChanges(proof)
+    const where = changes.length > 0 ? byMajority(changes.map(traceFiles(completion))) : unknown
+    found.set(proof.id, where)
+    return where
+  }
+  return whereIs
 }

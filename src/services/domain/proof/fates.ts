@@ -1,0 +1,75 @@
+// What has become of one change at each commit: not there yet, in, or reverted.
+import type { PathChange } from "./capture.ts"
+import type { Commit } from "./history.ts"
+
+export interface Fate {
+  readonly state: "in" | "reverted"
+  /** The commit that made it so, and that commit's place in the history. */
+  readonly by: string
+  readonly order: number
+  /** Its lines are still there. Work that was rewritten, moved or deleted later is in all the same. */
+  readonly isVisible: boolean
+  /** The version of the file that it came into. */
+  readonly replaced: string | null
+}
+
+export interface Traced {
+  readonly shows: (blob: string | null) => boolean
+  /** Its look alone shows nothing: there must be a commit that makes it. */
+  readonly isRemoval: boolean
+  readonly stepIn: (commit: Commit) => PathChange | undefined
+  /** Another task accounts for this step. */
+  readonly isOthers: (step: PathChange) => boolean
+  /** The commit takes the change back, although its message does not say so. */
+  readonly isUndoneBy: (commit: Commit, step: PathChange, replaced: string | null | undefined) => boolean
+}
+
+const latest = (fates: ReadonlyArray<Fate | undefined>) =>
+  fates.reduce((found, fate) => (fate && fate.order > (found?.order ?? -1) ? fate : found), undefined)
+
+/** `commits` come oldest first. */
+export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced) => {
+  const { shows, isRemoval } = traced
+  const fates = new Map<string | undefined, Fate | undefined>()
+  /** The commits that brought it, or brought it back. */
+  const arrivals = new Set<string>()
+  /** The commits that were made with it in. To revert one of those leaves it in. */
+  const onTop = new Set<string>()
+
+  const fateAt = (commit: Commit, order: number): Fate | undefined => {
+    const { id, parents, reverts } = commit
+    const [own, ...merged] = parents.map((parent) => fates.get(parent))
+    const step = traced.stepIn(commit)
+    // A merge that leaves the file alone does not bring the lines that the other side has.
+    if (!step) return own?.isVisible ? own : latest([own, ...merged.filter((fate) => !fate?.isVisible)])
+
+    const becomes = (state: Fate["state"], isVisible = false): Fate => {
+      const replaced = own?.state === "in" ? own.replaced : step.before
+      return { state, by: id, order, isVisible, replaced }
+    }
+    const [didShow, doesShow] = [shows(step.before), shows(step.after)]
+    if (doesShow && !isRemoval) return own?.isVisible ? own : becomes("in", true)
+    if (doesShow) return didShow ? latest([own, ...merged]) : becomes("in")
+
+    const wasIn = own?.state === "in" || (didShow && !isRemoval)
+    if (merged.length > 0) {
+      const fate = latest(own?.isVisible ? merged : [own, ...merged])
+      if (fate) return { ...fate, isVisible: false }
+      return wasIn ? becomes("in") : undefined
+    }
+    if (!wasIn) return own
+    const isTakenBack =
+      reverts?.some((target) => (didShow ? !onTop.has(target) : arrivals.has(target))) ||
+      (didShow && (reverts?.length === 0 || traced.isUndoneBy(commit, step, own?.replaced)))
+    if (isTakenBack && !traced.isOthers(step)) return becomes("reverted")
+    return didShow ? becomes("in") : own
+  }
+
+  for (const [order, commit] of commits.entries()) {
+    const fate = fateAt(commit, order)
+    if (fates.get(commit.parents[0])?.state === "in") onTop.add(commit.id)
+    else if (fate?.state === "in") arrivals.add(commit.id)
+    if (fate) fates.set(commit.id, fate)
+  }
+  return fates
+}
