@@ -15,7 +15,7 @@ const folder = `${__dirname}/../dist`
 // A cache suits only the Node that made it, and V8 does not notice every difference.
 const caches = `${folder}/cache/${process.version}-${process.platform}-${process.arch}`
 // Loading a cache takes time too, so each everyday command has one that holds only the code that it runs.
-const cachedAlone = ["status", "ready", "search", "work", "save", "start", "context", "hook"]
+const cachedAlone = ["status", "ready", "search", "work", "save", "start", "context", "hook", "verify", "done"]
 
 /** Several commands may end at once. Where the folder is not the user's to write, commands are merely slower. */
 const keep = (cache, script) => {

@@ -25,7 +25,10 @@ export const fillCodeCaches = (root) => {
     awr("other", "init --accept")
     // Enough of a repository for the journal to be mirrored, without needing Git for a build.
     mkdirSync(join(cwd, ".git"))
-    writeFileSync(join(cwd, ".git/HEAD"), "")
+    writeFileSync(join(cwd, ".git/HEAD"), "ref: refs/heads/main\n")
+    // Where there is Git, the code that asks it is cached too.
+    const git = (...words) => spawnSync("git", ["-c", "user.name=Build", "-c", "user.email=build@example.test", ...words], { cwd, env: { PATH: process.env.PATH } })
+    for (const words of ["init", "add -A", "commit -m Begin"]) git(...words.split(" "))
     awr("other", "start")
     for (const words of [
       "status",
@@ -39,6 +42,11 @@ export const fillCodeCaches = (root) => {
       awr(words.split(" ")[0], words)
     }
     for (const event of ["SessionStart", "Stop"]) awr("hook", "client hook", hook(event))
+    writeFileSync(join(cwd, "cart.js"), "export const total = 0\n")
+    awr("verify", "verify -- node --version")
+    awr("done", "done --check 1=Seen --check 2=Seen")
+    awr("ready", "ready")
+    awr("status", "status")
     // Codex begins without the tools of a server that takes over a second to list them.
     server(
       "other",

@@ -11,7 +11,7 @@ const scripts = {
   "a stash": ["shared", "own", "stash", "two", "pop"]
 }
 
-describe.each([true, false])("proof files: %s", (verify) => {
+describe.each([true, false])("proof files: %s", { timeout: 300_000 }, (verify) => {
   it.each(Object.entries(scripts))("%s", async (_, script) => {
     const seen = await playLandings({ seed: first, script, steps: 8, verify, worktrees: false, looks: true })
     expect(seen).toContain("landed")

@@ -155,7 +155,7 @@ describe("a task's changes", () => {
     ["a reset to the remote", ["fetch", "reset --hard origin/main", "a.js", "+b.js"]],
     ["a merge of their own branch", ["checkout -b mine", "a.js", "checkout main", "pull", "merge mine", "+b.js"]],
     ["a pull after they were pushed", ["a.js", "pull --rebase", "push origin HEAD:refs/heads/x", "pull", "+b.js"]],
-    ["a squash of somebody's branch", ["a.js", "fetch", "merge --no-ff --no-commit origin/main", "commit -m Merge", "+b.js"]]
+    ["a merge that is committed by hand", ["a.js", "fetch", "merge --no-ff --no-commit origin/main", "commit -m Merge", "+b.js"]]
   ])("leave out what %s brings in", async (_, commands) => {
     expect(await changedBy(steps(...commands))).toEqual(["a.js", "b.js"])
   })
@@ -179,7 +179,7 @@ describe("a task's changes", () => {
 
   it.each([
     ["an amend of an earlier commit", ["+a.js", "add a.js", "commit --amend --no-edit"], ["a.js"]],
-    ["an amend and a pull", ["+a.js", "add a.js", "commit --amend --no-edit", "pull --rebase"], ["a.js"]],
+    ["an amend and a pull", ["+a.js", "add -A", "commit --amend --no-edit", "pull --rebase"], ["a.js"]],
     ["a reset of their own commits", ["a.js", "b.js", "reset --hard HEAD~"], ["a.js"]],
     ["a soft reset", ["a.js", "reset --soft HEAD~2", "commit -m Both"], ["a.js"]],
     ["a reset that drops an earlier commit", ["reset --hard HEAD~", "a.js"], ["a.js", "earlier.js"]],
@@ -191,7 +191,8 @@ describe("a task's changes", () => {
   it("are the sum of the stretches in which it was held", async () => {
     const paths = await changedBy(async (shop) => {
       steps("a.js", "+undone.js")(shop)
-      await shop.json("stop", "--next", "Go on")
+      await shop.json("save", "--did", "Began", "--next", "Go on")
+      await shop.json("stop")
       steps("gap.js", "+loose.js")(shop)
       await shop.json("start", "T1")
       steps("rm -q undone.js", "+b.js")(shop)

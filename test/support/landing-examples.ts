@@ -113,6 +113,19 @@ export const moreExamples = {
     shop.write("tax.js", tax)
   }),
 
+  "a squash that is merged as well, and then reverted": async (shop) => {
+    await withTaxBranch(shop)
+    shop.git("checkout", "tax")
+    shop.edit("till.js", tax, "export const gross = (amount) => amount * 1.07\n")
+    shop.commit("Mend what the review found")
+    shop.git("checkout", "main")
+    squash(shop)
+    shop.git("merge", "--no-edit", "tax")
+    await expectTax(shop, "landed")
+    shop.git("revert", "--no-edit", "HEAD~")
+    await expectTax(shop, "reverted")
+  },
+
   "a stash, and its pop": async (shop) => {
     await shop.finish("T1", () => {
       addTax(shop)

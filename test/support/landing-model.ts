@@ -93,10 +93,13 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
     return step(place)
   }
 
-  const expected = (place, { id }) => {
-    if (place.files[id]) return place.files[id] === "in" ? "landed" : "reverted"
+  const expected = (place, { id, movers }) => {
+    // Lines that a later task has moved are also wherever that task's new file is.
+    const statesIn = (snapshot) => [id, ...movers].flatMap((it) => snapshot[it] ?? [])
+    const here = statesIn(place.files)
+    if (here.length > 0) return here.includes("in") ? "landed" : "reverted"
     const anywhere = [...[...branches.values()].map(at), ...[...places, ...stashes].map((it) => it.files)]
-    return anywhere.some((snapshot) => snapshot[id] === "in") ? "unmerged" : "abandoned"
+    return anywhere.some((snapshot) => statesIn(snapshot).includes("in")) ? "unmerged" : "abandoned"
   }
 
   const linesOf = (name) => [0, 1, 2].map((at) => `export const ${name}Part${at} = compute("${name}", ${at})\n`).join("")
@@ -126,7 +129,8 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
       if (place.read(victim.path) === "") rmSync(join(place.root, victim.path))
       place.write(path, victim.lines + lines)
     })
-    works.set(key, { key, id, path, lines: kind === "move" ? "moved" : lines })
+    if (kind === "move") victim.movers.push(id)
+    works.set(key, { key, id, path, movers: [], lines: kind === "move" ? "moved" : lines })
     Object.assign(place, { files: { ...place.files, [id]: "in" }, isDirty: true })
     return `${key} (${kind}${["rewrite", "move"].includes(kind) ? ` ${victim.key}` : ""})`
   }
@@ -254,10 +258,13 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
       const row = rows.find(({ title }) => /T\d+/.exec(title)[0] === work.key)
       const told = `${story.join("\n")}\n${work.key} as ${place.branch} sees it`
       expect(row.landing?.state, told).toBe(state)
-      if (state === "landed") expect([row.completion, offered.includes(work.key)], told).toEqual(["verified", false])
-      else expect(row.completion, told).not.toBe("verified")
-      if (state !== "landed") expect(offered.includes(work.key), told).toBe(state !== "unmerged")
       seen.push(state)
+      // Moved lines can be here without their task's tick, and then the ledger has the last word.
+      if (state === "landed" && place.files[work.id] !== "in") continue
+      expect([row.completion, offered.includes(work.key)], told).toEqual([
+        state === "landed" ? "verified" : null,
+        state === "abandoned" || state === "reverted"
+      ])
     }
   }
 

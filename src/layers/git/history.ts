@@ -22,8 +22,17 @@ export const diffCommits = Effect.fnUntraced(function* (git: RunGit, from: strin
   return changesIn(String(yield* git(["diff-tree", "-r", ...raw, from ?? empty, to ?? empty, "--"])))
 })
 
+/** What each commit changes from the other one of its pair, in their order. */
+export const diffPairs = (git: RunGit, pairs: ReadonlyArray<readonly [from: string, to: string]>) => {
+  const input = pairs.map(([from, to]) => `${to} ${from}\n`).join("")
+  return input === ""
+    ? Effect.succeed([])
+    : Effect.map(git(["diff-tree", "--stdin", "-r", ...raw], { input }), (output) => changesIn(String(output)))
+}
+
 const walkOf = Effect.fnUntraced(function* (git: RunGit, query: LogQuery) {
   if (query.of === "reverts") return ["--grep=revert", "-i", `--since=@${Math.floor(query.since / 1000)} +0000`, "HEAD"]
+  if (query.of === "new") return ["--diff-merges=first-parent", "HEAD", `^${query.after}`]
   if (query.of === "unmerged")
     return ["--full-history", "--no-merges", "--branches", "--remotes", "^HEAD", "--", query.path]
   const bases = [...new Set(query.after)]
@@ -33,7 +42,8 @@ const walkOf = Effect.fnUntraced(function* (git: RunGit, query: LogQuery) {
 
 export const logOf = Effect.fnUntraced(function* (git: RunGit, query: LogQuery) {
   const words = ["log", `-${mostCommits}`, "--root", "--no-show-signature", "--no-follow", "--ignore-missing", ...raw]
-  const output = yield* git([...words, "--format=%x01%H %P%x02%B%x02", ...(yield* walkOf(git, query))])
+  const walk = yield* walkOf(git, query)
+  const output = yield* git([...words, "--format=%x01%H %P%x02%B%x02", ...walk, ...(walk.includes("--") ? [] : ["--"])])
   return String(output)
     .split("\x01")
     .slice(1)

@@ -1,7 +1,6 @@
 // Finds out whether each completion's changes are in this checkout. Most are settled by one look at HEAD.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { join } from "node:path"
 import type { Versions } from "../../../services/Git.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -31,7 +30,7 @@ export interface LocatedProof {
 }
 
 /** What is not settled by then stays unknown until the next look. */
-const budget = "10 seconds"
+const budgetMs = 10_000
 /** Clocks differ between machines. */
 const day = 86_400_000
 
@@ -44,16 +43,16 @@ type BlobsOf = (paths: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<str
 const blobsByPath = (paths: ReadonlyArray<string>, blobsOf: BlobsOf) =>
   Effect.map(blobsOf(paths), (blobs) => new Map(Arr.zip(paths, blobs)))
 
-/** Work that was in an earlier HEAD is still in, if history has only gone on and has left its files alone. */
+/** Work that was in an earlier HEAD is still in, if history has gone on without a revert or a change to its files. */
 const stillCommitted = Effect.fnUntraced(function* (
   versions: Versions,
   { head: earlier, ids }: ProofFindings["committed"],
   head: string | null
 ) {
-  const hasGoneOn = head && earlier && (head === earlier || (yield* versions.mergeBase(earlier, head)) === earlier)
-  const moved = hasGoneOn ? yield* Effect.option(versions.diff(earlier, head)) : Option.none()
-  if (Option.isNone(moved)) return () => false
-  const [wasIn, touched] = [new Set(ids), new Set(moved.value.map(({ path }) => path))]
+  const commits = head && earlier && head !== earlier ? yield* versions.log({ of: "new", after: earlier }) : []
+  const hasGoneOn = head === earlier || commits.some(({ parents }) => parents.includes(earlier ?? ""))
+  const wasIn = new Set(hasGoneOn && !commits.some(({ reverts }) => reverts) ? ids : [])
+  const touched = new Set(commits.flatMap(({ changes }) => changes.map(({ path }) => path)))
   return (proof: Proof) => wasIn.has(proof.id) && !pathsOfWork(proof).some((path) => touched.has(path))
 })
 
@@ -101,6 +100,7 @@ export const findLandings = Effect.fnUntraced(function* (
   }
 
   const look = Effect.gen(function* () {
+    const deadline = performance.now() + budgetMs
     settle(landed, yield* stillCommitted(versions, earlier.committed, head))
     const inHead = yield* lookAt((paths) =>
       head ? versions.blobsAt(paths.map((path) => [head, path])) : Effect.succeed(paths.map(() => null))
@@ -167,10 +167,10 @@ export const findLandings = Effect.fnUntraced(function* (
       },
       found
     )
-    // One at a time, so that the budget can end it.
-    for (const it of completions) if (open.has(it.proof)) yield* Effect.sync(() => whereIs(it))
+    // No timeout can end this loop.
+    for (const it of completions) if (open.has(it.proof) && performance.now() < deadline) whereIs(it)
   })
-  if (standing.length > 0) yield* Effect.ignore(Effect.timeout(look, budget))
+  if (standing.length > 0) yield* Effect.ignore(Effect.timeout(look, budgetMs))
 
   const landings: Record<string, Landing> = {}
   const committed: Array<string> = []

@@ -2,7 +2,7 @@
 import type { PathChange } from "./capture.ts"
 import type { Commit } from "./history.ts"
 
-export interface Fate {
+interface Fate {
   readonly state: "in" | "reverted"
   /** The commit that made it so, and that commit's place in the history. */
   readonly by: string
@@ -13,13 +13,16 @@ export interface Fate {
   readonly replaced: string | null
 }
 
-export interface Traced {
+/** By commit. One that has never had the change is absent. */
+export type Fates = ReadonlyMap<string | undefined, Fate>
+
+interface Traced {
   readonly shows: (blob: string | null) => boolean
   /** Its look alone shows nothing: there must be a commit that makes it. */
   readonly isRemoval: boolean
   readonly stepIn: (commit: Commit) => PathChange | undefined
-  /** Another task accounts for this step. */
-  readonly isOthers: (step: PathChange) => boolean
+  /** The step puts a later task's lines in its place. A squash may do that and quote a revert as well. */
+  readonly isRewrite: (step: PathChange) => boolean
   /** The commit takes the change back, although its message does not say so. */
   readonly isUndoneBy: (commit: Commit, step: PathChange, replaced: string | null | undefined) => boolean
 }
@@ -28,9 +31,9 @@ const latest = (fates: ReadonlyArray<Fate | undefined>) =>
   fates.reduce((found, fate) => (fate && fate.order > (found?.order ?? -1) ? fate : found), undefined)
 
 /** `commits` come oldest first. */
-export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced) => {
+export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced): Fates => {
   const { shows, isRemoval } = traced
-  const fates = new Map<string | undefined, Fate | undefined>()
+  const fates = new Map<string | undefined, Fate>()
   /** The commits that brought it, or brought it back. */
   const arrivals = new Set<string>()
   /** The commits that were made with it in. To revert one of those leaves it in. */
@@ -61,7 +64,7 @@ export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced) => {
     const isTakenBack =
       reverts?.some((target) => (didShow ? !onTop.has(target) : arrivals.has(target))) ||
       (didShow && (reverts?.length === 0 || traced.isUndoneBy(commit, step, own?.replaced)))
-    if (isTakenBack && !traced.isOthers(step)) return becomes("reverted")
+    if (isTakenBack && !traced.isRewrite(step)) return becomes("reverted")
     return didShow ? becomes("in") : own
   }
 

@@ -24,5 +24,7 @@ export type LogQuery =
   | { readonly of: "all"; readonly after: ReadonlyArray<string | null> }
   /** What branches have and HEAD lacks, as far as it touches this path. */
   | { readonly of: "unmerged"; readonly path: string }
+  /** What HEAD has and this commit lacks. */
+  | { readonly of: "new"; readonly after: string }
   /** Commits on the way to HEAD that speak of reverting, since a time in Unix milliseconds. */
   | { readonly of: "reverts"; readonly since: number }

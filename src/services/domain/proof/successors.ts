@@ -35,6 +35,11 @@ export const movesOf = (commits: ReadonlyArray<Commit>, paths: ReadonlySet<strin
   return moves
 }
 
+/** Any code has these, so they tell no change from another. */
+const keywords = new Set(
+  "async await class const def else export fn for from func function if import let pub public return self this var".split(" ")
+)
+const lengthOf = (words: ReadonlyArray<string>) => words.join("").length
 const wordsIn = (lines: Lines) => new Set([...lines.values()].join("\n").match(/[\p{L}\p{N}_]+/gu))
 
 /** `recorded` gives the changes that completions have made to a file. */
@@ -67,7 +72,7 @@ export const editsIn = (
   /** The words that a change brought to its file. They outlast a formatter and most fix-ups. */
   const newWords = memoized((change: ProvenChange) => {
     const old = wordsIn(linesOf(change.before))
-    return [...wordsIn(addedBy(change))].filter((word) => !old.has(word))
+    return [...wordsIn(addedBy(change))].filter((word) => !old.has(word) && !keywords.has(word))
   })
 
   return {
@@ -86,10 +91,10 @@ export const editsIn = (
     /** An edit by hand has rewritten the change, or has made it in other words. */
     amends: (step: PathChange, change: ProvenChange) => {
       if (isRemoval(change) || shows(change, step.after) || unexplained(step).size === 0) return false
+      if (shows(change, step.before)) return true
+      // Long words are the names, which say the most.
       const words = wordsIn(unexplained(step))
-      return (
-        shows(change, step.before) || isMost(newWords(change).filter((word) => words.has(word)).length, newWords(change))
-      )
+      return lengthOf(newWords(change).filter((word) => words.has(word))) * 3 > lengthOf(newWords(change)) * 2
     },
 
     asChange: (step: PathChange): ProvenChange => ({ ...step, marks: longestMarks("+", unexplained(step)).join(" ") })

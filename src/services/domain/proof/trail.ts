@@ -2,7 +2,7 @@
 import * as Arr from "effect/Array"
 import { memoized } from "../memo.ts"
 import type { PathChange } from "./capture.ts"
-import { fatesOf, type Fate } from "./fates.ts"
+import { fatesOf, type Fates } from "./fates.ts"
 import type { Commit, Tip } from "./history.ts"
 import { isMost, isRemoval, marksBySign, type Shows } from "./marks.ts"
 import type { Landing, Proof, ProvenChange } from "./proof.ts"
@@ -88,7 +88,7 @@ export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, 
       shows: (blob) => hasProof(proof, blob),
       isRemoval: false,
       stepIn: proofStep,
-      isOthers: () => false,
+      isRewrite: () => false,
       isUndoneBy: () => false
     })
     const isProofCommitted = hasProof(proof, seen.inHead.get(proof.file ?? ""))
@@ -101,105 +101,132 @@ export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, 
     const laterAt = (path: string) =>
       recordedAt(path).filter(({ completion }) => completion.proof !== proof && completion.proof.at >= proof.at)
 
-    const follow = (change: ProvenChange) =>
-      fatesOf(since, {
+    const follow = (change: ProvenChange) => {
+      /** The changes of later tasks that a step carries out on its lines. */
+      const tasksIn = ({ before, after }: PathChange) =>
+        laterAt(change.path).flatMap(({ change: later }) =>
+          !shows(later, before) && shows(later, after) && (isRemoval(change) || edits.replaces(later, change)) ? later : []
+        )
+      const isOwnPath = (path: string) => !seen.isWork(path) || proof.changes?.some((own) => own.path === path)
+      return fatesOf(since, {
         shows: (blob) => shows(change, blob),
         isRemoval: isRemoval(change),
         stepIn: (commit) => stepsOf(commit).get(change.path),
-        isOthers: ({ before, after }) =>
-          laterAt(change.path).some(
-            ({ change: later }) =>
-              (isRemoval(change) || edits.replaces(later, change)) && !shows(later, before) && shows(later, after)
-          ),
-        isUndoneBy: (commit, { after }, replaced) =>
+        isRewrite: (step) => !tasksIn(step).every(isRemoval),
+        isUndoneBy: (commit, step, replaced) =>
           proofStep(commit)?.after === null ||
-          ([change.before, replaced].includes(after) &&
-            commit.changes.every(({ path }) => !seen.isWork(path) || proof.changes?.some((own) => own.path === path)))
+          ([change.before, replaced].includes(step.after) &&
+            commit.changes.every(({ path }) => isOwnPath(path)) &&
+            tasksIn(step).length === 0)
       })
-    const asHere = (fate: Fate | undefined): Whereabouts | undefined =>
-      fate && (fate.state === "in" ? landed : { state: "reverted", commit: fate.by })
+    }
+    const atHead = (fates: Fates): Whereabouts | undefined => {
+      const fate = fates.get(head ?? "")
+      return fate && (fate.state === "in" ? landed : { state: "reverted", commit: fate.by })
+    }
+    const isInAny = (all: ReadonlyArray<Fates>) => (commit: string | undefined) =>
+      all.some((fates) => fates.get(commit)?.state === "in")
+    const originName = typeof origin === "string" ? undefined : origin.name
 
-    return (change: ProvenChange): Whereabouts => {
+    const trailOf = (change: ProvenChange) => {
       const { path } = change
-      const [inHead = null, inFiles = null] = [seen.inHead.get(path), seen.inFiles.get(path)]
+      const isEdit = ({ id, parents }: Commit) =>
+        parents.length < 2 || tips.some(({ name, commit }) => name === "stash" && commit === id)
       const steps = since.flatMap((commit) => {
         const step = stepsOf(commit).get(path)
-        const isEdit = commit.parents.length < 2 || tips.some((tip) => tip.name === "stash" && tip.commit === commit.id)
-        return step && isEdit ? { ...step, commit: commit.id } : []
+        return step && isEdit(commit) ? step : []
       })
-
-      // Its own lines, here.
-      const own = follow(change)
-      const fate = own.get(head ?? "")
-      if (!isRemoval(change) && shows(change, inHead)) return landed
-      if (fate?.state === "in") return landed
-      if (shows(change, inFiles) && !shows(change, inHead)) return uncommitted
-
-      // What took their place, here: the file under a new name, a fix-up, a later task, or the proof.
       const standIns = [
         ...[...(seen.moves.get(path) ?? [])].map((to) => ({ ...change, path: to, before: null })),
         ...steps.filter((step) => edits.amends(step, change)).map(edits.asChange)
       ]
-        .filter((standIn) => !isRemoval(standIn))
-        .map(follow)
-      const successors = laterAt(path).flatMap(({ completion, change: later }) =>
-        edits.replaces(later, change) ? whereIs(completion) : []
-      )
-      const here = [
-        ...standIns.flatMap((fates) => asHere(fates.get(head ?? "")) ?? []),
-        ...successors.filter(({ state }) => state === "landed" || state === "reverted")
-      ]
-      const reverted = asHere(fate)
-      const proofFate = fatesOfProof.get(head ?? "")
-      const carried = here.find(({ state }) => state === "landed")
-      if (reverted || carried) return reverted ?? carried ?? unknown
-      if (here[0]) return here[0]
-      if (isProofCommitted && (inHead !== change.before || isRemoval(change))) return landed
-      if (proofFate?.state === "reverted") return { state: "reverted", commit: proofFate.by }
-      const edited: PathChange = { path, before: inHead, after: inFiles }
-      if (edits.amends(edited, change)) return uncommitted
+      return {
+        change,
+        steps,
+        /** From HEAD to the working tree. */
+        edit: { path, before: seen.inHead.get(path) ?? null, after: seen.inFiles.get(path) ?? null },
+        /** The file under a new name, and fix-ups by hand. */
+        standIns: standIns.filter((standIn) => !isRemoval(standIn)).map(follow),
+        /** Where the later tasks are that replaced its lines. */
+        successors: laterAt(path).flatMap(({ completion, change: later }) =>
+          edits.replaces(later, change) ? whereIs(completion) : []
+        )
+      }
+    }
+    type Trail = ReturnType<typeof trailOf> & { readonly own: Fates }
 
-      // The same, somewhere else.
-      const isCarriedAt = (commit: string | undefined) =>
-        own.get(commit)?.state !== "reverted" &&
-        ([own, ...standIns].some((fates) => fates.get(commit)?.state === "in") ||
-          (steps.length > 0 && !isProofCommitted && Boolean(fatesOfProof.get(commit)?.isVisible)))
-      const originName = typeof origin === "string" ? undefined : origin.name
-      const inOrigin = seen.elsewhere.get(originName ?? "")?.get(path)
+    /** Its own lines never came here, but something in their place may have. */
+    const carriedHere = ({ change, edit, standIns, successors }: Trail): Whereabouts | undefined => {
+      const fates = [...standIns.map(atHead), ...successors]
+      const [carried, reverted] = ["landed", "reverted"].map((state) => fates.find((it) => it?.state === state))
+      if (carried ?? reverted) return carried ?? reverted
+      if (isProofCommitted && (edit.before !== change.before || isRemoval(change))) return landed
+      if (atHead(fatesOfProof)?.state === "reverted") return atHead(fatesOfProof)
+      return edits.amends(edit, change) ? uncommitted : undefined
+    }
+
+    /** To revert what replaced its lines brings those back, unless the revert takes this work along. */
+    const revertedWithSuccessor = (change: ProvenChange, own: Fates) => {
+      const later = since.slice((own.get(head ?? "")?.order ?? 0) + 1).filter(({ reverts }) => reverts)
+      if (later.length === 0) return undefined
+      const { standIns, successors } = trailOf(change)
+      const fates = [...standIns.map(atHead), ...successors]
+      return fates.some((it) => it?.state === "landed")
+        ? undefined
+        : fates.find((it) => it?.state === "reverted" && later.some(({ id }) => id === it.commit))
+    }
+
+    const waitingElsewhere = ({ change, own, steps, standIns, successors }: Trail): Whereabouts | undefined => {
+      const isFiledAt = (commit: string | undefined) =>
+        steps.length > 0 && !isProofCommitted && fatesOfProof.get(commit)?.isVisible === true
       const [checkout] =
         [...seen.elsewhere].find(
-          ([name, blobs]) => shows(change, blobs.get(path)) && (name === originName || !isRemoval(change))
+          ([name, blobs]) => shows(change, blobs.get(change.path)) && (name === originName || !isRemoval(change))
         ) ?? []
-      const waiting =
-        tipWith(isCarriedAt) ??
-        (checkout === undefined ? undefined : { state: "unmerged" as const, uncommitted_in: checkout }) ??
-        successors.find(({ state }) => state === "unmerged")
-      if (waiting) return waiting
+      return (
+        tipWith((tip) => own.get(tip)?.state !== "reverted" && (isInAny([own, ...standIns])(tip) || isFiledAt(tip))) ??
+        (checkout ? { state: "unmerged", uncommitted_in: checkout } : successors.find((it) => it.state === "unmerged"))
+      )
+    }
 
-      // Nowhere as it was completed. Only an edit that no task accounts for could still be this work.
+    /** It is nowhere as it was completed. Only an edit that no task accounts for could still be this work. */
+    const amendedOrLost = ({ change, own, steps, edit, successors }: Trail): Whereabouts => {
       if (seen.isCutShort || origin === "another clone" || successors.some(({ state }) => state === "unknown"))
         return unknown
       if (wasAbandoned) return abandoned
       const isOwnPlace = origin === "here" || isProofBeside
       const wasCommitted = own.size > 0
-      if (isRemoval(change) && shows(change, inHead)) return isOwnPlace && !wasCommitted ? uncommitted : unknown
-      const isFaint = !isRemoval(change) && marksBySign(change).added.length === 0
+      if (isRemoval(change) && shows(change, edit.before)) return isOwnPlace && !wasCommitted ? uncommitted : unknown
+
+      const hasNoLines = !isRemoval(change) && marksBySign(change).added.length === 0
       const mayBeIt = (step: PathChange) =>
-        step.before !== step.after && (isFaint ? step.after !== change.after : edits.isUnexplained(step))
+        step.before !== step.after && (hasNoLines ? step.after !== change.after : edits.isUnexplained(step))
       const candidates = steps.filter(mayBeIt)
-      if (wasCommitted)
-        return inHead !== change.before && candidates.some(({ before }) => isFaint || before === null)
-          ? unknown
-          : abandoned
-      if (isOwnPlace && mayBeIt(edited)) return uncommitted
+      if (wasCommitted) {
+        const isInDoubt = edit.before !== change.before && candidates.some(({ before }) => hasNoLines || !before)
+        return isInDoubt ? unknown : abandoned
+      }
+      if (isOwnPlace && mayBeIt(edit)) return uncommitted
       const next = candidates.filter(({ before }) => before === change.before).map((it) => follow(edits.asChange(it)))
-      const amended =
-        next.flatMap((fates) => (isOwnPlace && asHere(fates.get(head ?? ""))) || [])[0] ??
-        tipWith((commit) => next.some((fates) => fates.get(commit)?.state === "in"))
-      if (amended && (amended.state !== "unmerged" || amended.branch === proof.branch)) return amended
-      if (inOrigin !== undefined && mayBeIt({ path, before: change.before, after: inOrigin }))
+      const here = isOwnPlace ? next.map(atHead).find(Boolean) : undefined
+      if (here) return here
+      const tip = tipWith(isInAny(next))
+      if (tip && tip.branch === proof.branch) return tip
+      const inOrigin = seen.elsewhere.get(originName ?? "")?.get(change.path)
+      if (inOrigin !== undefined && mayBeIt({ ...change, after: inOrigin }) && !steps.some((it) => it.after === inOrigin))
         return { state: "unmerged", uncommitted_in: originName }
       return candidates.length > 0 ? unknown : abandoned
+    }
+
+    return (change: ProvenChange): Whereabouts => {
+      const [inHead, inFiles] = [seen.inHead, seen.inFiles].map((blobs) => shows(change, blobs.get(change.path)))
+      if (inHead && !isRemoval(change)) return landed
+      const own = follow(change)
+      const fate = atHead(own)
+      if (fate !== landed && inFiles && !inHead) return uncommitted
+      if (fate) return (fate === landed && revertedWithSuccessor(change, own)) || fate
+      const trail = { ...trailOf(change), own }
+      return carriedHere(trail) ?? waitingElsewhere(trail) ?? amendedOrLost(trail)
     }
   }
 
