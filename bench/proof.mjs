@@ -28,7 +28,10 @@ const projectIn = (name) => {
   }
   const commit = () => [git("add", "-A"), git("commit", "-qm", "Work")]
   const tasks = (count, done) =>
-    write("TODO.md", range(count).reduce((list, n) => `${list}- [${n < done ? "x" : " "}] T${n} Task ${n}\n`, ""))
+    write(
+      "TODO.md",
+      range(count).reduce((list, n) => `${list}- [${n < done ? "x" : " "}] T${n} Task ${n}\n`, "")
+    )
   const setUp = (...flags) => {
     git("init", "-q")
     commit()
@@ -45,7 +48,8 @@ const bytesUnder = (folder) =>
 
 const largeRepository = async () => {
   const { place, git, awr, write, commit, tasks, setUp } = projectIn("large")
-  for (const n of range(files)) write(`packages/p${n % 100}/src/m${n % 2300}/file-${n}.ts`, `export const value = ${n}\n`)
+  for (const n of range(files))
+    write(`packages/p${n % 100}/src/m${n % 2300}/file-${n}.ts`, `export const value = ${n}\n`)
   tasks(rounds + 1, 0)
   setUp()
   // Git reads again each file that is as new as its index.
@@ -89,7 +93,10 @@ const manyProofs = async () => {
   const sources = new Map()
   for (const n of range(proofs).slice(1)) {
     const [path, line] = [`src/part-${Math.floor(n / 10)}.js`, `export const value${n} = ${n}`]
-    const [before, renamed] = [sources.get(path), (it) => JSON.parse(JSON.stringify(it).replace(/(T|Task )0/g, `$1${n}`))]
+    const [before, renamed] = [
+      sources.get(path),
+      (it) => JSON.parse(JSON.stringify(it).replace(/(T|Task )0/g, `$1${n}`))
+    ]
     sources.set(path, `${before ?? ""}${line}\n`)
     const marks = `+${hashOf("sha256", line.replaceAll(" ", "")).slice(0, 8)}`
     const changes = [{ path, before: before ? blobOf(before) : null, after: blobOf(sources.get(path)), marks }]

@@ -27,7 +27,11 @@ export const fillCodeCaches = (root) => {
     mkdirSync(join(cwd, ".git"))
     writeFileSync(join(cwd, ".git/HEAD"), "ref: refs/heads/main\n")
     // Where there is Git, the code that asks it is cached too.
-    const git = (...words) => spawnSync("git", ["-c", "user.name=Build", "-c", "user.email=build@example.test", ...words], { cwd, env: { PATH: process.env.PATH } })
+    const git = (...words) =>
+      spawnSync("git", ["-c", "user.name=Build", "-c", "user.email=build@example.test", ...words], {
+        cwd,
+        env: { PATH: process.env.PATH }
+      })
     for (const words of ["init", "add -A", "commit -m Begin"]) git(...words.split(" "))
     awr("other", "start")
     for (const words of [

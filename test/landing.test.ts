@@ -2,8 +2,9 @@ import { expect, it } from "vitest"
 import { examples, expectTax, openShop, withTaxBranch } from "./support/landing-examples.ts"
 import { playLandings } from "./support/landing-model.ts"
 
-it.each(Object.entries(examples).map(([title, play], at) => [title, play, at % 2 === 0]))("%s", async (_, play, verify) =>
-  play(await openShop({ verify }))
+it.each(Object.entries(examples).map(([title, play], at) => [title, play, at % 2 === 0]))(
+  "%s",
+  async (_, play, verify) => play(await openShop({ verify }))
 )
 
 it("a clone goes by the proof files, also those on a remote branch", async () => {

@@ -155,7 +155,10 @@ describe("a task's changes", () => {
     ["a reset to the remote", ["fetch", "reset --hard origin/main", "a.js", "+b.js"]],
     ["a merge of their own branch", ["checkout -b mine", "a.js", "checkout main", "pull", "merge mine", "+b.js"]],
     ["a pull after they were pushed", ["a.js", "pull --rebase", "push origin HEAD:refs/heads/x", "pull", "+b.js"]],
-    ["a merge that is committed by hand", ["a.js", "fetch", "merge --no-ff --no-commit origin/main", "commit -m Merge", "+b.js"]]
+    [
+      "a merge that is committed by hand",
+      ["a.js", "fetch", "merge --no-ff --no-commit origin/main", "commit -m Merge", "+b.js"]
+    ]
   ])("leave out what %s brings in", async (_, commands) => {
     expect(await changedBy(steps(...commands))).toEqual(["a.js", "b.js"])
   })

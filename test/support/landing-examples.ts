@@ -97,7 +97,11 @@ const staysLanded = (change) => async (shop) => {
   shop.git("branch", "-D", "tax")
   await shop.finish("T3", () => change(shop))
   shop.commit("Tidy")
-  expect([await shop.stateOf("T1"), await shop.stateOf("T3"), await shop.offered()]).toEqual(["landed", "landed", ["T2"]])
+  expect([await shop.stateOf("T1"), await shop.stateOf("T3"), await shop.offered()]).toEqual([
+    "landed",
+    "landed",
+    ["T2"]
+  ])
 }
 
 export const moreExamples = {

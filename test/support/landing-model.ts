@@ -48,7 +48,9 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
   const stashes = []
   /** The latest completion of each task. */
   const works = new Map()
-  const story = [`seed ${seed}: ${ledger}, ${ticks ? "ticked" : "as it is"}, ${verify ? "with" : "without"} proof files`]
+  const story = [
+    `seed ${seed}: ${ledger}, ${ticks ? "ticked" : "as it is"}, ${verify ? "with" : "without"} proof files`
+  ]
   let serial = 0
 
   const at = (commit) => snapshots.get(commit)
@@ -102,7 +104,8 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
     return anywhere.some((snapshot) => statesIn(snapshot).includes("in")) ? "unmerged" : "abandoned"
   }
 
-  const linesOf = (name) => [0, 1, 2].map((at) => `export const ${name}Part${at} = compute("${name}", ${at})\n`).join("")
+  const linesOf = (name) =>
+    [0, 1, 2].map((at) => `export const ${name}Part${at} = compute("${name}", ${at})\n`).join("")
   /** Work whose lines are in this checkout as they were last written. */
   const editable = (place) =>
     [...works.values()].filter(
@@ -117,7 +120,8 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
     const victim = pick(editable(place))
     if (!key || (["rewrite", "move"].includes(kind) && !victim)) return undefined
     const id = `${key.toLowerCase()}v${serial++}`
-    const path = kind === "rewrite" ? victim.path : kind === "shared" ? shared[0] : kind === "two" ? shared[1] : `${id}.js`
+    const path =
+      kind === "rewrite" ? victim.path : kind === "shared" ? shared[0] : kind === "two" ? shared[1] : `${id}.js`
     const lines = linesOf(id)
     await place.finish(key, () => {
       if (kind === "rewrite") place.edit(path, victim.lines, lines)
@@ -179,7 +183,15 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
     rebase: clean((place) => {
       const other = otherBranch(place)
       if (!other) return undefined
-      const copied = commitsIn(place, "--reverse", "--topo-order", "--no-merges", "--cherry-pick", "--right-only", `${other}...HEAD`)
+      const copied = commitsIn(
+        place,
+        "--reverse",
+        "--topo-order",
+        "--no-merges",
+        "--cherry-pick",
+        "--right-only",
+        `${other}...HEAD`
+      )
       if (!attempt(place, "rebase", "--empty=keep", other)) return undefined
       const copies = place.git("rev-list", "--reverse", `${other}..HEAD`).split("\n").filter(Boolean)
       let snapshot = at(branches.get(other))
@@ -201,7 +213,8 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
     }),
     revert: clean((place) => {
       const [original, parent, merged] = pick(commitsIn(place, "-4", "HEAD")) ?? []
-      if (!original || !attempt(place, "revert", "--no-edit", ...(merged ? ["-m", "1"] : []), original)) return undefined
+      if (!original || !attempt(place, "revert", "--no-edit", ...(merged ? ["-m", "1"] : []), original))
+        return undefined
       moved(place, threeWay(at(original), place.files, at(parent)))
       return `revert ${original.slice(0, 7)}`
     }),
@@ -247,7 +260,18 @@ export const playLandings = async ({ seed, steps, verify, worktrees, looks, scri
       return "remove worktree"
     }
   }
-  const likely = ["shared", "shared", "branch", "branch", "switch", "switch", "squash", "revert", "delete", "addWorktree"]
+  const likely = [
+    "shared",
+    "shared",
+    "branch",
+    "branch",
+    "switch",
+    "switch",
+    "squash",
+    "revert",
+    "delete",
+    "addWorktree"
+  ]
 
   const seen = []
   const compare = async (place) => {

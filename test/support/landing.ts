@@ -6,11 +6,15 @@ import { ledgerOf, projectAt, temporaryFolder } from "./project.ts"
 /** Each writes tasks T1 to Tn, of which T2 needs T1 if `isChained`. */
 export const ledgers = {
   YAML: (keys, isChained) => ({
-    "work-ledger.yaml": ledgerOf(...keys.map((id) => ({ id, depends_on: isChained && id === "T2" ? ["T1"] : undefined })))
+    "work-ledger.yaml": ledgerOf(
+      ...keys.map((id) => ({ id, depends_on: isChained && id === "T2" ? ["T1"] : undefined }))
+    )
   }),
   checklist: (keys, isChained) => ({
     // Ticks on neighbouring lines would conflict.
-    "TODO.md": keys.map((id) => `- [ ] ${id} Do ${id}${isChained && id === "T2" ? " (depends on T1)" : ""}\n`).join("\n")
+    "TODO.md": keys
+      .map((id) => `- [ ] ${id} Do ${id}${isChained && id === "T2" ? " (depends on T1)" : ""}\n`)
+      .join("\n")
   }),
   "a file for each task": (keys, isChained) => ({
     "backlog/config.yml": "project_name: shop\n",
@@ -52,7 +56,8 @@ export const checkoutAt = (top, folder = "", time = undefined) => {
     },
     show: async (key) => (await project.json("work", "show", key)).work,
     stateOf: async (key) => (await checkout.show(key)).landing?.state,
-    offered: async () => (await project.json("ready", "--limit", "100")).ready.map(({ title }) => /T\d+/.exec(title)?.[0] ?? title),
+    offered: async () =>
+      (await project.json("ready", "--limit", "100")).ready.map(({ title }) => /T\d+/.exec(title)?.[0] ?? title),
     worktree: (branch) => beside((other) => git("worktree", "add", "-b", branch, other)),
     clone: (...flags) => beside((other) => git("clone", ...flags, `file://${top}`, other))
   }

@@ -77,19 +77,31 @@ export const baselineOf = Effect.fnUntraced(function* (git: RunGit, departure: D
     const fork = commit && (yield* mergeBaseOf(git, commit, tip))
     for (const change of yield* diffCommits(git, fork ?? null, tip)) brought.set(change.path, change)
   }
-  const incoming = new Map([...(yield* diffCommits(git, start, commit)), ...brought.values()].map((it) => [it.path, it]))
+  const incoming = new Map(
+    [...(yield* diffCommits(git, start, commit)), ...brought.values()].map((it) => [it.path, it])
+  )
 
   // The work's own commits may come back beneath others', merged or squashed upstream. They are still its own.
-  const buried = moves.filter(({ commit: id, reason }) => !(reached.has(id) && own.has(id)) && /^(?:commit(?: \(amend\))?|cherry-pick|revert|am):/.test(reason))
+  const buried = moves.filter(
+    ({ commit: id, reason }) =>
+      !(reached.has(id) && own.has(id)) && /^(?:commit(?: \(amend\))?|cherry-pick|revert|am):/.test(reason)
+  )
   const changesOf = (some: typeof moves) =>
-    diffPairs(git, some.toReversed().flatMap(({ from, commit: to }) => (from ? [[from, to] as const] : [])))
+    diffPairs(
+      git,
+      some.toReversed().flatMap(({ from, commit: to }) => (from ? [[from, to] as const] : []))
+    )
   const inHistory = yield* changesOf(buried.filter((move) => gained.some(({ id }) => id === move.commit)))
   const returned = netChanges(incoming.size > 0 ? yield* changesOf(buried) : []).filter(
     ({ path, after }) =>
       incoming.has(path) && (incoming.get(path)?.after === after || inHistory.some((it) => it.path === path))
   )
   for (const { path, before } of returned) {
-    brought.set(path, { path, before: incoming.get(path)?.after ?? null, after: files.find((it) => it.path === path)?.after ?? before })
+    brought.set(path, {
+      path,
+      before: incoming.get(path)?.after ?? null,
+      after: files.find((it) => it.path === path)?.after ?? before
+    })
   }
 
   const stillThere = files.filter(({ path }) => !incoming.has(path))

@@ -7,7 +7,7 @@ import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
-import { hashOf } from "../../../services/domain/hash.ts"
+import { hashOf, sha256 } from "../../../services/domain/hash.ts"
 import { put, travels } from "../../../services/domain/journal/records.ts"
 import { noProofs, outcomeFrom, withLaterReview, type Proofs } from "../../../services/domain/proof/endings.ts"
 import { proofText } from "../../../services/domain/proof/proof-file.ts"
@@ -59,7 +59,7 @@ export const proofStamp = Effect.fnUntraced(function* (outcomeStamp: string) {
 
   const { lookAgain } = yield* Effect.promise(() => import("./look.ts"))
   const { findings, paths, isVerdictUnwritten } = yield* lookAgain(yield* knownProofs)
-  const stamp = hashOf([findings.landings, findings.here, findings.elsewhere])
+  const stamp = sha256(JSON.stringify([findings.landings, findings.here, findings.elsewhere]))
   yield* index.keepMemo("proofs", findings)
   yield* index.keepMemo("proofs/watch", {
     around: isVerdictUnwritten ? "" : around,

@@ -84,10 +84,12 @@ export const findLandings = Effect.fnUntraced(function* (
       read.forEach((content, blob) => contents.set(blob, content))
     )
   /** Reads those of the files that their IDs say nothing of. */
-  const lookAt = Effect.fnUntraced(function* (blobsOf: BlobsOf) {
-    const blobs = yield* blobsByPath(pathsWithFile(unsettled()), blobsOf)
+  const lookAt = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, blobsOf: BlobsOf) {
+    const blobs = yield* blobsByPath(paths, blobsOf)
     const changes = unsettled().flatMap(followedChanges)
-    yield* load(changes.map((it) => ([it.before, it.after].includes(blobs.get(it.path) ?? null) ? null : blobs.get(it.path))))
+    yield* load(
+      changes.map((it) => ([it.before, it.after].includes(blobs.get(it.path) ?? null) ? null : blobs.get(it.path)))
+    )
     return blobs
   })
   const mostChanges = (proof: Proof, isSo: (change: ProvenChange) => boolean) =>
@@ -102,18 +104,22 @@ export const findLandings = Effect.fnUntraced(function* (
   const look = Effect.gen(function* () {
     const deadline = performance.now() + budgetMs
     settle(landed, yield* stillCommitted(versions, earlier.committed, head))
-    const inHead = yield* lookAt((paths) =>
+    const blobsInHead: BlobsOf = (paths) =>
       head ? versions.blobsAt(paths.map((path) => [head, path])) : Effect.succeed(paths.map(() => null))
-    )
-    const isFiled = ({ file }: Proof) => Boolean(file && inHead.get(file))
+    const inHead = yield* lookAt([...new Set(unsettled().flatMap(pathsOfWork))], blobsInHead)
     const isInHead = (change: ProvenChange) => shows(change, inHead.get(change.path))
-    settle(landed, (proof) => mostChanges(proof, (it) => isInHead(it) && (!isRemoval(it) || isFiled(proof))))
-    const inFiles = yield* lookAt((paths) => versions.hash(paths))
+    settle(landed, (proof) => mostChanges(proof, (it) => isInHead(it) && !isRemoval(it)))
+
+    // Git reads the whole folder of proofs for each one that it is asked about, so it is asked about few.
+    const proofFiles = unsettled().flatMap(({ file }) => file ?? [])
+    for (const [path, blob] of yield* blobsByPath(proofFiles, blobsInHead)) inHead.set(path, blob)
+    const inFiles = yield* lookAt(pathsWithFile(unsettled()), (paths) => versions.hash(paths))
     settle(uncommitted, (proof) => mostChanges(proof, (it) => !isInHead(it) && shows(it, inFiles.get(it.path))))
 
     // A proof that was committed with or after changes to its paths has landed, however those were amended.
     const filed = unsettled().filter(
-      (proof) => isFiled(proof) && followedChanges(proof).every(({ path, before }) => inHead.get(path) !== before)
+      (proof) =>
+        inHead.get(proof.file ?? "") && followedChanges(proof).every(({ path, before }) => inHead.get(path) !== before)
     )
     if (filed.length > 0) {
       const since = filed.reduce((first, { at }) => Math.min(first, at), Infinity) - day
@@ -148,7 +154,8 @@ export const findLandings = Effect.fnUntraced(function* (
     const followed = new Set([...paths, ...[...moves.values()].flatMap((to) => [...to])])
     yield* load([
       ...[...commits, ...located.map(({ proof }) => proof)].flatMap(
-        ({ changes }) => changes?.flatMap(({ path, before, after }) => (followed.has(path) ? [before, after] : [])) ?? []
+        ({ changes }) =>
+          changes?.flatMap(({ path, before, after }) => (followed.has(path) ? [before, after] : [])) ?? []
       ),
       ...[inHead, inFiles, ...elsewhere.map(([, blobs]) => blobs)].flatMap((blobs) => paths.map((it) => blobs.get(it)))
     ])
@@ -188,7 +195,8 @@ export const findLandings = Effect.fnUntraced(function* (
     else {
       // Until a commit has it, work can come and go without any ref moving.
       const roots = isUncommitted || where.commit ? [] : others.map(([, root]) => root)
-      for (const path of pathsOfWork(proof)) [path, ...roots.map((root) => join(root, path))].forEach((it) => watched.add(it))
+      for (const path of pathsOfWork(proof))
+        [path, ...roots.map((root) => join(root, path))].forEach((it) => watched.add(it))
     }
   }
   return { landings, committed: { head, ids: committed }, watched: [...watched] }

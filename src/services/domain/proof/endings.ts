@@ -108,7 +108,8 @@ export const endingsOf = (
   // Somebody's second go at a task, on a branch, takes nothing from the work that is here.
   for (const [key, proof] of matched(unmerged)) {
     const { at = 0, state, landing } = endings.get(key) ?? {}
-    if (proof.at > at && !(state === "completed" && landing?.state === "landed")) note(outcomeFrom(key, proof, checkout))
+    if (proof.at > at && !(state === "completed" && landing?.state === "landed"))
+      note(outcomeFrom(key, proof, checkout))
   }
   return endings
 }

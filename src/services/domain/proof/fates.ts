@@ -9,7 +9,8 @@ interface Fate {
   readonly order: number
   /** Its lines are still there. Work that was rewritten, moved or deleted later is in all the same. */
   readonly isVisible: boolean
-  /** The version of the file that it came into. */
+  /** The commit that brought it to this line of history, and the version of the file that it came into. */
+  readonly arrival: string
   readonly replaced: string | null
 }
 
@@ -34,8 +35,6 @@ const latest = (fates: ReadonlyArray<Fate | undefined>) =>
 export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced): Fates => {
   const { shows, isRemoval } = traced
   const fates = new Map<string | undefined, Fate>()
-  /** The commits that brought it, or brought it back. */
-  const arrivals = new Set<string>()
   /** The commits that were made with it in. To revert one of those leaves it in. */
   const onTop = new Set<string>()
 
@@ -47,8 +46,8 @@ export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced): Fates =
     if (!step) return own?.isVisible ? own : latest([own, ...merged.filter((fate) => !fate?.isVisible)])
 
     const becomes = (state: Fate["state"], isVisible = false): Fate => {
-      const replaced = own?.state === "in" ? own.replaced : step.before
-      return { state, by: id, order, isVisible, replaced }
+      const { arrival, replaced } = own?.state === "in" ? own : { arrival: id, replaced: step.before }
+      return { state, by: id, order, isVisible, arrival, replaced }
     }
     const [didShow, doesShow] = [shows(step.before), shows(step.after)]
     if (doesShow && !isRemoval) return own?.isVisible ? own : becomes("in", true)
@@ -62,7 +61,7 @@ export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced): Fates =
     }
     if (!wasIn) return own
     const isTakenBack =
-      reverts?.some((target) => (didShow ? !onTop.has(target) : arrivals.has(target))) ||
+      reverts?.some((target) => (didShow ? !onTop.has(target) : target === own?.arrival)) ||
       (didShow && (reverts?.length === 0 || traced.isUndoneBy(commit, step, own?.replaced)))
     if (isTakenBack && !traced.isRewrite(step)) return becomes("reverted")
     return didShow ? becomes("in") : own
@@ -71,7 +70,6 @@ export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced): Fates =
   for (const [order, commit] of commits.entries()) {
     const fate = fateAt(commit, order)
     if (fates.get(commit.parents[0])?.state === "in") onTop.add(commit.id)
-    else if (fate?.state === "in") arrivals.add(commit.id)
     if (fate) fates.set(commit.id, fate)
   }
   return fates

@@ -37,7 +37,9 @@ export const movesOf = (commits: ReadonlyArray<Commit>, paths: ReadonlySet<strin
 
 /** Any code has these, so they tell no change from another. */
 const keywords = new Set(
-  "async await class const def else export fn for from func function if import let pub public return self this var".split(" ")
+  "async await class const def else export fn for from func function if import let pub public return self this var".split(
+    " "
+  )
 )
 const lengthOf = (words: ReadonlyArray<string>) => words.join("").length
 const wordsIn = (lines: Lines) => new Set([...lines.values()].join("\n").match(/[\p{L}\p{N}_]+/gu))

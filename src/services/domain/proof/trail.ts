@@ -105,7 +105,9 @@ export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, 
       /** The changes of later tasks that a step carries out on its lines. */
       const tasksIn = ({ before, after }: PathChange) =>
         laterAt(change.path).flatMap(({ change: later }) =>
-          !shows(later, before) && shows(later, after) && (isRemoval(change) || edits.replaces(later, change)) ? later : []
+          !shows(later, before) && shows(later, after) && (isRemoval(change) || edits.replaces(later, change))
+            ? later
+            : []
         )
       const isOwnPath = (path: string) => !seen.isWork(path) || proof.changes?.some((own) => own.path === path)
       return fatesOf(since, {
@@ -176,6 +178,18 @@ export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, 
         : fates.find((it) => it?.state === "reverted" && later.some(({ id }) => id === it.commit))
     }
 
+    /** A revert misses the lines that a later task has taken to another file. */
+    const movedHere = (change: ProvenChange) => {
+      const hasItsLines = (other: ProvenChange) =>
+        marksBySign(other).added.some((mark) => marksBySign(change).added.includes(mark))
+      return laterAt(change.path)
+        .filter(
+          (later) => edits.replaces(later.change, change) && followedChanges(later.completion.proof).some(hasItsLines)
+        )
+        .map(({ completion }) => whereIs(completion))
+        .find(({ state }) => state === "landed")
+    }
+
     const waitingElsewhere = ({ change, own, steps, standIns, successors }: Trail): Whereabouts | undefined => {
       const isFiledAt = (commit: string | undefined) =>
         steps.length > 0 && !isProofCommitted && fatesOfProof.get(commit)?.isVisible === true
@@ -213,7 +227,11 @@ export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, 
       const tip = tipWith(isInAny(next))
       if (tip && tip.branch === proof.branch) return tip
       const inOrigin = seen.elsewhere.get(originName ?? "")?.get(change.path)
-      if (inOrigin !== undefined && mayBeIt({ ...change, after: inOrigin }) && !steps.some((it) => it.after === inOrigin))
+      if (
+        inOrigin !== undefined &&
+        mayBeIt({ ...change, after: inOrigin }) &&
+        !steps.some((it) => it.after === inOrigin)
+      )
         return { state: "unmerged", uncommitted_in: originName }
       return candidates.length > 0 ? unknown : abandoned
     }
@@ -224,7 +242,7 @@ export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, 
       const own = follow(change)
       const fate = atHead(own)
       if (fate !== landed && inFiles && !inHead) return uncommitted
-      if (fate) return (fate === landed && revertedWithSuccessor(change, own)) || fate
+      if (fate) return (fate === landed ? revertedWithSuccessor(change, own) : movedHere(change)) ?? fate
       const trail = { ...trailOf(change), own }
       return carriedHere(trail) ?? waitingElsewhere(trail) ?? amendedOrLost(trail)
     }
