@@ -43,7 +43,7 @@ export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced): Fates =
     const [own, ...merged] = parents.map((parent) => fates.get(parent))
     const step = traced.stepIn(commit)
     // A merge that leaves the file alone does not bring the lines that the other side has.
-    if (!step) return own?.isVisible ? own : latest([own, ...merged.filter((fate) => !fate?.isVisible)])
+    if (!step) return own?.state === "in" ? own : latest([own, ...merged.filter((fate) => !fate?.isVisible)])
 
     const becomes = (state: Fate["state"], isVisible = false): Fate => {
       const { arrival, replaced } = own?.state === "in" ? own : { arrival: id, replaced: step.before }
@@ -55,6 +55,8 @@ export const fatesOf = (commits: ReadonlyArray<Commit>, traced: Traced): Fates =
 
     const wasIn = own?.state === "in" || (didShow && !isRemoval)
     if (merged.length > 0) {
+      // The other side's revert cannot take lines that were already rewritten here.
+      if (own?.state === "in" && !didShow) return own
       const fate = latest(own?.isVisible ? merged : [own, ...merged])
       if (fate) return { ...fate, isVisible: false }
       return wasIn ? becomes("in") : undefined
