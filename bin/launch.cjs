@@ -15,7 +15,7 @@ const folder = `${__dirname}/../dist`
 // A cache suits only the Node that made it, and V8 does not notice every difference.
 const caches = `${folder}/cache/${process.version}-${process.platform}-${process.arch}`
 // Loading a cache takes time too, so each everyday command has one that holds only the code that it runs.
-const cachedAlone = ["status", "ready", "search", "work", "save", "start", "context", "hook"]
+const cachedAlone = ["status", "ready", "search", "work", "save", "start", "context", "hook", "verify", "done"]
 
 /** Several commands may end at once. Where the folder is not the user's to write, commands are merely slower. */
 const keep = (cache, script) => {
@@ -51,6 +51,8 @@ module.exports = (name) => {
     // V8 tells sources apart only by their length, so a bundle that was replaced meanwhile must not get this one's cache.
     process.once("exit", (failed) => !failed && existsSync(filename) && code() === text && keep(cache, script))
   }
+  // Node 20 optimizes Effect's loop just as a short command ends, which takes a tenth of its time. A cache notes the flags.
+  else if (process.versions.v8.startsWith("11.3.")) require("node:v8").setFlagsFromString("--interrupt-budget=2000000")
   const bundle = { exports: {} }
   script.runInThisContext()(bundle.exports, require, bundle, filename, folder)
 }

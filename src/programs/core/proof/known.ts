@@ -5,7 +5,7 @@ import { Files } from "../../../services/Files.ts"
 import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { hashOf } from "../../../services/domain/hash.ts"
+import { hashOf, sha256 } from "../../../services/domain/hash.ts"
 import { put, travels } from "../../../services/domain/journal/records.ts"
 import { proofText } from "../../../services/domain/proof/proof-file.ts"
 import type { Proof } from "../../../services/domain/proof/proof.ts"
@@ -41,7 +41,7 @@ export const proofStamp = Effect.fnUntraced(function* (outcomeStamp: string) {
 
   const { lookAgain } = yield* Effect.promise(() => import("./look.ts"))
   const { findings, paths, isVerdictUnwritten } = yield* lookAgain(yield* knownProofs)
-  const stamp = hashOf([findings.landings, findings.here, findings.elsewhere])
+  const stamp = sha256(JSON.stringify([findings.landings, findings.here, findings.elsewhere]))
   yield* index.keepMemo("proofs", findings)
   yield* index.keepMemo("proofs/watch", {
     around: isVerdictUnwritten ? "" : around,
