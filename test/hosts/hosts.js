@@ -7,7 +7,10 @@ import { builtAwr, eventually, projectOf, temporaryFolder } from "../support/pro
 import { claudeEnv, codexEnv, copilotEnv, geminiEnv, opencodeEnv, run, trustHooks } from "./clients.js"
 import { startMock } from "./model.js"
 
-export const binOf = (client) => fileURLToPath(new URL(`node_modules/.bin/${client}`, import.meta.url))
+// OpenCode's wrapper package only picks this binary, from a dozen that the lockfile would all have to list.
+const binaries = { opencode: `opencode-linux-${process.arch}/bin/opencode` }
+export const binOf = (client) =>
+  fileURLToPath(new URL(`node_modules/${binaries[client] ?? `.bin/${client}`}`, import.meta.url))
 
 export const overLimit = 150_000
 const quoted = (word) => `'${word.replaceAll("'", `'\\''`)}'`
