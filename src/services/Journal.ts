@@ -52,6 +52,8 @@ export const heartbeatKeys = {
   process: (process: string) => `process/${process}`,
   /** Its name is the project's folder in which a caller was last seen. */
   folder: (caller: string) => `folder/${caller}`,
+  /** Its name is the ID of the runner's process. */
+  runner: (run: string) => `runner/${run}`,
   client: (client: string, checkout: string) => `client/${client}/${checkout}`
 }
 

@@ -1,6 +1,7 @@
 import * as Schema from "effect/Schema"
 import { MaybeBranch, MaybeSession, MaybeWork } from "../ids.ts"
 import { Texts } from "../sources/facts.ts"
+import type { Attempt } from "./attempts.ts"
 import type { Execution } from "./executions.ts"
 import type { Put, Session } from "./records.ts"
 
@@ -33,6 +34,7 @@ const workEvents = [
 
 /** The types that AWR writes. Reading takes any, since a newer AWR or a caller may have written others. */
 export type OwnEventType =
+  | `attempt.${Attempt["state"]}`
   | `branch.${"created" | "switched"}`
   | `checkpoint.${"saved" | "loops_closed"}`
   | `claim.${"acquired" | "released"}`
@@ -67,7 +69,7 @@ export const bySession = (session: Session) => ({
 
 /** AWR's own bookkeeping, which tells the next agent nothing that the context does not. */
 export const isRoutine = (type: string) =>
-  /^(session|claim|context|checkpoint|proposal|source|client|wait|management|migration|execution)\./.test(type)
+  /^(session|claim|context|checkpoint|proposal|source|client|wait|management|migration|execution|attempt)\./.test(type)
 
 /** The types that state what AWR itself did. A caller cannot append them. */
 export const isLifecycle = (type: string) =>

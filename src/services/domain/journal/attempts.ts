@@ -1,0 +1,41 @@
+// What `awr run` records: one attempt each time that it starts an agent on a task.
+import * as Schema from "effect/Schema"
+import { WorkKey } from "../ids.ts"
+import { Text } from "../sources/facts.ts"
+
+export const Attempt = Schema.Struct({
+  id: Schema.String,
+  /** The `awr run` that it belongs to. While that is alive, it leaves a heartbeat under this ID. */
+  run_id: Schema.String,
+  machine: Schema.String,
+  work: WorkKey,
+  title: Schema.String,
+  /** From 1. An attempt that is not counted against the task, such as a stopped one, shares its number with the next. */
+  number: Schema.Number,
+  agent_id: Schema.String,
+  /** The task's Git branch, and the integration branch that it lands on. */
+  branch: Schema.String,
+  into: Schema.String,
+  /** Absolute paths on `machine`. The log holds the output of the agent and of the runner's checks. */
+  worktree: Schema.String,
+  log: Schema.String,
+  /** `failed` will be tried again, `stuck` will not, and `waiting` needs an answer or a review. */
+  state: Schema.Literal("working", "landing", "landed", "failed", "stuck", "waiting", "stopped"),
+  /** Why it did not land. */
+  reason: Text,
+  /** The commit of the integration branch that landed it. */
+  commit: Text,
+  /** Null where the host does not report them. */
+  tokens: Schema.NullOr(Schema.Number),
+  cost_usd: Schema.NullOr(Schema.Number),
+  started_at: Schema.Number,
+  ended_at: Schema.NullOr(Schema.Number)
+})
+export type Attempt = typeof Attempt.Type
+
+export const isUnderWay = ({ state }: Pick<Attempt, "state">) => state === "working" || state === "landing"
+
+export const runnerBeatMs = 10_000
+
+/** A runner that has been silent for this long is taken to be gone. */
+export const runnerSilenceMs = 6 * runnerBeatMs
