@@ -35,7 +35,10 @@ const forbid = (folder, imports, syntax = []) => ({
     "no-restricted-syntax": [
       "error",
       { selector: "Program > VariableDeclaration[kind!='const']", message: "Keep mutable state in a Layer or a call." },
-      ...[noFixtures, ...imports].map(({ regex, message }) => ({ selector: `ImportExpression[source.value=/${regex}/]`, message })),
+      ...[noFixtures, ...imports].map(({ regex, message }) => ({
+        selector: `ImportExpression[source.value=/${regex}/]`,
+        message
+      })),
       ...syntax
     ]
   }

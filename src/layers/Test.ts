@@ -34,6 +34,8 @@ export const fakeSupervisor =
         Supervisor.of({
           canDetach: new Unsupported({ message: "The fake supervisor cannot detach.", hint: "Add --wait." }),
           detach: () => Effect.void,
+          openLog: () => Effect.succeed(() => {}),
+          hasProcess: () => Effect.succeed(false),
           execute: ({ argv }) =>
             Effect.succeed({ exit_code: exitCodeOf(argv), signal: null, error: null, tail: "", stdout: "" }),
           inspect: (executions) =>

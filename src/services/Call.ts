@@ -8,6 +8,8 @@ import { Host, knownHosts } from "./domain/hosts/known.ts"
 export interface Identity {
   readonly user: string
   readonly agent?: string
+  /** The one task that the caller was started for, as by `awr run`. */
+  readonly work?: string
   readonly conversation?: { readonly host: string; readonly id: string }
   /** Every host that the environment shows. One that was started from another's shell inherits its variables. */
   readonly hosts?: ReadonlyArray<{ readonly host: Host; readonly id: string | undefined }>
@@ -28,6 +30,7 @@ export const identityIn = (env: Launch["env"]): Identity => {
   return {
     user: env["USER"] || env["USERNAME"] || "user",
     agent: env["AWR_AGENT"] || undefined,
+    work: env["AWR_WORK"] || undefined,
     conversation: hosts.flatMap(({ host, id }) => (id ? { host, id } : []))[0],
     hosts
   }

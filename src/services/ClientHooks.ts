@@ -55,6 +55,22 @@ export interface HostSetup {
   readonly readsMainCheckout?: true
 }
 
+export interface Usage {
+  readonly tokens?: number | undefined
+  readonly cost_usd?: number | undefined
+}
+
+/** How a host works on a prompt from standard input with nobody there, under its own sandbox and permission checks. */
+export interface Headless {
+  /** It may edit its folder, and run `awr`, which is how AWR is started there, and the project's `checks`. */
+  readonly command: (granted: { readonly awr: string; readonly checks: ReadonlyArray<string> }) => {
+    readonly argv: ReadonlyArray<string>
+    readonly env?: Readonly<Record<string, string>>
+  }
+  /** What one line of its JSON output adds to the cost. Absent where it reports none. */
+  readonly usage?: (event: unknown) => Usage | undefined
+}
+
 /** Speaks each host's dialect. It reads no transcript and draws nothing from what was said. */
 export class ClientHooks extends Context.Tag("awr/ClientHooks")<
   ClientHooks,
@@ -76,6 +92,8 @@ export class ClientHooks extends Context.Tag("awr/ClientHooks")<
       versions: ReadonlyArray<Effect.Effect<string, E, R>>
     ) => Effect.Effect<string | undefined, E, R>
 
+    /** Nothing for a host whose headless mode is not tested. */
+    readonly headless: (host: Host) => Effect.Effect<Headless | undefined>
     /** Starts Codex's app-server, which ends with the scope. */
     readonly codexThreads: Effect.Effect<CodexThreads, RunFailed, Scope>
   }

@@ -86,6 +86,45 @@ export interface Versions {
 export type Unmerged =
   { readonly texts: Three<string>; readonly byLines: Readonly<Record<Side, string>> } | "one_side_only"
 
+/** One of the runner's worktrees. */
+export interface Worktree {
+  /** Checks out `branch`, which is made at `commit` if it is new. Without a branch, HEAD is detached. */
+  readonly add: (commit: string, branch?: string) => Effect.Effect<void, Io>
+  /** Whatever it holds is lost. */
+  readonly remove: Effect.Effect<void, Io>
+  readonly head: Effect.Effect<string, Io>
+  /** Drops every change and untracked file; with `ignored`, also the ignored ones outside .awr. */
+  readonly reset: (commit: string, options?: { readonly ignored: boolean }) => Effect.Effect<void, Io>
+  /** Leaves the merge uncommitted, with markers in the files that conflict. */
+  readonly merge: (commit: string, options: { readonly fastForward: boolean }) => Effect.Effect<void, Io>
+  readonly isMerging: Effect.Effect<boolean>
+  readonly abortMerge: Effect.Effect<void, Io>
+  readonly conflicts: Effect.Effect<ReadonlyArray<string>, Io>
+  readonly markResolved: (paths: ReadonlyArray<string>) => Effect.Effect<void, Io>
+  /** Commits every change but `except`, and concludes a merge. It goes on `branch`, whichever is checked out. */
+  readonly commit: (
+    message: string,
+    options?: { readonly branch: string; readonly except: ReadonlyArray<string> }
+  ) => Effect.Effect<void, Io>
+  /** The files in which HEAD adds to `base` a marker that `merge` left. */
+  readonly markedSince: (base: string) => Effect.Effect<ReadonlyArray<string>, Io>
+}
+
+/** The only writes that AWR makes to Git. They run no hook, and sign nothing. */
+export interface Branches {
+  /** The commit of each local branch. */
+  readonly tips: Effect.Effect<ReadonlyMap<string, string>, Io>
+  readonly isValidName: (branch: string) => Effect.Effect<boolean>
+  /** The folder of the checkout that is on this branch. */
+  readonly checkoutOf: (branch: string) => Effect.Effect<string | undefined, Io>
+  /** False if the branch is no longer at `from`. Without `from`, it must be new. */
+  readonly move: (branch: string, to: string, from: string | undefined) => Effect.Effect<boolean, Io>
+  readonly remove: (branch: string) => Effect.Effect<void, Io>
+  readonly contains: (commit: string, ancestor: string) => Effect.Effect<boolean>
+  /** `root` is the project's folder in it. */
+  readonly worktree: (root: string) => Worktree
+}
+
 /** Asks Git about the project's checkout, and changes nothing in it. A missing, slow or failing Git is never an error. */
 export class Git extends Context.Tag("awr/Git")<
   Git,
@@ -101,6 +140,8 @@ export class Git extends Context.Tag("awr/Git")<
     readonly status: Effect.Effect<GitState>
     /** Nothing outside a repository. */
     readonly versions: Effect.Effect<Versions | undefined>
+    /** Nothing outside a repository. */
+    readonly branches: Effect.Effect<Branches | undefined>
     /** Nothing outside a repository, or on a detached HEAD. It starts no process. */
     readonly branch: Effect.Effect<string | undefined>
     /** Changes whenever HEAD, a branch, a stash or a worktree does. It starts no process. */

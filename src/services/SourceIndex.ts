@@ -48,6 +48,10 @@ export interface WorkFilter {
   readonly executable?: true
   readonly rankBelow?: number
   readonly exceptKind?: string
+  /** It has one of these tags. */
+  readonly tags?: ReadonlyArray<string> | undefined
+  /** It has no owner, or one of these names is among its owners. */
+  readonly freeFor?: ReadonlyArray<string>
   readonly goal?: string
   readonly milestone?: string
   readonly parent?: string

@@ -1,5 +1,6 @@
 import * as Context from "effect/Context"
 import type * as Effect from "effect/Effect"
+import * as Scope from "effect/Scope"
 import type { Launch } from "./Workspace.ts"
 import type { Io, Unsupported } from "./domain/errors.ts"
 import type { Execution, Observation, Processes, ResultReceipt } from "./domain/journal/executions.ts"
@@ -22,7 +23,9 @@ export interface Program {
   readonly env?: Launch["env"]
   readonly timeoutMs?: number | undefined
   readonly input?: string
-  readonly onOutput?: (chunk: Buffer) => void
+  readonly onOutput?: (chunk: Buffer, stream: "stdout" | "stderr") => void
+  /** What it leaves running in the background is ended with it. */
+  readonly endsGroup?: true
 }
 
 /** Runs commands and vouches for them. It never restarts or adopts a process. */
@@ -42,6 +45,10 @@ export class Supervisor extends Context.Tag("awr/Supervisor")<
     readonly execute: (
       program: Program
     ) => Effect.Effect<ProgramExit & { readonly tail: string; readonly stdout: string }>
+    /** A new log, capped like an execution's, that is complete once the scope closes. */
+    readonly openLog: (path: string) => Effect.Effect<(chunk: Buffer) => void, Io, Scope.Scope>
+    /** Whether this machine has a process with that ID. */
+    readonly hasProcess: (pid: number) => Effect.Effect<boolean>
     /** What is true of each execution now. It changes nothing, and what takes longer than two seconds in all is unknown. */
     readonly inspect: (executions: ReadonlyArray<Execution>) => Effect.Effect<ReadonlyArray<Observation>>
   }

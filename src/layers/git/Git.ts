@@ -40,6 +40,12 @@ export const GitLive = Layer.effect(
         return repository && (yield* Effect.promise(() => import("./versions.ts"))).versionsOf(root, repository)
       }),
 
+      branches: Effect.gen(function* () {
+        const repository = yield* located
+        return (
+          repository && (yield* (yield* Effect.promise(() => import("./branches.ts"))).branchesOf(root, repository))
+        )
+      }),
       branch: Effect.map(located, (repository) => repository && branchOf(repository)),
 
       refsSignature: Effect.map(located, (repository) => (repository ? refsSignatureOf(repository) : "")),

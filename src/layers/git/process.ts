@@ -1,11 +1,12 @@
 import * as Effect from "effect/Effect"
-import { execFile } from "node:child_process"
+import { spawn } from "node:child_process"
 import { posix } from "node:path"
 import type { Repository } from "../../services/Git.ts"
 import { Io } from "../../services/domain/errors.ts"
-import { MiB } from "../../services/domain/limits.ts"
 
 export interface GitCall {
+  /** It runs to its end even if this process is killed, so that it leaves no lock and no half-made checkout. */
+  readonly isWrite?: true
   readonly input?: string
   readonly env?: Readonly<Record<string, string>>
 }
@@ -24,22 +25,30 @@ const offline = { GIT_NO_LAZY_FETCH: "1", GIT_ALLOW_PROTOCOL: "" }
 
 export const gitIn =
   (folder: string, settings: GitCall["env"] = {}): RunGit =>
-  (words, { input, env } = {}) =>
-    Effect.async<Buffer, Io>((resume, signal) => {
-      const options = {
+  (words, { input, env, isWrite } = {}) => {
+    const run = Effect.async<Buffer, Io>((resume, signal) => {
+      const git = spawn("git", [...passive, "-C", folder, ...words], {
         env: { ...process.env, ...withoutRepository, ...offline, LC_ALL: "C", ...settings, ...env },
-        encoding: "buffer",
-        maxBuffer: 1024 * MiB,
+        detached: isWrite && process.platform !== "win32",
         windowsHide: true,
         signal
-      } as const
-      const git = execFile("git", [...passive, "-C", folder, ...words], options, (cause, output, complaint) => {
-        if (!cause) return resume(Effect.succeed(output))
-        const message = `Git failed: ${complaint.toString().split("\n")[0] || cause.message}`
-        resume(new Io({ message, hint: "See that git status works here, and try again." }))
       })
+      const output: Array<Buffer> = []
+      let complaint = ""
+      const fail = (reason: string) =>
+        resume(new Io({ message: `Git failed: ${reason}`, hint: "See that git status works here, and try again." }))
+      git.on("error", ({ message }) => fail(message))
+      git.on("close", (code, killedBy) =>
+        code === 0
+          ? resume(Effect.succeed(Buffer.concat(output)))
+          : fail(complaint.split("\n")[0] || `it ended with ${code ?? killedBy}`)
+      )
+      git.stdout?.on("data", (chunk: Buffer) => output.push(chunk))
+      git.stderr?.on("data", (chunk: Buffer) => (complaint ||= chunk.toString()))
       git.stdin?.on("error", () => {}).end(input)
     })
+    return isWrite ? Effect.uninterruptible(run) : run
+  }
 
 export const outputRecords = (output: Buffer) => output.toString().split("\0").filter(Boolean)
 export const outputLines = (output: Buffer) => output.toString().split("\n").filter(Boolean)

@@ -24,6 +24,10 @@ export const ClientHooksLive = ({ env }: Launch) =>
           Effect.flatMap(hostList, ({ hosts }) =>
             Effect.map(Effect.promise(hosts[host].settings), ({ setup }) => setup(wiring))
           ),
+        headless: (host) =>
+          Effect.flatMap(hostList, ({ hosts }) =>
+            Effect.promise(async () => (await hosts[host].headless?.())?.headless)
+          ),
         fit: (channel, versions) =>
           Effect.flatMap(ceiling, ({ fitCeiling }) => Effect.provide(fitCeiling(channel, versions), services)),
         codexThreads: Effect.flatMap(threads, ({ openCodexThreads }) =>

@@ -1,5 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Layer from "effect/Layer"
+import { limits } from "../../services/domain/limits.ts"
 import type { Files } from "../../services/Files.ts"
 import { Supervisor } from "../../services/Supervisor.ts"
 import type { Launch, Workspace } from "../../services/Workspace.ts"
@@ -25,6 +26,17 @@ export const SupervisorLive = (launch: Launch) =>
           Effect.flatMap(
             Effect.promise(() => import("./child.ts")),
             ({ execute }) => execute(program, launch.env)
+          ),
+        openLog: (path) =>
+          Effect.promise(() => import("./logs.ts")).pipe(
+            Effect.flatMap(({ openLog }) => openLog(path, limits.logBytes)),
+            Effect.tap(({ finish }) => Effect.addFinalizer(() => Effect.sync(finish))),
+            Effect.map(({ add }) => add)
+          ),
+        hasProcess: (pid) =>
+          Effect.flatMap(
+            Effect.promise(() => import("./child.ts")),
+            ({ hasProcess }) => hasProcess(pid)
           ),
         inspect: (executions) =>
           executions.length === 0

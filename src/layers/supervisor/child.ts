@@ -3,10 +3,12 @@ import spawn from "cross-spawn"
 import * as Deferred from "effect/Deferred"
 import * as Duration from "effect/Duration"
 import * as Effect from "effect/Effect"
+import * as Either from "effect/Either"
 import * as Exit from "effect/Exit"
 import * as Option from "effect/Option"
 import ms from "ms"
 import type { ChildProcess } from "node:child_process"
+import { readFileSync } from "node:fs"
 import type { Program, ProgramExit } from "../../services/Supervisor.ts"
 import type { Launch } from "../../services/Workspace.ts"
 import { codeOf } from "../../services/domain/causes.ts"
@@ -45,6 +47,17 @@ const guardGroup = (pid: number) => {
   guard.stdin?.on("error", () => {})
   return () => void guard.stdin?.end("\n")
 }
+
+export const hasProcess = (pid: number) =>
+  Effect.match(Effect.try({ try: () => process.kill(pid, 0), catch: codeOf }), {
+    onFailure: (code) => code === "EPERM",
+    // A killed process that its parent has not yet waited for still answers.
+    onSuccess: () =>
+      !Either.getOrElse(
+        Either.try(() => /\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"))),
+        () => false
+      )
+  })
 
 interface ChildOptions {
   readonly cwd: string
@@ -118,7 +131,7 @@ export const startChild = Effect.fnUntraced(function* (
 })
 
 export const execute = Effect.fnUntraced(function* (
-  { argv, cwd, env, timeoutMs, input, onOutput }: Program,
+  { argv, cwd, env, timeoutMs, input, onOutput, endsGroup }: Program,
   inherited: Launch["env"]
 ) {
   const kept: Record<"tail" | "stdout", Buffer> = { tail: Buffer.alloc(0), stdout: Buffer.alloc(0) }
@@ -132,7 +145,7 @@ export const execute = Effect.fnUntraced(function* (
       onOutput: (stream, chunk) => {
         kept.tail = keepTail(kept.tail, chunk)
         if (stream === "stdout") kept.stdout = keepTail(kept.stdout, chunk)
-        onOutput?.(chunk)
+        onOutput?.(chunk, stream)
       }
     }),
     // The waits need a fiber that is not being interrupted.
@@ -142,6 +155,7 @@ export const execute = Effect.fnUntraced(function* (
         : Effect.void
   )
   const ending = yield* child.wait
+  if (endsGroup && child.pid !== null) yield* signalGroup(child.pid, "SIGKILL")
   yield* child.drain
   return { ...ending, tail: kept.tail.toString(), stdout: kept.stdout.toString() }
 }, Effect.scoped)

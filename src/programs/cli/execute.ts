@@ -8,6 +8,7 @@ import { version } from "../version.ts"
 import { peekAtArguments } from "./argv.ts"
 import { choose } from "./choose.ts"
 import { runAsCommand } from "./command.ts"
+import { displayOn, silentDisplay } from "./display.ts"
 import { commandHelp } from "./help.ts"
 import { readInput, type Given } from "./input.ts"
 import type { Invocation } from "./invocation.ts"
@@ -30,7 +31,13 @@ export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Ef
     const run = readInput(operation, given.fields, yield* Effect.cached(invocation.stdin)).pipe(
       Effect.flatMap(({ fields, refuse }) => operation.run(fields, { refuse })),
       Effect.tap(announce),
-      Effect.provideService(RunningCommand, { catalog, servicesFor, launch, announce })
+      Effect.provideService(RunningCommand, {
+        catalog,
+        servicesFor,
+        launch,
+        announce,
+        display: json ? silentDisplay : displayOn(terminal)
+      })
     )
     const { failure } = yield* invoke(
       servicesFor(launch),

@@ -7,10 +7,10 @@ import type { Invocation } from "./invocation.ts"
 export const runCli = (invocation: Invocation, servicesFor: ServicesFor): Effect.Effect<number> => {
   const args = invocation.args[0] === "help" ? [...invocation.args.slice(1), "--help"] : invocation.args
   const [noun, verb] = peekAtArguments(args).words
-  const program = Effect.promise(async () =>
-    noun === "client" && verb === "hook"
-      ? (await import("../hook/run.ts")).runHook
-      : (await import("./execute.ts")).runCommand
-  )
+  const program = Effect.promise(async () => {
+    if (noun === "client" && verb === "hook") return (await import("../hook/run.ts")).runHook
+    const relay = invocation.env["AWR_RELAY"] ? await import("../run/relay-client.ts") : undefined
+    return relay?.needsRelay(invocation.env) ? relay.callThroughRelay : (await import("./execute.ts")).runCommand
+  })
   return Effect.flatMap(program, (run) => run({ ...invocation, args }, servicesFor))
 }

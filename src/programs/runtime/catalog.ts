@@ -16,6 +16,7 @@ const modules = new Map<string, Load>([
   ["stop", () => import("../commands/stop/index.ts")],
   ["answer", () => import("../commands/answer/index.ts")],
   ["review", () => import("../commands/review/index.ts")],
+  ["run", () => import("../commands/run/index.ts")],
   ["audit", () => import("../commands/audit/index.ts")],
   ["status", () => import("../commands/status/index.ts")],
   ["ready", () => import("../commands/ready/index.ts")],

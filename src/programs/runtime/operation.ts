@@ -121,6 +121,12 @@ export interface Catalog {
   readonly under: (words: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Operation>>
 }
 
+export interface Display {
+  readonly line: (text: string) => void
+  /** Replaces the rows that are kept below all other output. Only a terminal shows them. */
+  readonly live: (rows: ReadonlyArray<string>) => void
+}
+
 /** What the command line lends to an operation that runs others, opens another project or never returns. */
 export interface CommandContext {
   readonly catalog: Catalog
@@ -128,6 +134,8 @@ export interface CommandContext {
   readonly launch: Launch
   /** Prints a reply now. */
   readonly announce: (reply: Reply) => void
+  /** Silent where the output is JSON. */
+  readonly display: Display
 }
 
 export class RunningCommand extends Context.Reference<RunningCommand>()("awr/call/RunningCommand", {

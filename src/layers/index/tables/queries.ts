@@ -41,6 +41,19 @@ const linkedTo = (sql: SqlClient, relation: string, target: string) =>
   sql`work.key IN (SELECT key FROM links JOIN facts ON facts.id = links.fact
     WHERE relation = ${relation} AND target = ${target})`
 
+const noOwner = ["", "-", "none", "nobody", "unassigned", "tbd", "any", "anyone"]
+
+/** People write a name or a tag in any letter case, and with or without its sign. */
+const bare = (word: string) => word.replace(/[@#\s]/g, "").replace(/[A-Z]/g, (letter) => letter.toLowerCase())
+
+const ownedBy = (sql: SqlClient, names: ReadonlyArray<string>) =>
+  sql`EXISTS (SELECT 1 FROM facts, json_each(${JSON.stringify([...noOwner, ...names].map(bare))}) WHERE facts.id = work.fact
+    AND instr(',' || lower(replace(replace(coalesce(body ->> 'owner', ''), '@', ''), ' ', '')) || ',', ',' || value || ','))`
+
+const taggedWith = (sql: SqlClient, tags: ReadonlyArray<string>) =>
+  sql`EXISTS (SELECT 1 FROM facts, json_each(body, '$.tags') WHERE facts.id = work.fact
+    AND lower(replace(replace(replace(value, '#', ''), '@', ''), ' ', '')) IN ${among(sql, tags.map(bare))})`
+
 const workWhere = (sql: SqlClient, filter: WorkFilter) => {
   const { keys, except, status, queues, executable, exceptKind, goal, milestone, parent, dependsOn, resembling } =
     filter
@@ -59,6 +72,8 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       executable && sql`executable = 1`,
       filter.rankBelow && sql`rank < ${filter.rankBelow}`,
       exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,
+      filter.tags && taggedWith(sql, filter.tags),
+      filter.freeFor && ownedBy(sql, filter.freeFor),
       goal && sql`${goal} IN (SELECT value FROM json_each(standing, '$.goal_keys'))`,
       milestone && sql`milestone = ${milestone}`,
       parent && linkedTo(sql, "part_of", parent),

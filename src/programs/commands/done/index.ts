@@ -70,7 +70,7 @@ const done = defineOperation({
       next(
         next_work
           ? `awr start takes ${shortKey(next_work.external_key)}, ${clip(next_work.title, 60)}`
-          : "awr status; no more work is free"
+          : "awr status; no more work is free for you"
       )
     )
 })

@@ -1,6 +1,15 @@
 import * as Schema from "effect/Schema"
 import { CompiledContext } from "../../../services/domain/context/packets.ts"
-import { budget, callerFields, flag, optional, text, upTo, writtenFields } from "../../../services/domain/fields.ts"
+import {
+  budget,
+  callerFields,
+  flag,
+  optional,
+  text,
+  texts,
+  upTo,
+  writtenFields
+} from "../../../services/domain/fields.ts"
 import { Observation } from "../../../services/domain/journal/executions.ts"
 import { Claim, Session } from "../../../services/domain/journal/records.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
@@ -18,6 +27,7 @@ const Input = Schema.Struct({
   redo: flag("Take up work that is completed, cancelled or blocked"),
   new: optional(upTo(4096), "File a new item with this title, and start it"),
   carry_over: flag("Give it the history of the held item whose line was reworded"),
+  tags: texts("Take only work that has this tag"),
   ...callerFields,
   budget
 }).pipe(
@@ -31,7 +41,7 @@ const Input = Schema.Struct({
 const start = defineOperation({
   name: "start",
   description: "Take work, or come back to yours, and print all you need for it",
-  cli: { positionals: ["work"], example: "awr start CART-2" },
+  cli: { positionals: ["work"], flags: { tags: "tag" }, example: "awr start CART-2" },
   input: Input,
   output: Schema.Struct({
     ...writtenFields,

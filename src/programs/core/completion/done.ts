@@ -2,6 +2,7 @@
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
+import { CallerIdentity } from "../../../services/Call.ts"
 import { ContextCompiler } from "../../../services/ContextCompiler.ts"
 import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
@@ -16,7 +17,7 @@ import { plural } from "../../../services/domain/text/wording.ts"
 import { settleExecutions } from "../executions/lifecycle.ts"
 import type { Snapshot } from "../project/snapshot.ts"
 import { callersWork } from "../sessions/lifecycle.ts"
-import { firstFree } from "../sessions/start/choice.ts"
+import { nextFor } from "../sessions/start/choice.ts"
 import type { OwnWorkInput } from "../sessions/subagents.ts"
 import { commitToLedger } from "../writes/commit.ts"
 import { checksGateOf, completeOnConfirmation, completeOnEvidence, stateGate, type Closing } from "./complete.ts"
@@ -145,6 +146,7 @@ export const finishWork = Effect.fnUntraced(function* (input: DoneRequest) {
   const { proposal, event, branch_id, ...output } = yield* commitToLedger({ name: "done", input }, (snapshot) =>
     decide(input, snapshot)
   )
-  const free = yield* firstFree(branch_id)
+  const isOnlyWork = (yield* CallerIdentity).work !== undefined
+  const free = isOnlyWork ? undefined : yield* nextFor(output.proof.by.name, branch_id)
   return { ...output, next_work: free ? { external_key: free.external_key, title: free.title } : null }
 })

@@ -49,7 +49,7 @@ const commitsOf = Effect.fnUntraced(function* (base: string) {
   })
 })
 
-const manifestAt = Effect.fnUntraced(function* (versions: Versions, commit: string) {
+export const manifestAt = Effect.fnUntraced(function* (versions: Versions, commit: string) {
   const [blob = null] = yield* versions.blobsAt([[commit, manifestPath]])
   const bytes = (yield* versions.read([blob])).get(blob ?? "")
   return bytes && (yield* (yield* SourceIndex).decodeManifest(manifestPath, yield* decodeText(manifestPath, bytes)))
@@ -58,7 +58,7 @@ const manifestAt = Effect.fnUntraced(function* (versions: Versions, commit: stri
 const ledgersOf = (manifest: Manifest | undefined) =>
   manifest?.sources.filter(({ domain }) => domain === "ledger") ?? []
 
-const stateAt = Effect.fnUntraced(function* (
+export const stateAt = Effect.fnUntraced(function* (
   versions: Versions,
   commit: string,
   manifest: Manifest,

@@ -1,7 +1,7 @@
 // What was changed while a task was held. A stretch begins with a claim and ends with it.
 import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
-import { Git } from "../../../services/Git.ts"
+import { Git, type Versions } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
@@ -9,7 +9,7 @@ import { isOutput, isWorkFile } from "../../../services/domain/completion/source
 import { isLive } from "../../../services/domain/journal/claims.ts"
 import type { EventDraft } from "../../../services/domain/journal/events.ts"
 import { put, type Claim } from "../../../services/domain/journal/records.ts"
-import { changesBetween, sumOfChanges } from "../../../services/domain/proof/capture.ts"
+import { Capture, changesBetween, sumOfChanges } from "../../../services/domain/proof/capture.ts"
 import type { Stretch } from "../../../services/domain/proof/proof.ts"
 import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import type { Work } from "../../../services/domain/sources/projection.ts"
@@ -23,19 +23,36 @@ const presentInTime = presentByGit.pipe(
   Effect.orElseSucceed(() => undefined)
 )
 
+const changesFrom = Effect.fnUntraced(function* (baseline: Capture, present: PresentFiles, versions: Versions) {
+  const changes = changesBetween(baseline, present, yield* versions.diff(baseline.commit, present.commit))
+  const isWork = isWorkFile(yield* (yield* SourceIndex).project)
+  const isProduct = isOutput(yield* knownOutputs)
+  return changes
+    .filter((change) => (isWork(change.path) || change.path === manifestPath) && !isProduct(change))
+    .slice(0, most.files)
+})
+
+/** A runner's worktree serves one task, so all that it adds to the integration branch is that task's doing. */
+const changesInOwnWorktree = Effect.fnUntraced(
+  function* (work: Work, present: PresentFiles | undefined) {
+    const [attempt] = yield* (yield* Journal).list("attempt", { work: work.external_key, limit: 1 })
+    if (!present?.versions || !present.commit || attempt?.checkout !== (yield* Workspace).checkout) return undefined
+    const { versions } = present
+    const commit =
+      (yield* versions.resolve("MERGE_HEAD")) ??
+      (yield* versions.mergeBase(present.commit, `refs/heads/${attempt.into}`))
+    return commit === undefined ? undefined : yield* changesFrom({ commit, files: [] }, present, versions)
+  },
+  Effect.catchTag("Io", () => Effect.succeed(undefined))
+)
+
 const changesIn = Effect.fnUntraced(
   function* ({ departure, checkout }: Stretch, present: PresentFiles | undefined) {
     if (!departure || !present?.versions) return null
     // What lay uncommitted in the checkout where it began never came along.
     const isMoved = checkout !== (yield* Workspace).checkout
     const from = isMoved ? { ...departure, capture: { ...departure.capture, files: [] }, reflog: null } : departure
-    const baseline = yield* present.versions.baseline(from, present.commit)
-    const changes = changesBetween(baseline, present, yield* present.versions.diff(baseline.commit, present.commit))
-    const isWork = isWorkFile(yield* (yield* SourceIndex).project)
-    const isProduct = isOutput(yield* knownOutputs)
-    return changes
-      .filter((change) => (isWork(change.path) || change.path === manifestPath) && !isProduct(change))
-      .slice(0, most.files)
+    return yield* changesFrom(yield* present.versions.baseline(from, present.commit), present, present.versions)
   },
   Effect.catchTag("Io", () => Effect.succeed(null))
 )
@@ -111,6 +128,8 @@ export const stretchesOf = Effect.fnUntraced(function* (work: Work, present: Pre
   const stretches = latest
     ? [...earlier.toReversed(), latest.state === "running" ? yield* ended(latest, present) : latest]
     : []
+  const whole = yield* changesInOwnWorktree(work, present)
+  if (whole) return { stretches, changes: whole }
   const versions = present?.versions
   if (!versions || !stretches.at(-1)?.changes) return { stretches, changes: null }
   const steps = stretches.flatMap(({ changes }) => changes ?? [])

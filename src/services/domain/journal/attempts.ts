@@ -19,9 +19,11 @@ export const Attempt = Schema.Struct({
   /** Absolute paths on `machine`. The log holds the output of the agent and of the runner's checks. */
   worktree: Schema.String,
   log: Schema.String,
+  /** The worktree's name as a checkout. Absent until the worktree is ready for an agent. */
+  checkout: Schema.optional(Schema.String),
   /** `failed` will be tried again, `stuck` will not, and `waiting` needs an answer or a review. */
   state: Schema.Literal("working", "landing", "landed", "failed", "stuck", "waiting", "stopped"),
-  /** Why it did not land. */
+  /** Why it did not land, in one line. Any further lines are output that shows it. */
   reason: Text,
   /** The commit of the integration branch that landed it. */
   commit: Text,

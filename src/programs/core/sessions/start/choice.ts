@@ -1,5 +1,7 @@
 // Which work a bare `start` means.
 import * as Effect from "effect/Effect"
+import * as Schema from "effect/Schema"
+import { CallerIdentity } from "../../../../services/Call.ts"
 import { Journal } from "../../../../services/Journal.ts"
 import { SourceIndex, type WorkFilter } from "../../../../services/SourceIndex.ts"
 import { Workspace } from "../../../../services/Workspace.ts"
@@ -20,6 +22,7 @@ export const firstFree = Effect.fnUntraced(function* (branch: OnBranch, scope: W
   const index = yield* SourceIndex
   const { checkout } = yield* Workspace
   const except = [
+    ...(scope.except ?? []),
     ...(yield* holdingsOn(branch)).keys(),
     ...(yield* openQuestions(branch)).flatMap(({ work }) => work ?? [])
   ]
@@ -43,6 +46,22 @@ export const firstFree = Effect.fnUntraced(function* (branch: OnBranch, scope: W
     if (work) return work
   }
   return undefined
+})
+
+/** What a bare `start` would take. Work that someone else owns comes last. */
+export const nextFor = Effect.fnUntraced(function* (agent: string, branch: OnBranch, tags?: ReadonlyArray<string>) {
+  // A conversation works for its user.
+  const { agent: named, user } = yield* CallerIdentity
+  const freeFor = [agent, named ?? user]
+  return (yield* firstFree(branch, { tags, freeFor })) ?? (yield* firstFree(branch, { tags }))
+})
+
+export const Outlook = Schema.Literal("nothing_left", "wait_for_others")
+
+/** For a caller that finds no work free: whether any is still open. */
+export const outlookFor = Effect.fnUntraced(function* (scope: WorkFilter) {
+  const open = yield* (yield* SourceIndex).countWork({ ...scope, queues: ["ready", "current", "waiting", "blocked"] })
+  return open > 0 ? ("wait_for_others" as const) : ("nothing_left" as const)
 })
 
 interface Held extends Holding {
@@ -91,11 +110,16 @@ const leftHere = (left: Held, free: Work | undefined, changes?: string) =>
   })
 
 /** The work for a caller that has none and named none. */
-export const chooseWork = Effect.fnUntraced(function* (who: Identified, branch: OnBranch, takeOver: boolean) {
+export const chooseWork = Effect.fnUntraced(function* (
+  who: Identified,
+  branch: OnBranch,
+  takeOver: boolean,
+  tags?: ReadonlyArray<string>
+) {
   const { checkout } = yield* Workspace
   const held = yield* heldWork(branch)
   const orphan = held.find(({ session, gone }) => gone && session.checkout === checkout)
-  if (orphan && who.caller.kind !== "agent") return orphan.work
+  if (orphan && !tags && who.caller.kind !== "agent") return orphan.work
   const left = held.filter(
     ({ session, silent }) => session.checkout === checkout && (silent || session.caller.kind === "person")
   )
@@ -109,17 +133,20 @@ export const chooseWork = Effect.fnUntraced(function* (who: Identified, branch: 
     })
   }
 
-  const free = yield* firstFree(branch)
+  const free = yield* nextFor(who.agent_id, branch, tags)
   const unfinished = yield* unfinishedHere(who, branch)
   if (unfinished) return yield* leftHere(unfinished, free, changedIn(unfinished.since))
   if (left[0] && who.caller.kind === "conversation") return yield* leftHere(left[0], free)
   if (free) return free
-  const { total, queues } = yield* (yield* SourceIndex).overview
-  if (total === (queues["closed"] ?? 0))
-    return yield* new NotFound({ message: "There is no open work.", hint: "Add a task: awr start --new TITLE" })
+  const details = { state: yield* outlookFor({ tags }) }
+  if (details.state === "nothing_left") {
+    const message = `There is no open work${tags ? ` with the tag ${tags.join(" or ")}` : ""}.`
+    return yield* new NotFound({ message, hint: "Add a task: awr start --new TITLE", details })
+  }
   const [other] = [...left, ...held]
   return yield* new NotFound({
     message: `No work is free: ${other ? `${shortKey(other.work.external_key)} is held by ${describeHolder(other)}, and the rest` : "all of it"} is held, waiting or blocked.`,
-    hint: `See why: awr status${other ? `\n${takeOverHint(other)}` : ""}`
+    hint: `See why: awr status${other ? `\n${takeOverHint(other)}` : ""}`,
+    details
   })
 })

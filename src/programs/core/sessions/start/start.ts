@@ -1,4 +1,6 @@
 import * as Effect from "effect/Effect"
+import { CallerIdentity } from "../../../../services/Call.ts"
+import { RuleViolation } from "../../../../services/domain/errors.ts"
 import { Journal } from "../../../../services/Journal.ts"
 import { SourceIndex } from "../../../../services/SourceIndex.ts"
 import { usualBudgets } from "../../../../services/domain/context/packets.ts"
@@ -6,12 +8,13 @@ import { claimConflict } from "../../../../services/domain/journal/claims.ts"
 import type { Session } from "../../../../services/domain/journal/records.ts"
 import { dependencyRefusal } from "../../../../services/domain/planning/transitions.ts"
 import { isSelectable } from "../../../../services/domain/readiness/standing.ts"
-import type { Work } from "../../../../services/domain/sources/projection.ts"
+import { shortKey, type Work } from "../../../../services/domain/sources/projection.ts"
 import { deliverContext } from "../../context/delivery.ts"
 import { sinceSave } from "../../context/since-save.ts"
 import { planChange, withOpenObstacles } from "../../ledger/change-status.ts"
 import { folderOfCheckout } from "../../project/checkouts.ts"
 import { findWork } from "../../project/lookup.ts"
+import { takeSnapshot } from "../../project/snapshot.ts"
 import { asStep, commit, commitToLedger } from "../../writes/commit.ts"
 import { writableLedger } from "../../writes/proposals.ts"
 import { findBranch } from "../branches.ts"
@@ -82,8 +85,23 @@ const markInProgress = Effect.fnUntraced(
   )
 )
 
+/** A caller that was started for one task means that one, and may take no other. */
+const workMeant = Effect.fnUntraced(function* (input: StartRequest) {
+  const { work: given } = yield* CallerIdentity
+  if (given === undefined) return input.work
+  if (input.work !== undefined) yield* takeSnapshot()
+  if (!input.new && (input.work === undefined || (yield* findWork(input.work)).id === (yield* findWork(given)).id))
+    return given
+  return yield* new RuleViolation({
+    message: `You were started for ${shortKey(given)} alone, as AWR_WORK says.`,
+    hint: "Go on with it: awr start. To file other work for later: awr add TITLE",
+    details: { rule: "other_work" }
+  })
+})
+
 const begin = Effect.fnUntraced(function* (input: StartRequest) {
-  const name = input.new ? yield* asStep("filing", fileNew(input.new, input)) : input.work
+  const meant = yield* workMeant(input)
+  const name = input.new ? yield* asStep("filing", fileNew(input.new, input)) : meant
   if (name && input.redo) yield* asStep("revival", reopenIfEnded(name, input))
   const taken = yield* commit(step, () => takeWork({ ...input, work: name }))
   const notes = [...taken.notes, ...(yield* asStep("marking", markInProgress(taken.work, taken.session)))]

@@ -26,6 +26,7 @@ export interface Taking extends CallerInput {
   readonly work?: string
   readonly take_over?: boolean
   readonly carry_over?: boolean
+  readonly tags?: ReadonlyArray<string>
 }
 
 /** The caller's work, unless it has closed or someone else has claimed it since the lease ran out. */
@@ -105,7 +106,8 @@ export const takeWork = Effect.fnUntraced(function* (input: Taking) {
       hint: `${offer.hint}\nTo leave it behind: awr stop`
     })
   }
-  const work = named ?? (yield* chooseWork(who, branch, input.take_over ?? false))
+  const work =
+    named ?? (yield* chooseWork(who, branch, input.take_over ?? false, input.tags?.length ? input.tags : undefined))
   if (current)
     yield* endSession(current, {
       status: "ended",
