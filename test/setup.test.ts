@@ -54,7 +54,7 @@ describe("client install", () => {
         awr: {
           command: process.execPath,
           args: [builtMcp, ...serverArguments],
-          env_vars: ["AWR_JOURNAL", "AWR_MACHINE"]
+          env_vars: ["AWR_JOURNAL", "AWR_MACHINE", "AWR_AGENT", "AWR_WORK"]
         }
       }
     })

@@ -34,6 +34,8 @@ export interface BeginOptions extends OpenOptions {
   readonly agent: string
   readonly provider?: string
   readonly model?: string
+  /** Repeat a write that was refused only because other tasks have changed. An `expected_revision` of your own still holds. */
+  readonly retry_unrelated?: boolean
 }
 
 /** What the host has checked. A property that is left out or null stays unknown. */

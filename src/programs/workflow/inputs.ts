@@ -28,6 +28,7 @@ export const Begin = Schema.Struct({
   agent: required(upTo(256), "The agent's name"),
   provider: optional(upTo(256), "Its provider; only a label"),
   model: optional(upTo(256), "Its model; only a label"),
+  retry_unrelated: flag("Repeat a write that is refused only because other tasks have changed"),
   workflow: optional(Name, "A name for the workflow (default: the work's key)")
 })
 

@@ -30,7 +30,8 @@ export const recordProgress = Effect.fnUntraced(function* (store: Store, input: 
     session,
     next_action,
     reason: digest,
-    response_view
+    response_view,
+    checklist: store.state.checklist
   })
   return yield* sendWrite(store, WriteReceipt, progress, saved ? input.expected_revision : undefined)
 })
@@ -59,7 +60,8 @@ export const finishWorkflow = Effect.fnUntraced(function* (store: Store, input: 
     yield* requireCapabilities("completion.engineering")
     const { reason, completion } = input
     const response_view = yield* supportedView(input.response_view)
-    const complete = writeRequest("complete", { work: store.state.work, session, reason, response_view, completion })
+    const { work, checklist } = store.state
+    const complete = writeRequest("complete", { work, session, reason, response_view, completion, checklist })
     yield* sendWrite(store, WriteReceipt, complete, input.expected_revision)
   }
   if (store.state.phase === "completed") {

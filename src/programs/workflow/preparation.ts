@@ -7,15 +7,15 @@ import { type AwrError, explain, MutationConflict, SourceConflict } from "../../
 import { shellWord } from "../../services/domain/text/wording.ts"
 import type * as Input from "./inputs.ts"
 import { callProgram, hasCode, requireCapabilities, supportedView, withHint } from "./program.ts"
-import { ContextReply, SessionStarted, WorkAssessed, WorkManaged, WorkPrepared, WorkShown } from "./replies.ts"
-import { nonEmpty, request } from "./requests.ts"
+import { ContextReply, Gaps, SessionStarted, WorkAssessed, WorkManaged, WorkPrepared, WorkShown } from "./replies.ts"
+import { nonEmpty, type OperationRequest, request } from "./requests.ts"
 import { createStore, findStore, removeStore, standingOf, type Store } from "./state.ts"
 import { activeSession, sendWrite, requireNoPendingWrite, writeRequest } from "./writes.ts"
 
 const nameFor = (work: string) => work.slice(-100).replace(/^\W|[^\w.-]/g, "_")
 
 export const beginWorkflow = Effect.fnUntraced(function* (input: typeof Input.Begin.Type) {
-  yield* requireCapabilities("work.read", "context.compile", "session.checkpoint")
+  const available = yield* requireCapabilities("work.read", "context.compile", "session.checkpoint")
   const shown = yield* callProgram(WorkShown, request("work show", { work: input.work }))
   const work = shown.work.external_key
   const name = input.workflow ?? nameFor(work)
@@ -29,7 +29,9 @@ export const beginWorkflow = Effect.fnUntraced(function* (input: typeof Input.Be
   }
   if (earlier) yield* Effect.zipRight(requireNoPendingWrite(earlier), removeStore(earlier))
 
+  const isChecklist = available.has("workflow.checklist") && !/\.ya?ml$/i.test(shown.work.source_ref?.path ?? ".yaml")
   const store = yield* createStore(name, {
+    ...{ retry_unrelated: input.retry_unrelated, checklist: isChecklist || undefined },
     ...{ version: 1, id: randomBytes(6).toString("hex"), work, session_id: null, phase: "opening" },
     ...{ revision: shown.project_revision, writes: 0, context: null, pending: null },
     ...{ checkpoint: null, evidence: [], runs: [], reports: [], completion: null }
@@ -70,6 +72,19 @@ const refuseGaps = ({ state }: Store, error: AwrError) => {
   )
 }
 
+const usualInChecklists = ["missing_next_action", "missing_acceptance", "goal_missing"]
+
+/** Asks for a context, and takes one whose only gaps are what a checklist has no place for. */
+const callForContext = <A, I>({ state }: Store, reply: Schema.Schema<A, I>, query: OperationRequest) =>
+  Effect.catchIf(callProgram(reply, query), hasGaps, (error) => {
+    const { details } = explain(error)
+    const isUsual =
+      state.checklist &&
+      Schema.is(Gaps)(details) &&
+      details.issues.every(({ code }) => usualInChecklists.includes(code))
+    return isUsual ? Effect.mapError(Schema.decodeUnknown(reply)(details["result"]), () => error) : Effect.fail(error)
+  })
+
 /** Forgets the earlier context, whatever comes of the next call, and gives that call's input. */
 const resetContext = Effect.fnUntraced(function* (store: Store, { goals }: typeof Input.Compile.Type) {
   const session = yield* activeSession(store)
@@ -79,7 +94,9 @@ const resetContext = Effect.fnUntraced(function* (store: Store, { goals }: typeo
 
 export const fetchContext = Effect.fnUntraced(function* (store: Store, input: typeof Input.Compile.Type) {
   const query = request("context compile", yield* resetContext(store, input))
-  const compiled = yield* Effect.catchIf(callProgram(ContextReply, query), hasGaps, (error) => refuseGaps(store, error))
+  const compiled = yield* Effect.catchIf(callForContext(store, ContextReply, query), hasGaps, (error) =>
+    refuseGaps(store, error)
+  )
   yield* store.save({ context: unacknowledged(compiled), revision: compiled.project_revision })
   return compiled
 })
@@ -98,7 +115,7 @@ export const prepareContext = Effect.fnUntraced(function* (store: Store, input: 
     return available.has("work.management") ? yield* recordManagement(store, assessed, input.observation) : undefined
   })
   const query = request("work prepare", { ...selection, response_view: yield* supportedView(input.response_view) })
-  const prepared = yield* Effect.catchIf(callProgram(WorkPrepared, query), hasGaps, (error) => {
+  const prepared = yield* Effect.catchIf(callForContext(store, WorkPrepared, query), hasGaps, (error) => {
     // What the host observed is no less true for a gap in the context.
     const { result } = explain(error).details
     const recording = input.observation && Schema.is(WorkAssessed)(result) ? Effect.asVoid(record(result)) : Effect.void

@@ -24,8 +24,21 @@ export const CapabilityList = Schema.Struct({
 
 export const WorkShown = openStruct({
   ...revised,
-  work: openStruct({ external_key: Schema.String, status: Schema.String })
+  work: openStruct({
+    external_key: Schema.String,
+    status: Schema.String,
+    source_ref: Schema.optional(openStruct({ path: Schema.String }))
+  })
 })
+
+export const Changes = openStruct({
+  ...revised,
+  changed_entities: Texts,
+  entity_total: Schema.Number,
+  event_total: Schema.Number
+})
+
+export const Gaps = openStruct({ issues: Schema.Array(openStruct({ code: Schema.String })) })
 
 export const SessionStarted = openStruct({ ...revised, session: openStruct({ id: Schema.String }) })
 

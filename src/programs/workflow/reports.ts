@@ -66,7 +66,8 @@ export const prepareReport = Effect.fnUntraced(function* (store: Store, input: t
     report: report.path,
     evidence_key: input.evidence_key,
     source_sha: content.source_sha,
-    level: "locally_verified"
+    level: "locally_verified",
+    checklist: store.state.checklist
   })
   const { evidence, completion, project_revision } = yield* Effect.tapError(callProgram(Preflight, preflight), () =>
     others.length === store.state.reports.length ? files.remove(report.path) : Effect.void

@@ -4,10 +4,12 @@ import type { Json } from "./api.ts"
 
 type Texts = ReadonlyArray<string>
 type View = "summary" | undefined
+type Checklist = { checklist: true | undefined }
 
 export interface OperationInputs {
   capabilities: { protocol_version: number }
   "context compile": { work: string; session: string; goals?: Texts }
+  "context delta": { work: string; after_revision: number; entity_limit: number }
   "evidence add": Json
   "evidence show": { id: string }
   "execution inspect": { id: string }
@@ -18,11 +20,17 @@ export interface OperationInputs {
   }
   "session end": { session?: string }
   "session start": { work: string; claim: true; agent: string; provider: string; model: string }
-  "work complete": { work: string; session: string; reason: string; response_view: View; completion: Json }
+  "work complete": { work: string; session: string; reason: string; response_view: View; completion: Json } & Checklist
   "work manage": { session: string; work: string; contract_fingerprint: string; observation: Json }
   "work prepare": { work: string; session: string; goals?: Texts; response_view: View }
-  "work prepare-completion": Record<"work" | "report" | "evidence_key" | "source_sha" | "level", string>
-  "work progress": { work: string; session: string; next_action: string; reason: string; response_view: View }
+  "work prepare-completion": Record<"work" | "report" | "evidence_key" | "source_sha" | "level", string> & Checklist
+  "work progress": {
+    work: string
+    session: string
+    next_action: string
+    reason: string
+    response_view: View
+  } & Checklist
   "work show": { work: string }
 }
 type Name = keyof OperationInputs
@@ -54,6 +62,7 @@ interface Spelling<Field> {
 const spellings: { readonly [N in Name]: Spelling<keyof OperationInputs[N] & string> } = {
   capabilities: { flags: ["protocol_version"] },
   "context compile": { flags: ["work", "session", "goals"] },
+  "context delta": { flags: ["work", "after_revision", "entity_limit"] },
   "evidence add": { stdin: true },
   "evidence show": { afterDashes: "id" },
   "execution inspect": { positional: "id" },
@@ -61,11 +70,18 @@ const spellings: { readonly [N in Name]: Spelling<keyof OperationInputs[N] & str
   "session checkpoint": { flags: ["session", "next_action", "context_hash", "digest", "open_loops", "close_loops"] },
   "session end": { flags: ["session"] },
   "session start": { flags: ["work", "claim", "agent", "provider", "model"] },
-  "work complete": { positional: "work", flags: ["session", "reason", "response_view"], stdin: "completion" },
+  "work complete": {
+    positional: "work",
+    flags: ["session", "reason", "response_view", "checklist"],
+    stdin: "completion"
+  },
   "work manage": { flags: ["session"], stdin: true },
   "work prepare": { positional: "work", flags: ["session", "goals", "response_view"] },
-  "work prepare-completion": { positional: "work", flags: ["report", "evidence_key", "source_sha", "level"] },
-  "work progress": { positional: "work", flags: ["session", "next_action", "reason", "response_view"] },
+  "work prepare-completion": {
+    positional: "work",
+    flags: ["report", "evidence_key", "source_sha", "level", "checklist"]
+  },
+  "work progress": { positional: "work", flags: ["session", "next_action", "reason", "response_view", "checklist"] },
   "work show": { positional: "work" }
 }
 

@@ -60,6 +60,9 @@ const WorkflowState = Schema.Struct({
   session_id: Text,
   phase: WorkflowPhase,
   revision: Schema.Number,
+  retry_unrelated: Schema.optional(Schema.Boolean),
+  /** The work is in a list that need not hold criteria, a goal or a next action, and may be read-only. */
+  checklist: Schema.optional(Schema.Literal(true)),
   /** How many writes have taken effect. */
   writes: Schema.Number,
   context: Schema.NullOr(Schema.Struct({ hash: Schema.String, acknowledged: Schema.Boolean })),

@@ -3,9 +3,10 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { type AwrError, explain, InvalidTransition } from "../../services/domain/errors.ts"
 import { hashOf } from "../../services/domain/hash.ts"
-import { callProgram, hasCode, outcomeUnknown, withHint } from "./program.ts"
-import { SessionStarted, type WriteReceipt } from "./replies.ts"
-import { type OperationInputs, type OperationRequest, spellRequest } from "./requests.ts"
+import type { Workspace } from "../../services/Workspace.ts"
+import { callProgram, hasCode, outcomeUnknown, type Program, withHint } from "./program.ts"
+import { Changes, SessionStarted, type WriteReceipt } from "./replies.ts"
+import { type OperationInputs, type OperationRequest, request, spellRequest } from "./requests.ts"
 import type { SavedWrite, Store, WorkflowState } from "./state.ts"
 
 export const operationOfStep = {
@@ -106,15 +107,39 @@ export const saveAppliedWrite = (store: Store, write: Write, receipt: WriteRecei
     revision: receipt.project_revision
   })
 
+const mostRetries = 20
+const mostEntities = 1000
+
+/** The present revision, if all that has happened since `after_revision` is about other tasks. */
+const revisionAfterUnrelated = Effect.fnUntraced(function* (work: string, after_revision: number) {
+  const since = yield* callProgram(
+    Changes,
+    request("context delta", { work, after_revision, entity_limit: mostEntities })
+  )
+  const others = since.changed_entities.filter((name) => name.startsWith("work:") && name !== `work:${work}`)
+  return since.event_total === 0 && others.length === since.entity_total ? since.project_revision : undefined
+})
+
 export const sendWrite = Effect.fnUntraced(function* <A extends WriteReceipt, I>(
   store: Store,
   reply: Schema.Schema<A, I>,
   write: Write,
-  revision: number = store.state.revision
+  stated?: number
 ) {
+  const { work, retry_unrelated } = store.state
+  const sendAt = (revision: number, retries: number): Effect.Effect<A, AwrError, Program | Workspace> =>
+    Effect.catchIf(
+      callProgram(reply, withRequestKey(store.state, write, revision)),
+      (error) => retries > 0 && hasCode("RevisionConflict")(error),
+      (conflict) =>
+        revisionAfterUnrelated(work, revision).pipe(
+          Effect.orElseSucceed(() => undefined),
+          Effect.flatMap((now) => (now === undefined ? Effect.fail(conflict) : sendAt(now, retries - 1)))
+        )
+    )
   yield* store.save({ pending: { step: write.step, ...spellRequest(write) } })
   const receipt = yield* Effect.catchAll(
-    callProgram(reply, withRequestKey(store.state, write, revision)),
+    sendAt(stated ?? store.state.revision, retry_unrelated && stated === undefined ? mostRetries : 0),
     handleWriteFailure(store, write.step)
   )
   yield* saveAppliedWrite(store, write, receipt)

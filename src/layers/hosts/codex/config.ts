@@ -40,8 +40,8 @@ const verified = (path: string, before: Config, text: string, holds: (after: Con
     : Either.left(malformed(path, "AWR cannot edit this layout without changing other settings.", repair))
 }
 
-// Codex gives a server only the variables that are listed, and without these it would use another journal.
-const forwarded = 'env_vars = ["AWR_JOURNAL", "AWR_MACHINE"]'
+// Codex gives a server only the variables that are listed, and without these it would use another journal or name.
+const forwarded = 'env_vars = ["AWR_JOURNAL", "AWR_MACHINE", "AWR_AGENT", "AWR_WORK"]'
 
 const withServer = (text: string, settings: ReadonlyArray<string>, listsVariables: boolean) => {
   const block = findBlock(text, serverBlock)

@@ -37,12 +37,18 @@ export const capabilityTable: Readonly<Record<string, Capability>> = {
     "work progress --response-view summary",
     "work complete --response-view summary"
   ),
+  "workflow.checklist": by(
+    "work progress --checklist",
+    "work prepare-completion --checklist",
+    "work complete --checklist"
+  ),
   "workflow.action_guidance": by("work prepare --response-view action"),
   "session.checkpoint": by("session checkpoint"),
   "session.resume": by("session resume"),
   "client.lifecycle.generic": by("client bind", "client hook"),
   "client.compaction": limited(by("session compaction observe"), "AWR never switches conversations."),
   "execution.managed": by("execution run"),
+  "execution.unattended": limited(by("run --jobs"), "It needs Git, a committed manifest and [verify] commands."),
   "execution.external.register": by("execution register"),
   "execution.external.report": unimplemented,
   "completion.engineering": by("work complete"),

@@ -18,7 +18,7 @@ import { lines, next } from "../../../services/domain/text/layout.ts"
 import { completeWork, confirmWork, draftCompletion } from "../../core/completion/complete.ts"
 import { queryFields } from "../../core/project/snapshot.ts"
 import { defineOperation } from "../../runtime/operation.ts"
-import { renderTransition, responseView, transitionInView, TransitionResult } from "./transitions.ts"
+import { checklistFlag, renderTransition, responseView, transitionInView, TransitionResult } from "./transitions.ts"
 
 const Verifying = RankedLevel.pipe(
   Schema.filter((level) => levelNeeded(level) === level || "must be locally_verified or higher")
@@ -38,6 +38,7 @@ export const prepareCompletion = defineOperation({
     evidence_key: required(upTo(256), "The key that the evidence will have"),
     source_sha: required(Sha, "The source SHA that was verified"),
     level: required(Verifying, "The level that the report shows"),
+    checklist: checklistFlag,
     branch
   }),
   output: Schema.Struct({
@@ -72,6 +73,7 @@ const ClosingInput = Schema.Struct({
 
 const CompleteInput = Schema.Struct({
   ...ClosingInput.fields,
+  checklist: checklistFlag,
   completion: required(CompletionInput, "The completion input: each criterion with its evidence")
 })
 

@@ -2,6 +2,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import {
   callerFields,
+  flag,
   lenientWriteFields,
   optional,
   reason,
@@ -26,6 +27,10 @@ import { unwrittenNote } from "../../views/work-rows.ts"
 export const responseView = optional(
   Schema.Literal("full", "summary"),
   "summary leaves out the patch and the event's payload"
+)
+
+export const checklistFlag = flag(
+  "Let the title stand in for missing criteria, and the journal for a ledger that is read-only"
 )
 
 const changeFields = {
@@ -114,7 +119,7 @@ const define = <Input extends typeof ByHandInput.Type>(
 export const transitionOperations = [
   define(
     "progress",
-    TransitionInput,
+    Schema.Struct({ ...TransitionInput.fields, checklist: checklistFlag }),
     "Mark claimed work in progress, with its next action",
     '--reason "Test written" --next-action "Make it pass"'
   ),

@@ -227,8 +227,14 @@ const closeBy = <E, R>(
     })
   )
 
-export const completeWork = (input: CloseRequest & { readonly completion: CompletionInput }) =>
-  closeBy("work complete", input, (closing) => completeOnEvidence(closing, input.completion, closing.work.acceptance))
+export const completeWork = (
+  input: CloseRequest & { readonly completion: CompletionInput; readonly checklist?: boolean }
+) =>
+  closeBy("work complete", input, (closing) =>
+    input.checklist
+      ? completeOnEvidence({ ...closing, whenReadOnly: "record" }, input.completion, criteriaOf(closing.work))
+      : completeOnEvidence(closing, input.completion, closing.work.acceptance)
+  )
 
 export const confirmWork = (input: CloseRequest & { readonly kind?: "user_confirmation" | "business_check" }) =>
   closeBy("work confirm", input, (closing) => completeOnConfirmation(closing, input.kind ?? "user_confirmation"))
@@ -246,11 +252,13 @@ export const draftCompletion = Effect.fnUntraced(function* ({
   readonly source_sha: string
   readonly level: RankedLevel
   readonly branch?: string
+  readonly checklist?: boolean
 }) {
   const result = queryResult(yield* takeSnapshot())
   yield* unreadableSource(result) ?? Effect.void
   const item = yield* findWork(input.work)
-  const { external_key: work, acceptance: criteria } = item
+  const work = item.external_key
+  const criteria = input.checklist ? criteriaOf(item) : item.acceptance
   const branch = yield* findBranch(input.branch)
   const acceptance = criteria.map((criterion) => ({ criterion, evidence: [evidence_key] }))
   const completion = { version: 1 as const, source_sha, minimum_level: level, acceptance }

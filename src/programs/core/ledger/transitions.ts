@@ -41,6 +41,7 @@ export const changeStatus = (
     readonly next_action?: string
     readonly summary?: string
     readonly blocker?: string
+    readonly checklist?: boolean
   }
 ) =>
   commitToLedger({ name: `work ${action}`, input }, ({ project }) =>
@@ -73,7 +74,7 @@ export const changeStatus = (
         reason,
         changes,
         alongside,
-        whenReadOnly: isByHand ? "record" : undefined
+        whenReadOnly: isByHand || input.checklist ? "record" : undefined
       })
       return { write, result: { ...describeChange(action, work, reason, changes), ...unwritten } }
     })

@@ -30,6 +30,8 @@ export const withCheckouts = ({ kind, record }: Put, rename: (checkout: string) 
     case "branch_choice":
       return [put(kind, { ...record, id: rename(record.id) })]
     default:
-      return "checkout" in record ? [{ kind, record: { ...record, checkout: rename(record.checkout) } } as Put] : []
+      return "checkout" in record && record.checkout !== undefined
+        ? [{ kind, record: { ...record, checkout: rename(record.checkout) } } as Put]
+        : []
   }
 }
