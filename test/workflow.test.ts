@@ -8,7 +8,7 @@ import { beforeAll, describe, expect, it } from "vitest"
 import { fakeSupervisor } from "../src/layers/Test.ts"
 import { programTransport, Workflow } from "../src/main/workflow.ts"
 import { WorkflowError } from "../src/programs/workflow/api.ts"
-import { folderWith, projectOf, repository } from "./support/project.ts"
+import { folderWith, projectOf, projectWith, repository } from "./support/project.ts"
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex")
 const checks = [{ name: "works", passed: true, details: "Read out.txt", criteria: ["A works"] }]
@@ -291,6 +291,45 @@ describe("a lost response", () => {
 
 // An earlier build took A from its claim to its completion. `states` has its state file as each write was sent,
 // `sent.json` has those writes, and the project's journal has all of their receipts.
+describe("among other agents", () => {
+  const prepared = async (project, work, options) => {
+    const transport = async ({ args, stdin }) => {
+      const { code, stdout, stderr } = await project.with({ stdin }).run(...args)
+      return { exitCode: code, stdout, stderr }
+    }
+    const workflow = await Workflow.begin({ project: project.root, transport, work, agent: "ada", ...options })
+    await workflow.acknowledge((await workflow.prepare()).context.work_context.context_hash)
+    return workflow
+  }
+
+  it("repeats a write past other tasks' changes, but not past its own task's or the goal's", async () => {
+    const project = await projectOf({ id: "A" }, { id: "B" })
+    const workflow = await prepared(project, "A", { retry_unrelated: true })
+    await project.as("bob").json("start", "B")
+    const { project_revision: expected_revision } = await workflow.progress("Read it", "Do it")
+    await project.as("bob").json("save", "--next", "Elsewhere")
+    await refusal(workflow.progress("Did it", "Check it", { expected_revision }), "RevisionConflict")
+    for (const text of ["A works", "It ships"]) {
+      project.edit("work-ledger.yaml", text, `${text} well`)
+      await refusal(workflow.progress("Did it", "Check it"), "RevisionConflict")
+      await workflow.reconcile()
+    }
+  })
+
+  it.each([
+    [[], "[ ]"],
+    [["--allow-writes"], "[x]"]
+  ])("finishes an item of a bare checklist, with init %j", async (flags, box) => {
+    const project = await projectWith({ "TODO.md": "- [ ] T1 A works\n", "a.js": "one" }, "--goal", "Ship", ...flags)
+    const workflow = await prepared(project, "T1")
+    await workflow.progress("Read it", "Do it")
+    await workflow.run(run)
+    await workflow.finishReport((await workflow.prepareReport(review)).report.id, "It works")
+    expect((await project.json("work", "show", "T1")).work.completion).toBe("verified")
+    expect(project.read("TODO.md")).toBe(`- ${box} T1 A works\n`)
+  })
+})
+
 describe("a state file of version 1", () => {
   const fixture = join(repository, "fixtures/workflow-v1")
   const sent = JSON.parse(readFileSync(join(fixture, "sent.json"), "utf8"))

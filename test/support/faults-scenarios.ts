@@ -368,6 +368,7 @@ export const exempt = {
   ],
   "It writes only by the refresh, and one file whole or not at all": ["board"],
   "It works on a fixture of its own, and records one event here": ["migrate drill"],
+  "Each of its writes is one transaction or another command's, and its own suite kills it": ["run"],
   "It needs a server, and the team suite interrupts it": ["runtime move"],
   "It makes or removes one file, whole or not at all": ["note"],
   "It writes nothing": ["completions", "audit"],
