@@ -89,5 +89,8 @@ export const expectSoundBranch = async (project) => {
   }
 }
 
-export const isAlive = (pid) =>
-  /^\s*[^Z\s]/.test(spawnSync("ps", ["-o", "stat=", "-p", `${Number(pid)}`], { encoding: "utf8" }).stdout)
+/** A process that has ended may stay listed, where nothing reaps it. */
+export const isAlive = (pid) => {
+  const status = `/proc/${Number(pid)}/stat`
+  return existsSync(status) && !/\) Z /.test(readFileSync(status, "utf8"))
+}

@@ -8,23 +8,20 @@ const isTurn = Schema.is(
   })
 )
 
-// Codex would not tell the server who the agent is. A server needs a command even to be turned off.
-const withoutServer = ["-c", 'mcp_servers.awr.command="awr-mcp"', "-c", "mcp_servers.awr.enabled=false"]
+const settings = [
+  // The project's settings may name the main checkout's journal as a writable root.
+  "sandbox_workspace_write.writable_roots=[]",
+  'approval_policy="never"',
+  // A login shell would replace the PATH on which the runner found AWR.
+  "allow_login_shell=false",
+  // The agent's calls go through the runner alone. A server needs a command even to be turned off.
+  'mcp_servers.awr.command="awr-mcp"',
+  "mcp_servers.awr.enabled=false"
+]
 
 export const headless: Headless = {
-  // The project's settings may name the main checkout's journal as a writable root.
   command: () => ({
-    argv: [
-      "codex",
-      "exec",
-      "--json",
-      "--sandbox",
-      "workspace-write",
-      "-c",
-      "sandbox_workspace_write.writable_roots=[]",
-      ...withoutServer,
-      "-"
-    ]
+    argv: ["codex", "exec", "--json", "--sandbox", "workspace-write", ...settings.flatMap((it) => ["-c", it]), "-"]
   }),
   usage: (event) => (isTurn(event) ? { tokens: event.usage.input_tokens + event.usage.output_tokens } : undefined)
 }
