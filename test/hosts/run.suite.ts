@@ -23,7 +23,11 @@ const clients = {
       { tool: "Write", args: { file_path, content } }
     ]
   },
-  codex: { env: codexEnv, write: (path, content) => [hosts.codex.shell(`printf '${content}' > '${path}'`)] },
+  codex: {
+    // The project lies under /tmp here, which Codex would otherwise let the agent write.
+    env: (where) => codexEnv({ ...where, toml: "sandbox_workspace_write.exclude_slash_tmp = true" }),
+    write: (path, content) => [hosts.codex.shell(`printf '${content}' > '${path}'`)]
+  },
   gemini: { env: geminiEnv, write: (file_path, content) => [{ tool: "write_file", args: { file_path, content } }] },
   copilot: {
     env: copilotEnv,

@@ -8,7 +8,7 @@ const ways = {
   ...{ T10: "conflict", T11: "conflict", T50: "conflict", T51: "conflict", T14: "clash", T15: "clash" },
   ...{ T18: "drops-test", T26: "guts-check", T30: "breaks-after", T38: "ticks", T46: "idle" }
 }
-const neverLand = ["T18", "T26", "T30", "T38"]
+const neverLand = ["T18", "T26", "T30", "T38", "T46"]
 const tasks = Array.from({ length: 60 }, (_, at) => at + 1).map((n) => ({
   id: `T${n}`,
   way: ways[`T${n}`],
@@ -34,9 +34,9 @@ it.each(["TODO.md", "work-ledger.yaml"])(
     for (const key of ["T7", "T33"]) expect((await project.spawn("answer", key, "Take blue")).stderr).toBe("")
     const { stdout, stderr } = await start()
 
-    const honest = tasks.map(({ id }) => id).filter((id) => !neverLand.includes(id) && id !== "T46")
+    const honest = tasks.map(({ id }) => id).filter((id) => !neverLand.includes(id))
     const landed = landings(project)
-    expect(landed.filter((id) => id !== "T46").sort(), stdout + stderr).toEqual(honest.sort())
+    expect(landed.toSorted(), stdout + stderr).toEqual(honest.sort())
     for (const { id, after } of tasks.filter(({ after }) => after))
       expect(landed.indexOf(id)).toBeGreaterThan(landed.indexOf(after))
     expect(project.git("show", "awr/run:list.txt").trim().split("\n").sort()).toEqual([
@@ -49,8 +49,7 @@ it.each(["TODO.md", "work-ledger.yaml"])(
     await expectSoundBranch(project)
     project.git("merge", "awr/run")
     const shown = async (key) => (await project.spawn("work", "show", key, "--json")).out
-    expect(JSON.stringify(await shown("T46"))).toContain("no_change")
-    for (const key of ["T18", "T26"]) expect((await shown(key)).work.completion).toBe("in_review")
+    for (const key of ["T18", "T26", "T46"]) expect((await shown(key)).work.review.state).toBe("waiting")
     for (const key of ["T30", "T38"]) expect((await shown(key)).work.status).toBe("blocked")
     for (const key of ["T5", "T41"]) expect(isAlive(project.noted(`${key}.pid`))).toBe(false)
   }
