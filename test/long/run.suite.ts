@@ -73,6 +73,7 @@ describe("landing", () => {
     const { landed } = await succeed(startRun(project, "--jobs", "2"))
     expect(landed.map(({ attempts }) => attempts).sort()).toEqual([1, 2])
     expect(project.noted(`${landings(project)[1]}.prompt.2`)).toContain(told)
+    expect(project.noted(`${landings(project)[1]}.prompt.2`)).not.toContain("Land T")
     await expectSoundBranch(project)
   })
 

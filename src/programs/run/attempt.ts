@@ -49,9 +49,9 @@ const takeUp = Effect.fnUntraced(function* (run: Run, { attempt }: Job) {
   const { id, worktree: root } = attempt
   const worktree = run.branches.worktree(root)
   const take = run.call(root, takeTask(id))
-  if (!(yield* worktree.isMerging)) {
-    // Taking it comes first, since that takes back an earlier attempt's tick.
-    const taken = yield* take
+  // Taking it comes first, since that takes back an earlier attempt's tick, and shows the task's own changes alone.
+  const taken = (yield* worktree.isMerging) ? undefined : yield* take
+  if (taken) {
     const tip = yield* tipOf(run)
     if (yield* run.branches.contains(yield* worktree.head, tip)) return { ...taken, conflicts: [] }
     yield* commitWork(run, attempt, `Unfinished: ${subjectOf(attempt)}`)
@@ -66,7 +66,7 @@ const takeUp = Effect.fnUntraced(function* (run: Run, { attempt }: Job) {
     })
   }
   if (conflicts.length === 0) yield* commitWork(run, attempt, `Merge ${run.into}`)
-  return { ...(yield* take), conflicts }
+  return { ...(yield* take), changes: taken?.changes ?? [], conflicts }
 })
 
 /** Gives the result, unless the task is finished and can land. */
@@ -77,12 +77,13 @@ const work = Effect.fnUntraced(function* (run: Run, job: Job, spent: Spending) {
   const found = attempt.checkout === undefined ? undefined : yield* Effect.orElseSucceed(look, () => undefined)
   if (found?.state === "finished") return found
 
-  const { work, context, failure, conflicts } = yield* takeUp(run, job)
+  const { work, context, changes, failure, conflicts } = yield* takeUp(run, job)
   const before = yield* look
   const prompt = lines(
     instructions({ awr: run.command.awr, number: attempt.number, most: run.attempts, failure, conflicts }),
     "",
     context,
+    changes,
     ""
   )
   job.step("working")

@@ -84,14 +84,16 @@ const failedCheck = Effect.fnUntraced(function* ({ work, branch_id: branch }: Se
     : null
 })
 
-/** `checkout` names another checkout of this clone to look at. */
-export const sinceSave = Effect.fnUntraced(function* (session: Session, checkout?: string) {
+/** `checkout` names another checkout of this clone to look at. What the branch `upstream` has is left out. */
+export const sinceSave = Effect.fnUntraced(function* (session: Session, checkout?: string, upstream?: string) {
   const versions = yield* (yield* Git).versions
   const save = yield* lastSaveOf(session)
   const folder = checkout === undefined ? undefined : yield* folderOfCheckout(checkout)
   const activity =
     versions && (checkout === undefined || folder)
-      ? Option.getOrUndefined(yield* Effect.option(Effect.timeout(versions.activity(save.commit, folder), budget)))
+      ? Option.getOrUndefined(
+          yield* Effect.option(Effect.timeout(versions.activity(upstream ?? save.commit, folder), budget))
+        )
       : undefined
   const isWork = isWorkFile(yield* (yield* SourceIndex).project)
   const outputs = activity?.files.length ? yield* knownOutputs : new Map()

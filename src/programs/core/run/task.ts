@@ -12,7 +12,7 @@ import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { keepOutputs, knownOutputs, presentByGit } from "../completion/sources.ts"
-import { sinceSaveLines } from "../context/since-save.ts"
+import { sinceSave, sinceSaveLines } from "../context/since-save.ts"
 import { queryResult, takeSnapshot, unreadableSource } from "../project/snapshot.ts"
 import { holdingOf } from "../sessions/holdings.ts"
 import { openQuestions } from "../sessions/questions.ts"
@@ -74,15 +74,16 @@ export const standingOfTask = Effect.fnUntraced(function* (id: string) {
 /** Claims the task for the attempt's agent, and gives its context. */
 export const takeTask = Effect.fnUntraced(function* (id: string) {
   yield* takeSnapshot()
-  const { work, agent_id: agent } = yield* findAttempt(id)
-  const { context, since_save, notes } = yield* startWork({ work, agent, redo: true })
+  const { work, agent_id: agent, into } = yield* findAttempt(id)
+  const { context, session, since_save, notes } = yield* startWork({ work, agent, redo: true })
   const rendered = context.work_context?.rendered_context
   const earlier = (yield* (yield* Journal).list("attempt", { work })).find(
     ({ state }) => state !== "working" && state !== "stopped"
   )
   return {
     work,
-    context: lines(notes, rendered?.trimEnd(), sinceSaveLines(since_save, rendered)),
+    context: lines(notes, rendered?.trimEnd()),
+    changes: sinceSaveLines(since_save && (yield* sinceSave(session, undefined, `refs/heads/${into}`)), rendered),
     failure: earlier?.state === "failed" || earlier?.state === "stuck" ? earlier.reason : null
   }
 })
