@@ -54,6 +54,23 @@ const stdin = Effect.sync(() => {
   Effect.flatMap((bytes) => decodeText("standard input", bytes))
 )
 
+/** The terminal itself edits the line, and turns Ctrl-C into a signal. */
+const ask = (question: string) =>
+  Effect.async<string | undefined>((resume) => {
+    const reader = process.getBuiltinModule("node:readline").createInterface({ input: process.stdin, terminal: false })
+    let answer: string | undefined
+    reader.once("line", (line) => {
+      answer = line
+      reader.close()
+    })
+    reader.once("close", () => {
+      writeTo(1)("\n")
+      resume(Effect.succeed(answer))
+    })
+    writeTo(1)(question)
+    return Effect.sync(() => reader.close())
+  })
+
 const signalCodes = [
   ["SIGINT", 130],
   ["SIGTERM", 143]
@@ -63,6 +80,7 @@ export const processTerminal = () => {
   const error = writeTo(2)
   return {
     stdin,
+    ask: isTerminal(1) && isTerminal(0) ? ask : undefined,
     releaseSignals: () => signalCodes.forEach(([signal]) => process.removeAllListeners(signal)),
     terminal: {
       out: writeTo(1),

@@ -15,12 +15,21 @@ import { harmless, printerFor, printText } from "./output.ts"
 
 /** Runs the command that the arguments name, and gives its exit code. Every failure is reported here, once. */
 export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Effect.Effect<number> => {
-  const { args, terminal, cwd, env, program } = invocation
+  const { args, terminal, cwd, env, program, ask } = invocation
   const { notices, printNotices, printReply, printFailure } = printerFor(terminal)
   const progress = (text: string) => invocation.progress?.(harmless(text))
   const first = peekAtArguments(args)
   let json = first.json
   const announce = (reply: Reply) => printReply(reply, json)
+
+  const confirm =
+    ask &&
+    Effect.fnUntraced(function* (plan: string, question: string) {
+      printNotices()
+      printText(terminal, plan)
+      const answer = yield* ask(`\n${question} [Y/n] `)
+      return answer !== undefined && /^(y|yes|)$/i.test(answer.trim())
+    })
 
   const handle = Effect.fnUntraced(function* (operation: Operation, given: Given & { readonly help: boolean }) {
     json = given.json
@@ -30,7 +39,13 @@ export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Ef
     const run = readInput(operation, given.fields, yield* Effect.cached(invocation.stdin)).pipe(
       Effect.flatMap(({ fields, refuse }) => operation.run(fields, { refuse })),
       Effect.tap(announce),
-      Effect.provideService(RunningCommand, { catalog, servicesFor, launch, announce })
+      Effect.provideService(RunningCommand, {
+        catalog,
+        servicesFor,
+        launch,
+        announce,
+        confirm: json ? undefined : confirm
+      })
     )
     const { failure } = yield* invoke(
       servicesFor(launch),

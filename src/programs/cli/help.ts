@@ -23,14 +23,45 @@ const nouns: Readonly<Record<string, string>> = {
   runtime: "Back up, restore and move the journal"
 }
 
-/** The catalog by first word, with the everyday commands first. */
-export const groupsOf = (catalog: ReadonlyArray<Operation>) =>
-  [...new Set([...everydayCommands, ...catalog.map(({ name }) => name.replace(/ .*/, ""))])].map((word) => ({
-    word,
-    everyday: everydayCommands.includes(word),
-    description: catalog.find(({ name }) => name === word)?.description ?? nouns[word] ?? "",
-    operations: catalog.filter(({ name }) => `${name} `.startsWith(`${word} `))
-  }))
+/** The headings of `awr --help`. A word that none of them lists goes under "More". */
+const headings: ReadonlyArray<{ readonly title: string; readonly words: ReadonlyArray<string> }> = [
+  { title: "The daily loop", words: ["start", "save", "verify", "done", "stop", "add", "note"] },
+  {
+    title: "Follow and steer the work",
+    words: ["run", "report", "status", "ready", "search", "board", "review", "answer", "audit"]
+  },
+  { title: "Set up and repair", words: ["setup", "init", "doctor", "uninstall", "completions"] },
+  { title: "More", words: [] },
+  {
+    title: "For hosts and scripts",
+    words: [
+      "client",
+      "workflow",
+      "session",
+      "context",
+      "recovery",
+      "evidence",
+      "event",
+      "proposal",
+      "branch",
+      "capabilities"
+    ]
+  }
+]
+
+/** The catalog by first word, in the order of the help. */
+export const groupsOf = (catalog: ReadonlyArray<Operation>) => {
+  const known = wordsAt(0, catalog)
+  const unlisted = known.filter((word) => !headings.some(({ words }) => words.includes(word)))
+  return headings.flatMap(({ title, words }) =>
+    (words.length > 0 ? words.filter((word) => known.includes(word)) : unlisted).map((word) => ({
+      word,
+      heading: title,
+      description: catalog.find(({ name }) => name === word)?.description ?? nouns[word] ?? "",
+      operations: catalog.filter(({ name }) => `${name} `.startsWith(`${word} `))
+    }))
+  )
+}
 
 export const usageOf = (parameter: Parameter) => {
   const { field, names, type, choices, repeats } = parameter
@@ -71,41 +102,27 @@ export const groupHelp = (group: string, operations: ReadonlyArray<Operation>) =
   )
 
 export const overview = (catalog: ReadonlyArray<Operation>) => {
-  const rows = (isEveryday: boolean) =>
-    table(
-      groupsOf(catalog)
-        .filter(({ everyday }) => everyday === isEveryday)
-        .map(({ word, description, operations }) => [
-          operations.some(({ name }) => name !== word) ? `${word} …` : word,
-          description
-        ])
-    )
+  const groups = groupsOf(catalog)
+  // One table, so that the columns line up from heading to heading.
+  const rows = table(
+    groups.map(({ word, description, operations }) => [
+      operations.some(({ name }) => name !== word) ? `${word} …` : word,
+      description
+    ])
+  )
   return lines(
-    "Usage: awr COMMAND [flags]",
-    section("Every day", rows(true)),
-    section("More", rows(false)),
+    "Usage: awr COMMAND [flags]. In a new project, begin with: awr setup",
+    headings.flatMap(({ title }) =>
+      section(
+        title,
+        rows.filter((_, at) => groups[at]?.heading === title)
+      )
+    ),
     section("Flags for every command", parameterRows(globalParameters)),
     "",
     "For arguments and an example: awr COMMAND --help. For the version: awr --version"
   )
 }
-
-export const everydayCommands: ReadonlyArray<string> = [
-  "init",
-  "start",
-  "save",
-  "verify",
-  "done",
-  "stop",
-  "add",
-  "note",
-  "answer",
-  "review",
-  "status",
-  "ready",
-  "search",
-  "board"
-]
 
 export const wordsAt = (place: number, operations: ReadonlyArray<Operation>) => [
   ...new Set(operations.flatMap(({ name }) => name.split(" ")[place] ?? []))

@@ -1,3 +1,4 @@
+import * as Effect from "effect/Effect"
 import type { Stdin } from "./input.ts"
 import type { Terminal } from "./output.ts"
 
@@ -10,5 +11,7 @@ export interface Invocation {
   readonly stdin: Stdin
   readonly terminal: Terminal
   readonly progress?: (text: string) => void
+  /** Asks the person at the terminal, if there is one. Nothing if their input ends first. */
+  readonly ask?: ((question: string) => Effect.Effect<string | undefined>) | undefined
   readonly releaseSignals?: () => void
 }

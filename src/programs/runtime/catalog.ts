@@ -6,6 +6,7 @@ import type { Catalog, Operation } from "./operation.ts"
 type Load = () => Promise<{ readonly operations: ReadonlyArray<Operation> }>
 
 const modules = new Map<string, Load>([
+  ["setup", () => import("../commands/setup/index.ts")],
   ["init", () => import("../commands/init/index.ts")],
   ["start", () => import("../commands/start/index.ts")],
   ["save", () => import("../commands/save/index.ts")],

@@ -128,6 +128,8 @@ export interface CommandContext {
   readonly launch: Launch
   /** Prints a reply now. */
   readonly announce: (reply: Reply) => void
+  /** Prints a plan and asks for a yes. Absent unless a person is at a terminal and no JSON was asked for. */
+  readonly confirm?: ((plan: string, question: string) => Effect.Effect<boolean>) | undefined
 }
 
 export class RunningCommand extends Context.Reference<RunningCommand>()("awr/call/RunningCommand", {

@@ -1,8 +1,6 @@
 import { section, table } from "../../services/domain/text/layout.ts"
 import type { FileChange } from "../core/hosts/steps.ts"
 
-export const isWritten = ({ action }: FileChange) => action !== "none" && action !== "by_hand"
-
 const verbs = { create: "create", update: "edit", remove: "delete", none: "as it is", by_hand: "not edited" }
 
 export const changeLines = (files: ReadonlyArray<FileChange>) => [

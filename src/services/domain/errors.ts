@@ -59,7 +59,7 @@ export class NotInitialized extends Data.TaggedError("NotInitialized")<{
   }
   get hint() {
     return this.former_root === undefined
-      ? "See what AWR would read, without writing anything: awr init"
+      ? "Set it up: awr setup. Or see what AWR would read, without writing anything: awr init"
       : "If another branch has it, switch to that or merge it. If it was deleted, as by git clean or git stash, bring it back with its history: awr doctor repair restore-manifest"
   }
 }

@@ -9,6 +9,7 @@ import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { lines, section, table } from "../../../services/domain/text/layout.ts"
 import { quotedOutput } from "../../../services/domain/text/output.ts"
 import { clip, plural, someOf } from "../../../services/domain/text/wording.ts"
+import { CheckRun } from "../../core/executions/run-once.ts"
 import { audit } from "../../core/proof/audit.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { describeReview } from "../../views/proofs.ts"
@@ -35,14 +36,7 @@ const Audit = Schema.Struct({
     })
   ),
   problems: Schema.Array(AuditProblem),
-  reruns: Schema.Array(
-    Schema.Struct({
-      command: Schema.String,
-      passed: Schema.Boolean,
-      outcome: Schema.String,
-      output_tail: Schema.String
-    })
-  ),
+  reruns: Schema.Array(CheckRun),
   /** These were not looked at. */
   uncommitted_proofs: Texts
 })

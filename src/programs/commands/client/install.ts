@@ -5,9 +5,9 @@ import { Host, knownHosts } from "../../../services/domain/hosts/known.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
-import { FileChange } from "../../core/hosts/steps.ts"
+import { FileChange, isWritten } from "../../core/hosts/steps.ts"
 import { defineOperation } from "../../runtime/operation.ts"
-import { changeLines, isWritten } from "../../views/file-changes.ts"
+import { changeLines } from "../../views/file-changes.ts"
 
 // It brings two parsers, which the other client commands should not pay for.
 const settingsModule = Effect.promise(() => import("../../core/hosts/settings.ts"))

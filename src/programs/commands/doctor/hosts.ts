@@ -4,30 +4,23 @@ import * as Option from "effect/Option"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { Host, knownHosts } from "../../../services/domain/hosts/known.ts"
-import { commandLine } from "../../../services/domain/journal/executions.ts"
+
 import { shellWord, someOf } from "../../../services/domain/text/wording.ts"
 import { hostCommands } from "../../core/hosts/commands.ts"
-import { install, planUninstall } from "../../core/hosts/settings.ts"
+import { earlierInstall } from "../../core/hosts/installed.ts"
+import { install } from "../../core/hosts/settings.ts"
 import { orFinding, type Diagnosis } from "./findings.ts"
 
-/** The work that an earlier install tied conversations to, which a new one has to repeat. */
-const tiedWork = (settings: string) => /client hook --client \w+ --work '?([^\s"']+)/.exec(settings)?.[1]
-
 const checkHost = Effect.fnUntraced(function* (client: Host) {
-  const { root, checkout } = yield* Workspace
+  const { checkout } = yield* Workspace
   const finding = (
     severity: Diagnosis["severity"],
     code: string,
     message: string,
     repair: string
   ): Array<Diagnosis> => [{ area: "hosts", severity, code, message, repair }]
-  const { steps, isSetUp } = yield* planUninstall(client, [root])
-  const settings = steps.map(({ before }) => before).join("\n")
-  const work = tiedWork(settings)
-  const writable_root = client === "codex" && settings.includes("writable_roots")
-  const insist = settings.includes(" --insist")
-  const { awr, pathWarning } = yield* hostCommands()
-  const absolute = awr.length === 1 && settings.includes(commandLine((yield* hostCommands(true)).awr))
+  const { isSetUp, work, writable_root, insist, absolute } = yield* earlierInstall(client)
+  const { pathWarning } = yield* hostCommands()
   const flags = `${work ? ` --work ${shellWord(work)}` : ""}${writable_root ? " --writable-root" : ""}${insist ? " --insist" : ""}`
   const command = `awr client install --client ${client}${flags}${absolute ? " --absolute" : ""} --accept`
   if (!isSetUp) return finding("note", "host_not_set_up", `${knownHosts[client].title} is not set up here.`, command)

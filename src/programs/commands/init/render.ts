@@ -110,7 +110,10 @@ const previewEnding = (preview: Preview, { organization }: InitOutput, input: In
 
 const checkLines = ({ manifest, suggested_checks = [] }: Preview) =>
   manifest.verify
-    ? section("Checks that all work must pass", table(manifest.verify.commands.map((command) => [command])))
+    ? section("Checks that all work must pass", [
+        ...table(manifest.verify.commands.map((command) => [command])),
+        ...(manifest.verify.prepare ? [`  A fresh copy is first readied with: ${manifest.verify.prepare}`] : [])
+      ])
     : section(
         "To require the project's own checks of all work",
         suggested_checks.length === 0
@@ -129,7 +132,7 @@ const renderUpdate = (preview: Preview, changed: ReadonlyArray<string>, input: I
         ? `Updated ${manifestPath}.`
         : `Preview of an update to ${manifestPath}; nothing was written.`,
     section("New or changed", sourceLines(news, isPreview)),
-    input.verify || input.update ? checkLines(preview) : [],
+    input.verify || input.prepare || input.update ? checkLines(preview) : [],
     passedOverLines(preview),
     section("Skipped or doubtful", skippedLines(news)),
     isPreview &&

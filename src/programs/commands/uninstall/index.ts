@@ -13,7 +13,7 @@ const uninstall = defineOperation({
   name: "uninstall",
   description:
     "Preview taking AWR out of the project, and do it with --accept; sources stay and the journal is backed up",
-  cli: { example: "awr uninstall --accept" },
+  cli: { flags: { accept: ["accept", "yes"] }, example: "awr uninstall --accept" },
   input: Schema.Struct({
     accept: flag("Back the journal up, then remove what the preview lists"),
     force: flag("Go ahead although AWR cannot tell whether an execution has ended")

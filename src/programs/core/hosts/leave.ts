@@ -1,13 +1,15 @@
 // Takes AWR out of a project. The manifest goes last, so an interrupted run can simply be repeated.
 import * as Effect from "effect/Effect"
 import { dirname, join } from "node:path"
+import { intakePaths } from "../../../services/domain/intake/discovery.ts"
+import { goalsMarkdown } from "../../../services/domain/intake/starters.ts"
 import { Files } from "../../../services/Files.ts"
 import { Git, type Repository } from "../../../services/Git.ts"
 import { Journal, mirrorMarks } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { InvalidTransition, NotInitialized } from "../../../services/domain/errors.ts"
 import { limits } from "../../../services/domain/limits.ts"
-import { ignorePath, manifestPath } from "../../../services/domain/sources/manifest.ts"
+import { ignorePath, intakeFolder, manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
 import { liveRuns, refuseLiveRuns } from "../executions/live-runs.ts"
 import { backupFolder, copyJournal } from "../journal/backup.ts"
@@ -24,12 +26,21 @@ const journalNames = [...database("journal.db"), ...mirrorMarks.map((mark) => `j
 const runtimeNames = [...database("index.db"), "executions", "workflows", "clients", "clone"]
 
 /** Only what it takes to come back. Faulty rows keep nobody from leaving, since the copy is true to them. */
-const backUp = Effect.fnUntraced(function* (name: string, withJournal: boolean) {
+const backUp = Effect.fnUntraced(function* (name: string, withJournal: boolean, withGoal: boolean) {
   const files = yield* Files
   const folder = yield* backupFolder(name)
   yield* files.create(join(folder, "project.toml"), yield* files.readText(manifestPath, limits.manifestBytes))
+  if (withGoal) yield* files.create(join(folder, "intake", "GOALS.md"), goalsMarkdown(undefined))
   if (withJournal) yield* copyJournal(folder, ({ part }) => part === "storage")
 })
+
+/** The goal that AWR made to be filled in is no source of the user's, as long as nobody has touched it. */
+const intakeIsPlaceholder = Effect.gen(function* () {
+  const files = yield* Files
+  yield* files.confine(intakeFolder)
+  const isAlone = (yield* files.list(intakeFolder)).length === 1
+  return isAlone && (yield* files.readText(intakePaths.goal, limits.sourceBytes)) === goalsMarkdown(undefined)
+}).pipe(Effect.orElseSucceed(() => false))
 
 const freeBackupName = Effect.gen(function* () {
   for (let number = 1; ; number++) {
@@ -79,7 +90,10 @@ export const uninstallProject = Effect.fnUntraced(function* (input: {
   yield* refuseLiveRuns(live, input.force ? undefined : "awr uninstall --force")
 
   const steps = yield* planUninstallOfAll([root])
-  const own = [...runtimeNames, ...(journalStays ? [] : journalNames)].map((name) => `.awr/${name}`)
+  const isPlaceholder = yield* intakeIsPlaceholder
+  const own = [...runtimeNames, ...(journalStays ? [] : journalNames), ...(isPlaceholder ? ["intake"] : [])].map(
+    (name) => `.awr/${name}`
+  )
   const present = (yield* files.list(".awr")).map(({ name }) => `.awr/${name}`)
   const kept = present.filter((path) => ![...own, manifestPath, ignorePath, backupsFolder].includes(path))
   // The ignore file stays while there is something left that it hides.
@@ -97,7 +111,7 @@ export const uninstallProject = Effect.fnUntraced(function* (input: {
   const denied: Array<string> = []
 
   if (input.accept) {
-    yield* backUp(name, hasJournal)
+    yield* backUp(name, hasJournal, isPlaceholder)
     yield* Effect.forEach(steps, applyRemoval)
     if (isLast && git) denied.push(...(yield* leaveGitFolder(git, mirrors)))
     for (const path of removed) yield* files.removeFolder(path, { contents: true })

@@ -40,10 +40,9 @@ interface Request {
   readonly accept?: boolean | undefined
 }
 
-export const install = Effect.fnUntraced(function* ({ client, accept, ...input }: Request) {
-  yield* (yield* SourceIndex).project
+/** Needs no manifest, so that it can be previewed for a project that is about to get one. */
+export const connectHost = Effect.fnUntraced(function* ({ client, accept, ...input }: Request, local: boolean) {
   const { root, journalFile } = yield* Workspace
-  const local = yield* isLocal
   const work = input.work && (yield* Effect.zipRight(takeSnapshot(), findWork(input.work))).external_key
   const { awr, mcp, notes, pathWarning } = yield* hostCommands(input.absolute)
   const folder = dirname(journalFile)
@@ -82,6 +81,11 @@ export const install = Effect.fnUntraced(function* ({ client, accept, ...input }
     ],
     trust
   }
+})
+
+export const install = Effect.fnUntraced(function* (request: Request) {
+  yield* (yield* SourceIndex).project
+  return yield* connectHost(request, yield* isLocal)
 })
 
 /** The steps that take AWR's entries out of these checkouts. They are known by their form, wherever AWR was installed. */

@@ -145,3 +145,5 @@ export const FileChange = Schema.Struct({
 })
 
 export type FileChange = typeof FileChange.Type
+
+export const isWritten = ({ action }: FileChange) => action !== "none" && action !== "by_hand"

@@ -5,25 +5,23 @@ import * as Either from "effect/Either"
 import { Files } from "../../../services/Files.ts"
 import { Git, type Versions } from "../../../services/Git.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
-import { Supervisor } from "../../../services/Supervisor.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { allowsConfirmation } from "../../../services/domain/completion/policy.ts"
 import { isWorkFile } from "../../../services/domain/completion/source-binding.ts"
 import { decodeText } from "../../../services/domain/decode.ts"
 import { InvalidInput, InvalidTransition } from "../../../services/domain/errors.ts"
 import { settingsFiles } from "../../../services/domain/intake/lists/trackers.ts"
-import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { auditRange, type AuditProblem } from "../../../services/domain/proof/audit.ts"
 import { blobOf, withoutModes } from "../../../services/domain/proof/capture.ts"
 import { concernsOf, settingsFindings } from "../../../services/domain/proof/concerns.ts"
 import { showsIn } from "../../../services/domain/proof/marks.ts"
 import { decodeProof, isProofPath, proofPath, proofText } from "../../../services/domain/proof/proof-file.ts"
 import { briefProof } from "../../../services/domain/proof/proof.ts"
-import { millisecondsOf, throughShell, type VerifySettings } from "../../../services/domain/proof/settings.ts"
+import { type VerifySettings } from "../../../services/domain/proof/settings.ts"
 import { followedChanges } from "../../../services/domain/proof/trail.ts"
 import { manifestPath, type Manifest, type Project } from "../../../services/domain/sources/manifest.ts"
-import { endOf } from "../../../services/domain/text/output.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
+import { runOnce } from "../executions/run-once.ts"
 import { identify, type CallerInput } from "../sessions/caller.ts"
 import { findingsIn, withTexts } from "./findings.ts"
 import { acceptanceBy, requirePerson } from "./review.ts"
@@ -160,27 +158,15 @@ const rerunChecks = Effect.fnUntraced(function* (
   head: string,
   { commands, prepare, timeout }: VerifySettings
 ) {
-  const { root, progress } = yield* Workspace
+  const { root } = yield* Workspace
   const cwd = prepare
     ? yield* versions.copy({ versions: (yield* versions.diff(null, head)).map(({ path, after }) => [path, after]) })
     : root
   const runs = []
   for (const command of [...(prepare ? [prepare] : []), ...commands]) {
-    yield* progress(`Running ${command}…`)
-    const ran = yield* (yield* Supervisor).execute({
-      argv: throughShell(command),
-      cwd,
-      env: { PWD: cwd },
-      timeoutMs: millisecondsOf(timeout)
-    })
-    const passed = ran.exit_code === 0
-    runs.push({
-      command,
-      passed,
-      outcome: outcomeWords({ ...ran, status: passed ? "succeeded" : "failed" }),
-      output_tail: passed ? "" : endOf(ran.tail, { lines: 40, characters: 3000 })
-    })
-    if (!passed && command === prepare) break
+    const run = yield* runOnce(command, cwd, timeout)
+    runs.push(run)
+    if (!run.passed && command === prepare) break
   }
   return runs
 }, Effect.scoped)

@@ -1,5 +1,6 @@
 // The commands that a project's build files suggest as its checks. They are only ever set when asked for.
 import * as Effect from "effect/Effect"
+import { InvalidInput } from "../../../services/domain/errors.ts"
 import { Files } from "../../../services/Files.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { definitionsIn } from "../../../services/domain/proof/reach.ts"
@@ -17,9 +18,40 @@ const byBuildFile: ReadonlyArray<readonly [RegExp, string]> = [
   [/^deno\.jsonc?$/, "deno test"]
 ]
 
+/** Each installs exactly what its lockfile says. Of one language's lockfiles the first counts, as it does for the checks. */
+const byLockfile: ReadonlyArray<ReadonlyArray<readonly [lockfile: string, command: string]>> = [
+  [
+    ["pnpm-lock.yaml", "pnpm install --frozen-lockfile"],
+    [".yarnrc.yml", "yarn install --immutable"],
+    ["yarn.lock", "yarn install --frozen-lockfile"],
+    ["bun.lock", "bun install --frozen-lockfile"],
+    ["package-lock.json", "npm ci"],
+    ["npm-shrinkwrap.json", "npm ci"]
+  ],
+  [
+    ["uv.lock", "uv sync --locked"],
+    ["poetry.lock", "poetry install"]
+  ],
+  [["Gemfile.lock", "bundle install"]],
+  [["mix.lock", "mix deps.get"]],
+  [["composer.lock", "composer install"]]
+]
+
+const namesAtRoot = Effect.flatMap(Files, (files) => files.list(".")).pipe(
+  Effect.map((entries) => entries.map(({ name }) => name))
+)
+
+/** What readies a fresh copy of the project for its checks. Cargo and Go fetch what they need by themselves. */
+export const suggestedPrepare = Effect.map(
+  namesAtRoot,
+  (names) =>
+    byLockfile.flatMap((language) => language.find(([lockfile]) => names.includes(lockfile))?.[1] ?? []).join(" && ") ||
+    undefined
+)
+
 export const suggestedChecks = Effect.gen(function* () {
   const files = yield* Files
-  const names = (yield* files.list(".")).map(({ name }) => name)
+  const names = yield* namesAtRoot
   const textOf = (path: string) => Effect.orElseSucceed(files.readText(path, limits.inputBytes), () => "")
 
   const scripts = definitionsIn("package.json", yield* textOf("package.json"))
@@ -60,10 +92,19 @@ export const suggestedChecks = Effect.gen(function* () {
 })
 
 /** Adds to the commands that are required already. */
-export const withChecks = (manifest: Manifest, commands: ReadonlyArray<string> = []): Manifest =>
-  commands.length === 0
-    ? manifest
-    : {
-        ...manifest,
-        verify: { ...manifest.verify, commands: [...new Set([...(manifest.verify?.commands ?? []), ...commands])] }
-      }
+export const withChecks = Effect.fnUntraced(function* (
+  manifest: Manifest,
+  added: ReadonlyArray<string> = [],
+  prepare?: string
+) {
+  const commands = [...new Set([...(manifest.verify?.commands ?? []), ...added])]
+  if (commands.length > 0) {
+    const checked: Manifest = { ...manifest, verify: { ...manifest.verify, commands, ...(prepare && { prepare }) } }
+    return checked
+  }
+  if (prepare === undefined) return manifest
+  return yield* new InvalidInput({
+    message: "--prepare readies a copy for the project's checks, and it has none.",
+    hint: "Name one with --verify COMMAND."
+  })
+})

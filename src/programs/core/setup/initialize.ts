@@ -66,6 +66,7 @@ const wishesOf = Effect.fnUntraced(function* (input: InitInput) {
     goal: input.goal,
     allowWrites: input.allow_writes,
     checks: input.verify,
+    prepare: input.prepare,
     mappings: yield* readMappings(input.status_map, input.field_map),
     ledgers: yield* locateLedgers(input.ledger),
     decisions: yield* locateDecisions(input.decisions)
@@ -145,7 +146,7 @@ export const initialize = Effect.fnUntraced(function* (input: InitInput) {
   }
   const inventory = yield* scanWithout(input.from_draft ?? input.write_draft)
   const found = yield* withLocality(yield* proposalFor(input, inventory), input.local === true)
-  const proposed = withChecks(found.manifest, input.verify)
+  const proposed = yield* withChecks(found.manifest, input.verify, input.prepare)
   const proposal = {
     ...found,
     manifest: input.allow_writes ? { ...proposed, sources: proposed.sources.map(withWritesAllowed) } : proposed

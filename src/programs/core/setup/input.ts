@@ -17,6 +17,7 @@ export const InitInput = Schema.Struct({
   local: flag("Leave nothing for Git to see: AWR's folder is ignored, and your ledgers are only read"),
   allow_writes: flag("Let AWR tick, add and edit tasks in your ledgers, whatever their format"),
   verify: texts("A shell command that must pass before any work counts as verified"),
+  prepare: text("A shell command that readies a fresh copy of the project for those checks"),
   update: flag("In a project that is set up: find what is new, and add it to the manifest"),
   accept: flag("Write the manifest and any missing sources"),
   expected_preview: text("Refuse unless the preview still has this fingerprint")
@@ -32,7 +33,7 @@ export const givenFields = (input: InitInput) =>
   (Object.keys(InitInput.fields) as Array<Field>).filter((field) => valuesOf(input, field).length > 0)
 
 /** The command that proposes the same again. */
-export const proposingCommand = (input: InitInput) =>
+export const proposingCommand = (input: InitInput, program = "awr init") =>
   givenFields(input)
     .filter((field) => field !== "accept" && field !== "write_draft" && field !== "expected_preview")
     .flatMap((field) =>
@@ -40,7 +41,7 @@ export const proposingCommand = (input: InitInput) =>
         value === true ? flagName(field) : `${flagName(field)} ${shellWord(value)}`
       )
     )
-    .reduce((command, words) => `${command} ${words}`, "awr init")
+    .reduce((command, words) => `${command} ${words}`, program)
 
 const exclusions: ReadonlyArray<{ field: Field; others: ReadonlyArray<Field>; hint: string }> = [
   {

@@ -32,6 +32,7 @@ export interface Wishes {
   readonly mappings: Mappings
   readonly allowWrites?: boolean | undefined
   readonly checks?: ReadonlyArray<string> | undefined
+  readonly prepare?: string | undefined
 }
 
 export interface SetupProposal extends Setup {

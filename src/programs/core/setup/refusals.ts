@@ -13,13 +13,17 @@ const nouns = { goal: "goals", plan: "plan", rules: "rules", ledger: "ledger", d
 export const question = ({ domain, candidates }: Choice) =>
   `${candidates.length} files could be the ${nouns[domain]}: ${someOf(candidates)}.`
 
-export const wayToChoose = ({ domain, candidates: [first = ""] }: Choice, input: InitInput) => {
+export const wayToChoose = (
+  { domain, candidates: [first = ""] }: Choice,
+  input: InitInput,
+  again = proposingCommand(input)
+) => {
   const inDraft = 'remove the others from manifest.sources, or empty "choices" to keep them all'
   const draft = input.from_draft ?? input.write_draft
   if (draft !== undefined)
     return { advice: `In ${draft}, ${inDraft}.`, command: `awr init --from-draft ${shellWord(draft)}` }
   if (domain === "ledger") {
-    const command = `${proposingCommand(input)} --ledger ${shellWord(first)}`
+    const command = `${again} --ledger ${shellWord(first)}`
     return { advice: "Choose with --ledger; repeat it to read several.", command }
   }
   const orState = domain === "goal" && !/(^|\/)goals\.md$/i.test(first) ? " Or state the goal with --goal." : ""
@@ -29,10 +33,10 @@ export const wayToChoose = ({ domain, candidates: [first = ""] }: Choice, input:
   }
 }
 
-export const openChoice = ({ choices }: Preview, input: InitInput) => {
+export const openChoice = ({ choices }: Pick<Preview, "choices">, input: InitInput, again?: string) => {
   const [choice] = choices
   if (choice === undefined) return undefined
-  const { advice, command } = wayToChoose(choice, input)
+  const { advice, command } = wayToChoose(choice, input, again)
   const details = { rule: "authority_ambiguous", choices }
   return new InvalidInput({ message: question(choice), hint: `${advice} Run: ${command}`, details })
 }
@@ -64,6 +68,7 @@ const updatingFields: ReadonlyArray<keyof InitInput> = [
   "update",
   "allow_writes",
   "verify",
+  "prepare",
   "ledger",
   "decisions",
   "status_map",

@@ -73,7 +73,7 @@ export const proposeUpdate = Effect.fnUntraced(function* (inventory: Inventory, 
   const stillPassed = written.project.passed_over?.filter((path) => !added.some((entry) => entry.path === path))
   const project = { ...written.project, ...(stillPassed && { passed_over: stillPassed }) }
   const entries = [...kept, ...added].map(wishes.allowWrites ? withWritesAllowed : (entry) => entry)
-  const extended = withChecks({ ...written, project, sources: entries }, wishes.checks)
+  const extended = yield* withChecks({ ...written, project, sources: entries }, wishes.checks, wishes.prepare)
   const manifest = discover ? yield* withPassedOver(extended, found) : extended
   const setup = { manifest, generated_files: {}, choices: [] }
   const proposal: SetupProposal = {
@@ -84,6 +84,8 @@ export const proposeUpdate = Effect.fnUntraced(function* (inventory: Inventory, 
     notes: discover ? [...notesOnLists(inventory, found, paths), ...prose.notes] : []
   }
   const remapped = sources.filter((_, at) => JSON.stringify(entries[at]) !== JSON.stringify(written.sources[at]))
-  const hasNewChecks = extended.verify?.commands.length !== written.verify?.commands.length
+  const hasNewChecks =
+    extended.verify?.commands.length !== written.verify?.commands.length ||
+    extended.verify?.prepare !== written.verify?.prepare
   return { proposal, hasNewChecks, changed: [...remapped, ...added].map(({ path }) => path) }
 })
