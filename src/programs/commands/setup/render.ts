@@ -1,4 +1,5 @@
 import * as Arr from "effect/Array"
+import { placeOf } from "../../../services/domain/errors.ts"
 import { knownHosts } from "../../../services/domain/hosts/known.ts"
 import { manifestPath } from "../../../services/domain/sources/manifest.ts"
 import { lines, next, section, table } from "../../../services/domain/text/layout.ts"
@@ -10,7 +11,7 @@ import type { HostPlan, SetupOutput } from "../../core/onboarding/output.ts"
 import { question, wayToChoose } from "../../core/setup/refusals.ts"
 import { changeLines } from "../../views/file-changes.ts"
 
-const most = { lists: 5, notes: 6 }
+const most = { lists: 5, warnings: 3, notes: 6 }
 const toChange = "To change the plan, add --ledger, --verify, --client or --skip: awr setup --help"
 
 const ledgersOf = ({ sources }: SetupOutput) => sources.filter(({ domain }) => domain === "ledger")
@@ -63,9 +64,15 @@ const hostRows = ({ hosts }: SetupOutput) => [
 ]
 
 const notesOf = ({ sources, notes }: SetupOutput) => {
-  const warnings = sources.reduce((sum, { warning_total }) => sum + warning_total, 0)
+  const total = sources.reduce((sum, { warning_total }) => sum + warning_total, 0)
+  const warnings = sources
+    .flatMap(({ path, warnings }) =>
+      warnings.map((warning) => `${placeOf(path, warning)}: ${clip(warning.message, 200)}`)
+    )
+    .slice(0, most.warnings)
   return [
-    ...(warnings > 0 ? [`Reading the files gave ${plural(warnings, "warning")}. See: awr init --update`] : []),
+    ...warnings,
+    ...(total > warnings.length ? [`… and ${plural(total - warnings.length, "more warning")}, in --json`] : []),
     ...notes.slice(0, most.notes).map((note) => clip(note, 300)),
     ...(notes.length > most.notes ? [`… and ${notes.length - most.notes} more, in --json`] : [])
   ]
@@ -102,7 +109,7 @@ const runLines = ({ runs, manifest }: SetupOutput) => {
     ),
     ...(failed.length > 0
       ? [
-          `No task can be completed while a check fails. Make it pass${prepare ? ` (perhaps ${prepare} is all it needs)` : ""}, or edit [verify] in ${manifestPath}.`
+          `No task can be completed while a check fails. Make it pass${prepare ? ` (if dependencies are missing: ${prepare})` : ""}, or edit [verify] in ${manifestPath}.`
         ]
       : [])
   ]
