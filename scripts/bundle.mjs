@@ -21,11 +21,6 @@ const effectProbes = [
 const quickStart = {
   name: "quick-start",
   setup(build) {
-    // better-sqlite3 finds its native binding by trying a dozen paths. Here it is told the one that npm builds it at.
-    build.onResolve({ filter: /^bindings$/ }, ({ path }) => ({ path, namespace: "binding" }))
-    build.onLoad({ filter: /./, namespace: "binding" }, () => ({
-      contents: 'module.exports = () => require("better-sqlite3/build/Release/better_sqlite3.node")'
-    }))
     // Megabytes of data that few commands need. The path serves from both bin/ and dist/.
     build.onResolve({ filter: new RegExp(`^${vocabulary}$`) }, () => ({
       path: "../dist/vocabulary.cjs",
@@ -38,6 +33,16 @@ const quickStart = {
         return { contents: text.replaceAll(probe, answer) }
       })
     }
+  }
+}
+
+/** Only the stand-in is bundled. What that requires is looked for where AWR is installed. */
+const installedSqlite = {
+  name: "installed-sqlite",
+  setup(build) {
+    build.onResolve({ filter: /^better-sqlite3(\/|$)/ }, ({ path }) =>
+      path === "better-sqlite3" ? { path: join(import.meta.dirname, "sqlite-loader.cjs") } : { path, external: true }
+    )
   }
 }
 
@@ -62,8 +67,8 @@ export const bundle = async (root, name) => {
     supported: { "dynamic-import": false },
     // It is only given to createRequire, which takes a path as well.
     define: { "import.meta.url": "__filename" },
-    external: ["*.node"],
-    plugins: [quickStart, noteLicences],
+
+    plugins: [quickStart, installedSqlite, noteLicences],
     logLevel: "warning"
   })
   await writeFile(join(root, `dist/${name}.cjs`), outputFiles[0].text.replace(/[\x80-\uffff]/g, escaped))

@@ -5,7 +5,7 @@ import { InitInput, proposingCommand } from "../setup/input.ts"
 
 export const SetupInput = Schema.Struct({
   yes: flag("Take the plan without asking"),
-  ...InitInput.pick("goal", "ledger", "verify", "prepare", "local").fields,
+  ...InitInput.pick("goal", "ledger", "decisions", "status_map", "verify", "prepare", "local").fields,
   client: optional(Schema.Array(Host), "Connect this host, instead of those that are found"),
   skip: optional(
     Schema.Array(Schema.Literal("writes", "checks", "hosts", "insist")),

@@ -24,7 +24,7 @@ const checksFor = Effect.fnUntraced(function* ({ verify, prepare, skip }: SetupI
 })
 
 const initFlags = Effect.fnUntraced(function* (input: SetupInput, existing: Manifest | undefined) {
-  const { goal, ledger, local, skip } = input
+  const { goal, ledger, decisions, status_map, local, skip } = input
   const isLocal = local === true || existing?.project.local === true
   if (existing && local && !existing.project.local) {
     return yield* new InvalidInput({
@@ -34,7 +34,7 @@ const initFlags = Effect.fnUntraced(function* (input: SetupInput, existing: Mani
   }
   const flags: InitInput = {
     ...(existing ? { update: true } : { goal, local }),
-    ledger,
+    ...{ ledger, decisions, status_map },
     allow_writes: !isLocal && !skip?.includes("writes"),
     ...(yield* checksFor(input, existing))
   }
