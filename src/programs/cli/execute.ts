@@ -8,6 +8,7 @@ import { version } from "../version.ts"
 import { peekAtArguments } from "./argv.ts"
 import { choose } from "./choose.ts"
 import { runAsCommand } from "./command.ts"
+import { displayOn, silentDisplay } from "./display.ts"
 import { commandHelp } from "./help.ts"
 import { readInput, type Given } from "./input.ts"
 import type { Invocation } from "./invocation.ts"
@@ -44,7 +45,8 @@ export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Ef
         servicesFor,
         launch,
         announce,
-        confirm: json ? undefined : confirm
+        confirm: json ? undefined : confirm,
+        display: json ? silentDisplay : displayOn(terminal)
       })
     )
     const { failure } = yield* invoke(

@@ -121,6 +121,12 @@ export interface Catalog {
   readonly under: (words: ReadonlyArray<string>) => Effect.Effect<ReadonlyArray<Operation>>
 }
 
+export interface Display {
+  readonly line: (text: string) => void
+  /** Replaces the rows that are kept below all other output. Only a terminal shows them. */
+  readonly live: (rows: ReadonlyArray<string>) => void
+}
+
 /** What the command line lends to an operation that runs others, opens another project or never returns. */
 export interface CommandContext {
   readonly catalog: Catalog
@@ -130,6 +136,8 @@ export interface CommandContext {
   readonly announce: (reply: Reply) => void
   /** Prints a plan and asks for a yes. Absent unless a person is at a terminal and no JSON was asked for. */
   readonly confirm?: ((plan: string, question: string) => Effect.Effect<boolean>) | undefined
+  /** Silent where the output is JSON. */
+  readonly display: Display
 }
 
 export class RunningCommand extends Context.Reference<RunningCommand>()("awr/call/RunningCommand", {
