@@ -64,6 +64,8 @@ export interface Versions {
   ) => Effect.Effect<ReadonlyMap<string, Buffer>, Io>
   /** The commit that a name stands for. */
   readonly resolve: (name: string) => Effect.Effect<string | undefined>
+  /** When the commit that a name stands for was made, in Unix milliseconds. */
+  readonly committedAt: (name: string) => Effect.Effect<number | undefined>
   readonly mergeBase: (a: string, b: string) => Effect.Effect<string | undefined>
   /** Newest first. */
   readonly log: (query: LogQuery) => Effect.Effect<ReadonlyArray<Commit>, Io>

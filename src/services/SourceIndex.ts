@@ -44,6 +44,8 @@ export interface WorkFilter {
   /** The journal has its ending, and this checkout's ledger does not. */
   readonly unwritten?: true
   readonly inReview?: true
+  /** Its standing rests on one of the proofs with these IDs. */
+  readonly proofs?: ReadonlyArray<string>
   readonly queues?: ReadonlyArray<Queue>
   readonly executable?: true
   readonly rankBelow?: number

@@ -344,7 +344,7 @@ export const exempt = {
   "It records one event in an empty journal, so there is nothing to lose": ["doctor repair start-anew"],
   "It creates only missing files, the manifest last, and can be repeated": ["doctor repair restore-manifest"],
   "It writes only by the refresh, which every scenario runs": [
-    ...["status", "ready", "search", "capabilities", "decision list", "decision show", "intake inspect"],
+    ...["status", "report", "ready", "search", "capabilities", "decision list", "decision show", "intake inspect"],
     ...["work list", "work graph", "work history", "work show", "work assess", "work prepare-completion"],
     ...["session list", "session show", "session compaction inspect", "context delta", "client show"],
     ...["source list", "source scan", "source show", "execution list", "execution show", "execution inspect"],
@@ -371,6 +371,7 @@ export const exempt = {
   "It needs a server, and the team suite interrupts it": ["runtime move"],
   "It makes or removes one file, whole or not at all": ["note"],
   "It writes nothing": ["completions", "audit"],
+  "It only deletes files that nothing needs, one at a time": ["doctor repair prune-logs"],
   "It is the repair that the workflow scenarios run": ["workflow reconcile"]
 }
 

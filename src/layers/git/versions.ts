@@ -96,6 +96,11 @@ export const versionsOf = (root: string, repository: Repository): Versions => {
         Effect.map((output) => outputLines(output)[0]),
         Effect.orElseSucceed(() => undefined)
       ),
+    committedAt: (name) =>
+      git(["log", "-1", "--no-show-signature", "--format=%ct", "--end-of-options", `${name}^{commit}`, "--"]).pipe(
+        Effect.map((output) => Number(outputLines(output)[0]) * 1000 || undefined),
+        Effect.orElseSucceed(() => undefined)
+      ),
     mergeBase: (a, b) => mergeBaseOf(git, a, b),
     log: (query) =>
       Effect.map(logOf(git, query.of === "unmerged" ? { ...query, path: toTop(query.path) } : query), (commits) =>

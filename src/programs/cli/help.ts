@@ -101,6 +101,7 @@ export const everydayCommands: ReadonlyArray<string> = [
   "note",
   "answer",
   "review",
+  "report",
   "status",
   "ready",
   "search",

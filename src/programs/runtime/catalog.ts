@@ -17,6 +17,7 @@ const modules = new Map<string, Load>([
   ["answer", () => import("../commands/answer/index.ts")],
   ["review", () => import("../commands/review/index.ts")],
   ["audit", () => import("../commands/audit/index.ts")],
+  ["report", () => import("../commands/report/index.ts")],
   ["status", () => import("../commands/status/index.ts")],
   ["ready", () => import("../commands/ready/index.ts")],
   ["search", () => import("../commands/search/index.ts")],

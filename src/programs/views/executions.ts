@@ -15,7 +15,7 @@ export const executionLines = (execution: ExecutionView, observation?: Observati
     Machine: execution.machine,
     Abandoned: execution.abandoned && `by ${execution.abandoned.by}: ${execution.abandoned.reason}`,
     Logs: execution.logs_gone
-      ? "gone; they were deleted, as by git clean -x"
+      ? "gone; they were pruned, or deleted as by git clean -x"
       : execution.processes &&
         `${execution.stdout_path} and stderr.log${(observation ?? execution).logs_truncated ? " (capped)" : ""}`
   })

@@ -56,6 +56,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       queues && sql.in("queue", queues),
       filter.unwritten && sql`standing ->> 'pending' = 'not_in_ledger'`,
       filter.inReview && sql`standing ->> '$.review.state' = 'waiting'`,
+      filter.proofs && sql`standing ->> 'proof_id' IN ${among(sql, filter.proofs)}`,
       executable && sql`executable = 1`,
       filter.rankBelow && sql`rank < ${filter.rankBelow}`,
       exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,

@@ -31,6 +31,7 @@ export const capabilityTable: Readonly<Record<string, Capability>> = {
   "work.read": by("work show", "work list", "ready", "search"),
   "work.management": limited(by("work assess", "work manage --input"), "Observations are the host's word."),
   "work.graph": by("work graph"),
+  "work.report": by("report --since --base --format markdown"),
   "workflow.prepare": by("work prepare"),
   "workflow.response_summary": by(
     "work prepare --response-view summary",

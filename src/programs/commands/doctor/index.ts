@@ -6,7 +6,8 @@ import { Storage } from "../../../services/domain/errors.ts"
 import { flag } from "../../../services/domain/fields.ts"
 import { limits } from "../../../services/domain/limits.ts"
 import { lines, next, section, table } from "../../../services/domain/text/layout.ts"
-import { plural } from "../../../services/domain/text/wording.ts"
+import { byteSize, plural } from "../../../services/domain/text/wording.ts"
+import { LogUsage, surveyLogs } from "../../core/executions/logs.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { checkIndex, checkJournal } from "./databases.ts"
 import { Area, Diagnosis, orFinding } from "./findings.ts"
@@ -35,6 +36,14 @@ const examine = Effect.fnUntraced(function* (databaseOnly: boolean, mirror: Mirr
   return { checked: Area.literals, findings }
 })
 
+const oldLogs = ({ old_count, old_bytes }: typeof LogUsage.Type): Diagnosis => ({
+  area: "writes",
+  severity: "note",
+  code: "logs_old",
+  message: `The logs of ${plural(old_count, "old run")} take ${byteSize(old_bytes)}, and no evidence or open work needs them.`,
+  repair: "awr doctor repair prune-logs"
+})
+
 const findingLines = (title: string, findings: ReadonlyArray<Diagnosis>) =>
   section(title, [
     ...findings.slice(0, shownPerSeverity).flatMap(({ message, repair }) => table([[message], [`→ ${repair}`]])),
@@ -54,19 +63,30 @@ const doctor = defineOperation({
     findings: Schema.Array(Diagnosis),
     finding_total: Schema.Number,
     /** Null for a journal that Git cannot remove. */
-    mirror: Schema.NullOr(MirrorState)
+    mirror: Schema.NullOr(MirrorState),
+    /** What this checkout's logs take. Null unless everything was checked and nothing is damaged. */
+    logs: Schema.NullOr(LogUsage)
   }),
   handler: Effect.fnUntraced(function* ({ database_only = false }) {
     yield* (yield* SourceIndex).project
     const mirror = yield* (yield* Journal).upkeep.examineMirror
     const { checked, findings } = yield* examine(database_only, mirror)
+    const isSound = !database_only && !findings.some(isDamage)
+    const logs = isSound
+      ? yield* Effect.orElseSucceed(
+          Effect.map(surveyLogs(), ({ usage }) => usage),
+          () => null
+        )
+      : null
+    if (logs && logs.old_count > 0) findings.push(oldLogs(logs))
     const gravestFirst = findings.toSorted((a, b) => Number(isDamage(b)) - Number(isDamage(a)))
     return {
       ok: !findings.some(isDamage),
       checked,
       findings: gravestFirst.slice(0, limits.sample),
       finding_total: findings.length,
-      mirror: mirror ?? null
+      mirror: mirror ?? null,
+      logs
     }
   }),
   failure: ({ findings }) => {
@@ -75,7 +95,7 @@ const doctor = defineOperation({
       damage[0] && new Storage({ message: `Found ${plural(damage.length, "case")} of damage.`, hint: damage[0].repair })
     )
   },
-  render: ({ ok, checked, findings, mirror }) => {
+  render: ({ ok, checked, findings, mirror, logs }) => {
     const of = (severity: Diagnosis["severity"]) => findings.filter((finding) => finding.severity === severity)
     const verdict = (area: Area) =>
       !checked.includes(area)
@@ -91,6 +111,7 @@ const doctor = defineOperation({
         ""
       ),
       mirror && ["", mirrorLine(mirror)],
+      logs !== null && logs.bytes > 0 && `${mirror ? "" : "\n"}Logs take ${byteSize(logs.bytes)} in .awr/executions.`,
       findingLines("Damage", of("damage")),
       findingLines("Warnings", of("warning")),
       findingLines("Notes", of("note")),

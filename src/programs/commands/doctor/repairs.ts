@@ -1,8 +1,18 @@
 import * as Schema from "effect/Schema"
-import { lenientWriteFields, reason, required, Words, writtenFields } from "../../../services/domain/fields.ts"
+import {
+  flag,
+  lenientWriteFields,
+  optional,
+  reason,
+  required,
+  Words,
+  writtenFields
+} from "../../../services/domain/fields.ts"
+import { Timeout } from "../../../services/domain/proof/settings.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
 import { lines, next } from "../../../services/domain/text/layout.ts"
 import { someOf } from "../../../services/domain/text/wording.ts"
+import { pruneLogs, usualLogAge } from "../../core/executions/logs.ts"
 import { restoreManifest } from "../../core/journal/manifest.ts"
 import {
   abandonCheckpoint,
@@ -97,7 +107,21 @@ const restoreManifestRepair = defineOperation({
   render: ({ root, restored }) => lines(`Restored ${someOf(restored)} in ${root}.`, next("awr doctor"))
 })
 
+const pruneLogsRepair = defineOperation({
+  name: "doctor repair prune-logs",
+  description: "Delete this checkout's old logs that no evidence or open work needs",
+  cli: { example: "awr doctor repair prune-logs --older-than 30d" },
+  input: Schema.Struct({
+    older_than: optional(Timeout, `Only those of runs that ended this long ago (${usualLogAge})`),
+    dry_run: flag("Delete nothing, and say what would go")
+  }),
+  output: Schema.Struct({ ...Repaired.fields, paths: Texts }),
+  handler: pruneLogs,
+  render
+})
+
 export const repairs = [
+  pruneLogsRepair,
   expireClaimRepair,
   interruptSessionRepair,
   abandonCheckpointRepair,

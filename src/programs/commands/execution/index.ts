@@ -1,15 +1,16 @@
 // `show` and `inspect` read the journal alone: they refresh nothing, restart nothing and write nothing.
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
+import { quotedOutput } from "../../../services/domain/text/output.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { limit, required, text, Words, writtenFields } from "../../../services/domain/fields.ts"
 import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
-import { lines, next, table } from "../../../services/domain/text/layout.ts"
+import { lines, next, section, table } from "../../../services/domain/text/layout.ts"
 import { clip, shellWord } from "../../../services/domain/text/wording.ts"
 import { findExecution } from "../../core/executions/lifecycle.ts"
-import { executionView, ExecutionView, observeExecution } from "../../core/executions/observe.ts"
+import { executionView, ExecutionView, observeExecution, outputTail } from "../../core/executions/observe.ts"
 import { findWorkKey } from "../../core/project/lookup.ts"
 import { takeSnapshot } from "../../core/project/snapshot.ts"
 import { defineOperation } from "../../runtime/operation.ts"
@@ -17,6 +18,7 @@ import { executionLines, ObservedExecution, renderObserved } from "../../views/e
 import { executionAbandon, executionRegister, executionRun } from "./run.ts"
 
 const usualLimit = 20
+const shownOutput = { lines: 40, characters: 3000 }
 const Named = Schema.Struct({ id: required(Words, "Its key or ID") })
 const inProject = Effect.flatMap(SourceIndex, ({ project }) => project)
 
@@ -46,19 +48,31 @@ const list = defineOperation({
 
 const show = defineOperation({
   name: "execution show",
-  description: "Show what is recorded of an execution",
+  description: "Show what is recorded of an execution, and the end of its output",
   cli: { positionals: ["id"], example: "awr execution show build-1" },
   input: Named,
-  output: Schema.Struct({ ...writtenFields, execution: ExecutionView }),
+  output: Schema.Struct({
+    ...writtenFields,
+    execution: ExecutionView,
+    /** Screened for secrets. Empty where the logs are gone, or on another machine. */
+    output_tail: Schema.String
+  }),
   handler: Effect.fnUntraced(function* ({ id }) {
     yield* inProject
+    const execution = yield* findExecution(id)
     return {
       ok: true,
-      execution: yield* executionView(yield* findExecution(id)),
+      execution: yield* executionView(execution),
+      output_tail: yield* outputTail(execution, shownOutput),
       project_revision: yield* (yield* Journal).revision
     }
   }),
-  render: ({ execution }) => lines(executionLines(execution), next(`awr execution inspect ${shellWord(execution.key)}`))
+  render: ({ execution, output_tail }) =>
+    lines(
+      executionLines(execution),
+      section("The end of its output", output_tail === "" ? [] : [quotedOutput(output_tail)]),
+      next(`awr execution inspect ${shellWord(execution.key)}`)
+    )
 })
 
 const inspect = defineOperation({

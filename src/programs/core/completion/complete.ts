@@ -64,12 +64,12 @@ const close = Effect.fnUntraced(function* (
   closing: Closing,
   changes: WorkChanges,
   payload: StatusChange["payload"],
-  grounds: Omit<Attestation, keyof Closing>
+  grounds: Omit<Attestation, keyof Closing | "open_loops">
 ) {
   const journal = yield* Journal
   const { project, session, endSession } = closing
-  const { proof, puts: stretches } = yield* attest({ ...closing, ...grounds })
   const { open_loops, puts: leftover } = yield* leftoverOf(closing.work, session)
+  const { proof, puts: stretches } = yield* attest({ ...closing, ...grounds, open_loops })
   const puts = [...stretches, ...leftover]
   const now = yield* journal.now
   const claims = yield* journal.list("claim", { session: session.id, open: true })

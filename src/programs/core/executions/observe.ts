@@ -7,7 +7,7 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { Execution, filesOf, outcomeWords, type Observation } from "../../../services/domain/journal/executions.ts"
 import { KiB, limits } from "../../../services/domain/limits.ts"
 import { section, table } from "../../../services/domain/text/layout.ts"
-import { endOf } from "../../../services/domain/text/output.ts"
+import { screenedEndOf } from "../../../services/domain/text/output.ts"
 import { exists } from "../project/files.ts"
 import { findExecution } from "./lifecycle.ts"
 
@@ -52,13 +52,12 @@ export const observeExecution = Effect.fnUntraced(function* (name: string) {
   }
 })
 
-/** The end of a run's two logs, screened for secrets. Empty where they are gone, or on another machine. */
-export const outputTail = Effect.fnUntraced(function* (execution: Execution, most: Parameters<typeof endOf>[1]) {
+type Extent = Parameters<typeof screenedEndOf>[1]
+
+/** The end of some logs on this machine, screened for secrets. One that is gone adds nothing. */
+export const endOfLogs = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, most: Extent) {
   const files = yield* Files
-  const workspace = yield* Workspace
-  if ((execution.machine ?? workspace.machine) !== workspace.machine) return ""
-  const { stdout_path, stderr_path } = filesOf(execution, workspace)
-  const ends = yield* Effect.forEach([stdout_path, stderr_path], (path) =>
+  const ends = yield* Effect.forEach(paths, (path) =>
     Effect.orElseSucceed(
       Effect.map(files.read(path, 2 * limits.logBytes), (bytes) =>
         Buffer.from(bytes.subarray(-16 * KiB))
@@ -70,5 +69,13 @@ export const outputTail = Effect.fnUntraced(function* (execution: Execution, mos
   )
   const logs = ends.filter(Boolean)
   const share = { lines: Math.ceil(most.lines / logs.length), characters: Math.ceil(most.characters / logs.length) }
-  return logs.map((log) => endOf(log, share)).join("\n")
+  return logs.map((log) => screenedEndOf(log, share)).join("\n")
+})
+
+/** The end of a run's two logs. Empty where they are gone, or on another machine. */
+export const outputTail = Effect.fnUntraced(function* (execution: Execution, most: Extent) {
+  const workspace = yield* Workspace
+  if ((execution.machine ?? workspace.machine) !== workspace.machine) return ""
+  const { stdout_path, stderr_path } = filesOf(execution, workspace)
+  return yield* endOfLogs([stdout_path, stderr_path], most)
 })

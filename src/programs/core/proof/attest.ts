@@ -72,6 +72,7 @@ export interface Attestation {
   readonly criteria: Proof["criteria"]
   readonly commands: Proof["commands"]
   readonly prove: Trial | null
+  readonly open_loops: ReadonlyArray<string>
   readonly present: PresentFiles | undefined
   /** A new JSON file that cites this is a script's report or input. It is about the work, and no part of it. */
   readonly source_sha?: string
@@ -85,6 +86,7 @@ export const attest = Effect.fnUntraced(function* ({
   criteria,
   commands,
   prove,
+  open_loops,
   present,
   source_sha
 }: Attestation) {
@@ -160,6 +162,7 @@ export const attest = Effect.fnUntraced(function* ({
     shared_with: [...new Set(stretches.flatMap(({ shared_with }) => shared_with))].map(shortKey),
     concerns,
     review: isHeld ? { state: "waiting" } : null,
+    ...(open_loops.length > 0 && { open_loops: open_loops.map(cleaned) }),
     file: tables.some(Boolean) && !(yield* isLocal) ? taskProofPath(work) : null,
     ticked: false
   }

@@ -33,7 +33,7 @@ const commitsOf = Effect.fnUntraced(function* (base: string) {
   const head = versions && (yield* versions.resolve("HEAD"))
   if (!versions || !head)
     return yield* new InvalidInput({
-      message: "An audit needs a Git repository with a commit.",
+      message: "A base needs a Git repository with a commit.",
       hint: "Run it in a clone."
     })
   const tip = yield* versions.resolve(base)

@@ -26,7 +26,7 @@ export const leftoverOf = Effect.fnUntraced(function* (work: Work, session: Sess
 })
 
 /** A loop is filed once some item has its text as the title. */
-const unfiled = (loops: ReadonlyArray<string>) =>
+export const unfiled = (loops: ReadonlyArray<string>) =>
   Effect.filter(loops, (loop) =>
     Effect.flatMap(SourceIndex, (index) => index.search({ text: loop, kind: "work", limit: 20 })).pipe(
       Effect.map(({ hits }) => !hits.some(({ title }) => foldedTitle(title) === foldedTitle(loop)))

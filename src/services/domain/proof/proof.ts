@@ -80,6 +80,8 @@ export const Proof = Schema.Struct({
   shared_with: Texts,
   concerns: Schema.Array(Concern),
   review: Schema.NullOr(ProofReview),
+  /** What its author left open, if anything. */
+  open_loops: Schema.optional(Texts),
   /** Where its file is, if it has one. */
   file: Text,
   /** The ledger was marked with it. Where that mark is missing, the ledger has the last word. */
