@@ -19,6 +19,7 @@ const modules = new Map<string, Load>([
   ["review", () => import("../commands/review/index.ts")],
   ["run", () => import("../commands/run/index.ts")],
   ["audit", () => import("../commands/audit/index.ts")],
+  ["report", () => import("../commands/report/index.ts")],
   ["status", () => import("../commands/status/index.ts")],
   ["ready", () => import("../commands/ready/index.ts")],
   ["search", () => import("../commands/search/index.ts")],
