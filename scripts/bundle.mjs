@@ -67,7 +67,6 @@ export const bundle = async (root, name) => {
     supported: { "dynamic-import": false },
     // It is only given to createRequire, which takes a path as well.
     define: { "import.meta.url": "__filename" },
-
     plugins: [quickStart, installedSqlite, noteLicences],
     logLevel: "warning"
   })

@@ -8,7 +8,7 @@ import { fileURLToPath } from "node:url"
 const root = fileURLToPath(new URL("..", import.meta.url))
 const cwd = mkdtempSync(join(tmpdir(), "awr-demo-"))
 // Neither the user's agent nor their team's journal has a part in this.
-const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, USER: "you" }
+const env = { PATH: process.env.PATH, SystemRoot: process.env.SystemRoot, USER: "dev" }
 
 const say = (text) => console.log(`\n## ${text}`)
 

@@ -9,14 +9,14 @@ const isGlobal = env.npm_config_global === "true" || env.npm_config_location ===
 const isNpmsClone = Boolean(env._PACOTE_NO_PREPARE_)
 
 // A global install of a folder installs none of the tools that build the package. Before npm 12, neither does the
-// `npm install` that prepares a clone, since it inherits --global from the user's command.
-if (isGlobal && !existsSync(`${root}/node_modules/esbuild`)) {
+// `npm install` that prepares a clone, since it inherits --global from the user's command. The demo starts with none too.
+if (!existsSync(`${root}/node_modules/esbuild`)) {
   // Without this flag it also links the clone into the global folder, deletes the clone, and reports success.
-  if (isNpmsClone && env.npm_config_install_links !== "true") {
+  if (isGlobal && isNpmsClone && env.npm_config_install_links !== "true") {
     console.error("npm would leave a broken link. Add --install-links to install AWR globally from a Git URL.")
     process.exit(1)
   }
-  npm(root, "ci", "--ignore-scripts", "--include=dev")
+  npm(root, "ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--loglevel=error")
 }
 
 // A copy that npm installs gets its own SQLite, so compiling one here as well would only double the wait.

@@ -99,12 +99,13 @@ describe("arguments", () => {
 })
 
 describe("help", () => {
-  it("lists every first word on one screen or two, the everyday commands first", async () => {
+  it("lists every first word on one screen or two, the daily loop first and the hosts' commands last", async () => {
     const rows = (await folderWith().text("--help")).split("\n")
     const words = rows.flatMap((row) => /^ {2}([a-z]+)(?: …)? {2,}\S/.exec(row)?.[1] ?? [])
-    expect(words.slice(0, 5)).toEqual(["init", "start", "save", "verify", "done"])
+    expect(words.slice(0, 4)).toEqual(["start", "save", "verify", "done"])
+    expect(rows.join("\n")).toMatch(/\nFor hosts and scripts\n {2}client … .*\n {2}workflow … /)
     expect(words.toSorted()).toEqual(commandWords.toSorted())
-    expect(rows.length).toBeLessThan(50)
+    expect(rows.length).toBeLessThan(64)
   })
 
   it.each([

@@ -12,10 +12,10 @@ import {
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { afterAll, beforeAll, describe, expect, it, vi } from "vitest"
+import { commandsIn } from "../support/manual.ts"
 import { folderWith, repository, temporaryFolder } from "../support/project.ts"
-import { readmeBlock } from "../support/readme.ts"
 import { importJob, mainJob, mcpJob, newProject } from "./jobs.ts"
-import { lendModules, machineAt, manifestIn, manual, release } from "./machine.ts"
+import { lendModules, machineAt, manifestIn, release } from "./machine.ts"
 
 vi.setConfig({ testTimeout: 900_000, hookTimeout: 300_000 })
 
@@ -24,19 +24,19 @@ const newer = "999.0.0"
 const tarball = (version) => `./${name}-${version}.tgz`
 
 const lines = {
+  clone: "npm install --global --install-links .",
   pack: "npm pack",
-  approve: "npm pkg set allowScripts.better-sqlite3=true --json",
   global: {
-    git: "npm install --global --install-links --allow-git=root --allow-scripts=better-sqlite3 URL",
-    tarball: `npm install --global --allow-scripts=better-sqlite3 ${tarball(version)}`,
+    git: "npm install --global --install-links --allow-git=root URL",
+    tarball: `npm install --global ${tarball("VERSION")}`,
     remove: `npm uninstall --global ${name}`
   },
   local: {
     git: "npm install --save-dev --allow-git=root URL",
-    tarball: `npm install --save-dev ${tarball(version)}`,
+    tarball: `npm install --save-dev ${tarball("VERSION")}`,
     remove: `npm uninstall ${name}`
   },
-  repair: "npm run install --prefix FOLDER"
+  repair: "npm run sqlite --prefix FOLDER"
 }
 
 const packed = mkdtempSync(join(tmpdir(), "awr-test-"))
@@ -55,15 +55,17 @@ beforeAll(async () => {
 
 it("runs every npm command that the manual gives", () => {
   const run = Object.values(lines).flatMap((line) => (typeof line === "string" ? line : Object.values(line)))
-  expect(
-    manual
-      .match(/(?<=^```sh\n)[^`]+/gm)
-      .join("")
-      .trim()
-      .split("\n")
-      .sort()
-  ).toEqual(run.sort())
-  expect(readmeBlock("Install")).toEqual(["npm ci", lines.pack, lines.global.tarball])
+  expect(commandsIn("docs/install.md").sort()).toEqual(run.sort())
+  expect(commandsIn("README.md")).toContain(lines.clone)
+})
+
+it("an install from a clone works without the clone", async () => {
+  const machine = machineAt(temporaryFolder())
+  const clone = temporaryFolder()
+  release(clone, version)
+  await machine.run(lines.clone, clone)
+  rmSync(clone, { recursive: true })
+  await mainJob(machine, join(machine.prefix, "bin"), newProject())
 })
 
 const newcomer = (scope, source) => {
@@ -76,7 +78,7 @@ const newcomer = (scope, source) => {
   const offer = (wanted) => {
     if (source === "git") release(remote, wanted)
     else cpSync(join(packed, tarball(wanted)), join(host.root, tarball(wanted)))
-    return lines[scope][source].replace("URL", `git+file://${remote}`).replace(tarball(version), tarball(wanted))
+    return lines[scope][source].replace("URL", `git+file://${remote}`).replace("VERSION", wanted)
   }
   const bin = scope === "global" ? join(machine.prefix, "bin") : join(modules, ".bin")
   return { machine, host, run, offer, bin, installed: join(modules, name) }
@@ -85,7 +87,6 @@ const newcomer = (scope, source) => {
 describe.each(["tarball", "git"])("from a %s", (source) => {
   it.each(["global", "local"])("a %s install works, mends its binding, upgrades and goes", async (scope) => {
     const { machine, host, run, offer, bin, installed } = newcomer(scope, source)
-    if (scope === "local") await run(lines.approve)
     console.log(`${source}, ${scope}: ${/added .*/.exec(await run(offer(version)))}`)
 
     const project = newProject()
@@ -98,9 +99,9 @@ describe.each(["tarball", "git"])("from a %s", (source) => {
     await importJob(machine, host, project)
 
     const sqlite = join(scope === "global" ? join(installed, "node_modules") : join(installed, ".."), "better-sqlite3")
-    rmSync(join(sqlite, "build"), { recursive: true })
-    const repair = lines.repair.replace("FOLDER", sqlite)
-    expect((await machine.attempt(`${bin}/awr status`, project.root)).stderr).toContain(`Build it: ${repair}\n`)
+    for (const binding of ["build", "prebuilds"]) rmSync(join(sqlite, binding), { recursive: true, force: true })
+    const repair = lines.repair.replace("FOLDER", installed)
+    expect((await machine.attempt(`${bin}/awr status`, project.root)).stderr).toContain(`Install the right one: ${repair}\n`)
     await machine.run(repair, project.root)
     await machine.run(`${bin}/awr status`, project.root)
 

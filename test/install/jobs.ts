@@ -9,7 +9,7 @@ export const newProject = () => folderWith({ "work-ledger.yaml": ledgerOf({ id: 
 
 export const mainJob = async (machine, bin, project) => {
   const awr = (words) => machine.run(`${bin}/awr ${words}`, project.root)
-  await awr("init --accept")
+  await awr("setup --skip hosts --yes")
   // Only JSON loads the vocabulary, to count the tokens.
   expect(JSON.parse(await awr("start --json")).context.work_context.token_estimate).toBeGreaterThan(20)
   await awr("save --did 'Wrote the test' --next 'Make it pass'")

@@ -30,9 +30,10 @@ export const release = (folder, version) => {
 
 export const lendModules = (folder) => symlinkSync(join(repository, "node_modules"), join(folder, "node_modules"))
 
-/** better-sqlite3's install script looks here before it downloads or compiles. `npm ci` has done one of those already. */
+/** The install script of better-sqlite3 12 looks here before it compiles, which `npm ci` has done already. */
 const offerBinding = (folder) => {
   const sqlite = join(repository, "node_modules/better-sqlite3")
+  if (!manifestIn(sqlite).version.startsWith("12.")) return {}
   const { platform, arch, versions } = process
   const name = `better-sqlite3-v${manifestIn(sqlite).version}-node-v${versions.modules}-${platform}-${arch}.tar.gz`
   execFileSync("tar", ["-czf", join(folder, name), "-C", sqlite, "build/Release/better_sqlite3.node"])
@@ -41,7 +42,8 @@ const offerBinding = (folder) => {
 
 const reachesRegistry = /^(npm_config_(registry|cafile|(https_|no)?proxy)|(https?|no)_proxy|node_extra_ca_certs)$/i
 
-export const machineAt = (home) => {
+/** The programs in the folders `first` hide those of this machine. */
+export const machineAt = (home, first = []) => {
   const prefix = join(home, "global")
   mkdirSync(join(prefix, "lib"), { recursive: true })
   const userconfig = process.env.npm_config_userconfig ?? join(homedir(), ".npmrc")
@@ -53,7 +55,7 @@ export const machineAt = (home) => {
     HOME: home,
     USER: "tester",
     LANG: "C.UTF-8",
-    PATH: [join(prefix, "bin"), ...folders].join(delimiter),
+    PATH: [join(prefix, "bin"), ...first, ...folders].join(delimiter),
     npm_config_prefix: prefix
   }
   const attempt = (line, cwd = home) =>

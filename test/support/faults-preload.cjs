@@ -1,8 +1,7 @@
 // Loaded into a real awr process with --require. It shifts the clock, or steps in before one write of the process.
 const { execFileSync } = require("node:child_process")
 const fs = require("node:fs")
-// The program bundles the JavaScript side of the binding, so only the native side is shared with it.
-const { Database } = require("better-sqlite3/build/Release/better_sqlite3.node")
+const Database = require("better-sqlite3")
 
 const { shiftMs = 0, killAt, log, meddle } = JSON.parse(process.env.FAULT)
 
@@ -39,7 +38,7 @@ for (const name of ["writeFileSync", "chmodSync", "renameSync", "linkSync", "rmS
 }
 
 const { prepare } = Database.prototype
-Database.prototype.prepare = function (text, database, ...rest) {
-  if (text === "COMMIT") step(`COMMIT ${database.name.endsWith("index.db") ? "index" : "journal"}`)
-  return prepare.call(this, text, database, ...rest)
+Database.prototype.prepare = function (text) {
+  if (text === "COMMIT") step(`COMMIT ${this.name.endsWith("index.db") ? "index" : "journal"}`)
+  return prepare.call(this, text)
 }

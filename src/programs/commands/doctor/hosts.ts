@@ -4,7 +4,6 @@ import * as Option from "effect/Option"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { Host, knownHosts } from "../../../services/domain/hosts/known.ts"
-
 import { shellWord, someOf } from "../../../services/domain/text/wording.ts"
 import { hostCommands } from "../../core/hosts/commands.ts"
 import { earlierInstall } from "../../core/hosts/installed.ts"
