@@ -1,4 +1,4 @@
-// The rules of docs/lifecycle.md, completion.md and executions.md, for one checkout. It imports nothing of the product.
+// The rules of docs/lifecycle.md and completion.md, for one checkout. It imports nothing of the product.
 
 export const initialState = (items) => ({
   now: 0,

@@ -49,7 +49,7 @@ const entries: Record<ErrorCode, readonly [meaning: string, details?: string]> =
   ProtocolUnsupported: ["The host speaks another version of the protocol", "requested supported"],
   CapabilityUnavailable: ["A required capability is unknown or not provided", "unknown unsupported"],
   Storage: [
-    "The journal or the index cannot be used: it is busy, damaged, unwritable or out of reach, or the [SQLite binding](../install.md#the-sqlite-binding) is missing",
+    "The journal or the index cannot be used: it is busy, damaged, unwritable or out of reach, or the [SQLite binding](../install.md#node-20-and-sqlite) is missing",
     "path cause index_discarded write_outcome"
   ],
   Io: ["A file or process could not be read or written", "path write_outcome"],

@@ -50,9 +50,9 @@ export const mcpPage = Effect.gen(function* () {
   const core = new Map((yield* loadTools("core")).map((tool) => [tool.listing.name, tool]))
   return page(
     "MCP reference",
-    "[The MCP server](../mcp.md) explains results, callers and retries, and the [error reference](errors.md) the codes.",
+    "[The MCP server](mcp-server.md) explains results, callers and retries, and the [error reference](errors.md) the codes.",
     `\`\`\`\n${usage}\n\`\`\``,
-    "Every tool also takes `cwd`, the caller's folder if that is a linked Git worktree. [Over HTTP](../mcp-http.md) it " +
+    "Every tool also takes `cwd`, the caller's folder if that is a linked Git worktree. [Over HTTP](mcp-server.md#over-http) it " +
       `takes \`project\` instead, a key from ${code(projectsList.name)}, and a write needs a \`request_id\`.`,
     grid(
       ["Tool", "Command", "Writes", "Core set"],
