@@ -14,7 +14,7 @@ import { inOwnProcess } from "../src/programs/mcp/http/processes.ts"
 import { readOptions } from "../src/programs/mcp/options.ts"
 import { damage, damages } from "./support/faults-damage.ts"
 import { registryOf, serve, serveBuilt, team, tokens } from "./support/mcp-http.ts"
-import { eventually } from "./support/project.ts"
+import { eventually, keysOf } from "./support/project.ts"
 
 const shop = { project: "shop" }
 const labels = { agent: "coder", provider: "test", model: "none" }
@@ -293,6 +293,42 @@ describe("the server's processes", () => {
     expect(await calls({ turnMs: 250, callMs: 300 }, 2)).toEqual(["unknown", "not_recorded"])
     expect(await calls({ turnMs: 60_000, callMs: 60_000 }, 1)).toEqual(["unknown"])
     expect(children.map(({ signalCode, exitCode }) => signalCode ?? exitCode)).toEqual(["SIGKILL", 1])
+  })
+
+  it("do nothing for a call that its own client cancels while it waits", async () => {
+    const ours = await team()
+    const server = await serveBuilt(ours)
+    const lock = new Database(join(ours.shop.root, ".awr/journal.db")).exec("BEGIN IMMEDIATE")
+    onTestFinished(() => void lock.close())
+    const start = async (id, work) => {
+      const params = { name: "awr_start", arguments: { ...shop, work, agent: work, request_id: work } }
+      return (await server.post({}, { jsonrpc: "2.0", id, method: "tools/call", params })).body.result.structuredContent
+    }
+    const cancel = (name, requestId) =>
+      fetch(server.url, {
+        method: "POST",
+        headers: {
+          authorization: `Bearer ${tokens[name]}`,
+          accept: "application/json, text/event-stream",
+          "content-type": "application/json"
+        },
+        body: JSON.stringify({ jsonrpc: "2.0", method: "notifications/cancelled", params: { requestId } })
+      })
+    const calls = []
+    for (const [id, work] of ["A", "B", "C"].entries()) {
+      calls.push(start(id, work))
+      // The server has taken that call by the time that it answers a later request.
+      await server.post()
+    }
+    await cancel("ada", 1)
+    await cancel("bob", 2)
+    lock.exec("ROLLBACK")
+    expect(await Promise.all(calls)).toMatchObject([
+      { ok: true },
+      { details: { write_outcome: "not_recorded" } },
+      { ok: true }
+    ])
+    expect(keysOf((await ours.shop.json("ready")).ready)).toEqual(["B"])
   })
 
   it("serve one project while another is locked, hold no token, and answer the call under way on SIGTERM", async () => {

@@ -132,7 +132,7 @@ describe("the whole set", () => {
     ]) {
       expect(await refusal(tool, args)).toMatchObject({ code: "InvalidInput", message: expect.stringContaining(words) })
     }
-    await expect(client.callTool({ name: "awr_verify" })).rejects.toMatchObject({ code: -32601 })
+    await expect(client.callTool({ name: "awr_verify" })).rejects.toMatchObject({ code: -32602 })
   })
 
   it("answers calls that arrive together", async () => {
@@ -256,6 +256,6 @@ describe("the core set", () => {
     expect(await ok("project_status")).toEqual({ ok: true, text: (await project.text("status")).trimEnd() })
     await project.json("verify", "--", process.execPath, "-e", "")
     expect((await ok("done", { checks: ["1=It does"] })).completion).toBe("verified")
-    await expect(client.callTool({ name: "awr_session_list" })).rejects.toMatchObject({ code: -32601 })
+    await expect(client.callTool({ name: "awr_session_list" })).rejects.toMatchObject({ code: -32602 })
   })
 })

@@ -1,4 +1,3 @@
-import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js"
 import * as Effect from "effect/Effect"
 import { realpathSync } from "node:fs"
 import { dirname, join } from "node:path"
@@ -6,6 +5,7 @@ import { Live } from "../layers/Live.ts"
 import { printerFor, printText } from "../programs/cli/output.ts"
 import { projectWord, readOptions, usage } from "../programs/mcp/options.ts"
 import { makeServer } from "../programs/mcp/server.ts"
+import { stdioTransport } from "../programs/mcp/stdio.ts"
 import { explaining } from "../programs/runtime/invoke.ts"
 import { version } from "../programs/version.ts"
 import { processTerminal } from "./process.ts"
@@ -29,7 +29,7 @@ Effect.gen(function* () {
   const server = yield* makeServer({ ...options, cwd: process.cwd(), env: process.env, program }, Live)
   // A host that has stopped reading has left.
   process.stdout.on("error", () => process.stdin.destroy())
-  yield* Effect.promise(() => server.connect(new StdioServerTransport()))
+  yield* Effect.promise(() => server.connect(stdioTransport(process.stdin, process.stdout)))
 }).pipe(
   explaining,
   Effect.catchAll(({ failure, exitCode }) =>

@@ -106,6 +106,11 @@ export class StartsJournalAnew extends Context.Reference<StartsJournalAnew>()("a
   defaultValue: (): boolean => false
 }) {}
 
+/** In this call the journal is opened for reading alone: it is not created, migrated, restored or mirrored. */
+export class OnlyReadsJournal extends Context.Reference<OnlyReadsJournal>()("awr/call/OnlyReadsJournal", {
+  defaultValue: (): boolean => false
+}) {}
+
 /** This transaction acknowledges nothing to anyone, so the next one may take it to the mirror. */
 export class DefersMirror extends Context.Reference<DefersMirror>()("awr/call/DefersMirror", {
   defaultValue: (): boolean => false
@@ -115,6 +120,8 @@ export class DefersMirror extends Context.Reference<DefersMirror>()("awr/call/De
 export interface Upkeep {
   /** Reads every event and record, of the journal or of a copy. */
   readonly examine: (copy?: string) => Effect.Effect<Examination, Storage>
+  /** Fails as a write would, and changes nothing. */
+  readonly tryWriting: Effect.Effect<void, Storage>
   /** Writes a consistent copy to a new file, while others go on writing. */
   readonly backup: (path: string) => Effect.Effect<void, Storage>
   /** Examines a copy and holds it open, so that what is restored is what was examined. */

@@ -3,10 +3,12 @@ import { existsSync } from "node:fs"
 import { hostname } from "node:os"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { noteRunner } from "../../src/programs/core/run/attempts.ts"
 import { Journal } from "../../src/services/Journal.ts"
 import { put } from "../../src/services/domain/journal/records.ts"
 import { keysOf, minutes, projectOf, worktreeOf } from "../support/project.ts"
 import { addTax, cloneOf, commitAll, dropTaxTest, finish, remove, shop, work } from "../support/proof.ts"
+import { startRun, workshop } from "../support/run.ts"
 
 const days = (count) => minutes(count * 24 * 60)
 const needsOf = ({ needs }) => needs.map(({ kind, work, command }) => [kind, work.join(), command])
@@ -119,6 +121,7 @@ describe("the report of a period", () => {
       ended_at: null,
       tokens: 50
     })
+    await project.use(noteRunner("run", process.pid))
     expect(await taskOf(project, "T1")).toMatchObject({
       ...{ outcome: "working", attempts: 2, tokens: 150, cost_usd: 0.25, duration_ms: minutes(2) },
       last_error: { text: "The agent crashed", output_tail: "Output of a" }
@@ -129,6 +132,25 @@ describe("the report of a period", () => {
       duration_ms: minutes(2),
       next_command: "awr run"
     })
+  })
+
+  it("tells what a real run landed, and why its other task is stuck", async () => {
+    const project = await workshop([{ id: "T1" }, { id: "T2", way: "touch broken; awr verify" }], {
+      files: { "check.sh": "test ! -e broken || { echo Expected 214; exit 1; }" }
+    })
+    await startRun(project, "--agent", "night")
+    const report = async (...words) => (await project.spawn("report", "--json", ...words)).out
+    const { tasks, needs } = await report("--agent", "night")
+    const text = "The agent failed (exit 1). Before that, sh check.sh failed (exit 1)"
+    expect(tasks).toMatchObject([
+      { external_key: "T2", outcome: "stuck", attempts: 2, last_error: { text, output_tail: "Expected 214" } },
+      { external_key: "T1", outcome: "unmerged", attempts: 1, integrated: { branch: "awr/run" } }
+    ])
+    expect(needs.map(({ command }) => command)).toEqual(["awr work unblock T2", "git merge awr/run"])
+    expect((await report("T1")).story.steps.map((step) => step.text).filter((it) => /attempt|took/i.test(it))).toEqual([
+      "began attempt 1",
+      "attempt 1 landed on awr/run"
+    ])
   })
 
   it("stays short with many tasks, and needs no Git", async () => {

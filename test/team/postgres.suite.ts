@@ -6,11 +6,13 @@ import { connect, createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
 import { fakeClock } from "../../src/layers/Test.ts"
+import { makePool } from "../../src/layers/journal/engines/postgres-pool.ts"
 import { migrationsIn, openServerJournal, schemaOf } from "../../src/layers/journal/engines/postgres-schema.ts"
 import { serverIn } from "../../src/layers/journal/engines/setting.ts"
 import { LockTimeout } from "../../src/services/Call.ts"
 import { spawnBoard } from "../support/board.ts"
 import { describeContract } from "../support/journal-contract.ts"
+import { connectToProcess } from "../support/mcp.ts"
 import { team as registered, serveBuilt } from "../support/mcp-http.ts"
 import {
   eventually,
@@ -105,6 +107,36 @@ describe("clones on one server", () => {
     expect(await start("shop")).toEqual(first)
     expect((await start("lab")).work.external_key).toBe("L")
     expect((await onServer(ours.shop).refusal("start", "A")).details.holder).toBe("ada")
+  })
+
+  it("keeps one connection between an MCP server's calls, replaces a broken one, and ends with its input", async () => {
+    const { laptop } = await team()
+    const { client, ok } = await connectToProcess(onServer(laptop, `${server.url}?application_name=kept`))
+    const backends = () =>
+      server.sql("SELECT pid || ' ' || state FROM pg_stat_activity WHERE application_name = 'kept'")
+    await ok("start")
+    const first = await backends()
+    await ok("save", { next: "Go on" })
+    expect([first, await backends()]).toEqual([expect.stringMatching(/^\d+ idle$/), first])
+    await server.crash().then(server.start)
+    await ok("save", { next: "Go on again" })
+
+    // The SDK's client would kill a server that lingered.
+    const { _process: child } = client.transport
+    child.stdin.end()
+    await eventually(() => child.exitCode).toBe(0)
+  })
+
+  it("makes no schema for an inspection, and tells doctor of a server that only reads", async () => {
+    const { laptop } = await team()
+    const schemas = () => server.sql("SELECT count(*) FROM pg_namespace")
+    const before = await schemas()
+    expect((await laptop.refusal("execution", "inspect", "build")).code).toBe("NotFound")
+    expect(await schemas()).toBe(before)
+    await laptop.json("start")
+    const reader = onServer(laptop, `${server.url}?options=-c%20default_transaction_read_only%3Don`)
+    expect((await reader.json("recovery", "inspect")).session.work).toBe("A")
+    expect((await reader.run("doctor", "--json")).out.findings).toMatchObject([{ code: "journal_read_only" }])
   })
 
   it("keeps projects in one database apart", async () => {
@@ -265,7 +297,9 @@ describe("moving", () => {
 
 describe("its tables", () => {
   const open = (schema, ...next) =>
-    Effect.flatMap(serverIn(server.url), (it) => openServerJournal(it, schema, [...migrationsIn(schema), ...next]))
+    Effect.flatMap(Effect.flatMap(serverIn(server.url), makePool), (it) =>
+      openServerJournal(it, schema, [...migrationsIn(schema), ...next])
+    )
   const attempt = (effect) => Effect.runPromise(Effect.either(Effect.scoped(effect)))
 
   it("hold events that cannot be changed", async () => {

@@ -5,6 +5,7 @@ import { connect, createServer } from "node:net"
 import { join } from "node:path"
 import { beforeAll, expect, it, onTestFinished } from "vitest"
 import { connect as connectTo } from "../../src/layers/journal/engines/postgres.ts"
+import { makePool } from "../../src/layers/journal/engines/postgres-pool.ts"
 import { serverIn } from "../../src/layers/journal/engines/setting.ts"
 import { LockTimeout } from "../../src/services/Call.ts"
 import { temporaryFolder } from "../support/project.ts"
@@ -31,6 +32,15 @@ it.each(["verify-full", "require"])(
   }
 )
 
+it("takes sslrootcert=system for the system's authorities, and for verify-full", async () => {
+  const clone = await cloneOn(`${byName()}?sslrootcert=system&channel_binding=prefer`)
+  const start = (env) => clone.with({ env }).spawn("start", "--json")
+  expect((await start({})).error.message).toMatch(/verify.*certificate|sslrootcert=system/)
+  expect(await start({ SSL_CERT_FILE: authority })).toMatchObject({ code: 0, stderr: "" })
+  const byAddress = await start({ SSL_CERT_FILE: authority, AWR_JOURNAL: `${server.url}?sslrootcert=system` })
+  expect(byAddress.error.message).toContain("does not match")
+})
+
 it("takes the password from a password file, without a warning", async () => {
   const PGPASSFILE = join(temporaryFolder(), "pgpass")
   writeFileSync(PGPASSFILE, `*:*:*:awr:${password.replace(":", "\\:")}\n`, { mode: 0o600 })
@@ -44,6 +54,13 @@ it.each([
   ["one under sslmode=require", () => `${byName()}?sslmode=require`, /verify.*certificate/, "sslrootcert=/PATH"],
   ["another host's name", () => trusting(server.url), "does not match", "a name that its certificate lists"],
   ["a missing authority file", () => `${trusting(byName())}.gone`, "ca.crt.gone", "a readable file"],
+  ["a demand for channel binding", () => `${trusting(byName())}&channel_binding=require`, "channel_binding", "Remove"],
+  [
+    "the system's authorities under a weaker mode",
+    () => `${byName()}?sslmode=require&sslrootcert=system`,
+    "sslrootcert=system",
+    "sslmode"
+  ],
   ["a URL without TLS", byName, "no encryption", "sslmode=verify-full"]
 ])("refuses %s, with the cause, the next step and no password", async (_, url, cause, step) => {
   const { code, stdout, stderr } = await (await cloneOn(url())).spawn("start", "--json")
@@ -65,7 +82,7 @@ it("gives up on a server that falls silent after the handshake", async () => {
   onTestFinished(() => void relay.close())
   const url = trusting(byName().replace(`:${server.port}/`, `:${relay.address().port}/`))
   const asking = Effect.gen(function* () {
-    const { execute } = yield* connectTo(yield* serverIn(url), (name) => name)
+    const { execute } = yield* connectTo(yield* makePool(yield* serverIn(url)), "public")
     silent = true
     return yield* Effect.flip(execute("SELECT 1"))
   })

@@ -9,7 +9,7 @@ import { Journal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { type Launch, Workspace } from "../../services/Workspace.ts"
 import { explain, Storage } from "../../services/domain/errors.ts"
-import { capturedServices, perCall } from "../lifetimes.ts"
+import { capturedServices, onFirstUse, perCall } from "../lifetimes.ts"
 import type { JournalDatabase } from "./engines/engine.ts"
 import { type Server, serverIn } from "./engines/setting.ts"
 import { hideFromGit, mirrorPlace, openLocalJournal } from "./local.ts"
@@ -43,15 +43,21 @@ const inFile = Effect.gen(function* () {
   return yield* openLocalJournal
 })
 
-const onServer = Effect.fnUntraced(function* (server: Server) {
-  const { id } = yield* Effect.mapError((yield* SourceIndex).project, (error) => new Storage(explain(error)))
-  const { openServerJournal, schemaOf } = yield* Effect.promise(() => import("./engines/postgres-schema.ts"))
-  return yield* openServerJournal(server, schemaOf(id))
+const onServer = Effect.fnUntraced(function* (server: Server, env: Launch["env"]) {
+  const poolModule = Effect.promise(() => import("./engines/postgres-pool.ts"))
+  const pool = yield* onFirstUse(Effect.flatMap(poolModule, ({ makePool }) => makePool(server, env)))
+  return yield* journalOn(
+    Effect.gen(function* () {
+      const { id } = yield* Effect.mapError((yield* SourceIndex).project, (error) => new Storage(explain(error)))
+      const { openServerJournal, schemaOf } = yield* Effect.promise(() => import("./engines/postgres-schema.ts"))
+      return yield* openServerJournal(yield* Effect.uninterruptible(pool), schemaOf(id))
+    })
+  )
 })
 
 /** SQLite, unless AWR_JOURNAL names a server. The driver is loaded only then. */
 export const JournalLive = ({ env }: Launch) =>
   Layer.scoped(
     Journal,
-    Effect.flatMap(serverIn(env["AWR_JOURNAL"]), (server) => journalOn(server ? onServer(server) : inFile))
+    Effect.flatMap(serverIn(env["AWR_JOURNAL"]), (server) => (server ? onServer(server, env) : journalOn(inFile)))
   )

@@ -1,6 +1,7 @@
 // Protects a journal in a checkout from Git.
 import * as Effect from "effect/Effect"
 import { Git } from "../../services/Git.ts"
+import { OnlyReadsJournal } from "../../services/Journal.ts"
 import { SourceIndex } from "../../services/SourceIndex.ts"
 import { Workspace } from "../../services/Workspace.ts"
 import { hideRuntimeFiles } from "../git/exclude.ts"
@@ -29,5 +30,10 @@ export const mirrorPlace = Effect.gen(function* () {
 
 export const openLocalJournal = Effect.gen(function* () {
   const place = yield* mirrorPlace
-  return yield* place ? openMirrored(place) : openJournalFile((yield* Workspace).journalFile)
+  const { journalFile } = yield* Workspace
+  if (yield* OnlyReadsJournal) {
+    const { openForReading } = yield* Effect.promise(() => import("./read-only.ts"))
+    return yield* openForReading(journalFile, place)
+  }
+  return yield* place ? openMirrored(place) : openJournalFile(journalFile)
 })

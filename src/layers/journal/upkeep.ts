@@ -36,6 +36,9 @@ export const upkeepOf = (
     openCopy,
     examine: (copy) =>
       copy ? Effect.scoped(openCopy(copy)) : Effect.flatMap(copiesModule, ({ examineOpened }) => examineOpened(open)),
+    tryWriting: Effect.flatMap(open, ({ query, transact }) =>
+      transact(query((sql) => sql`UPDATE ${sql("heartbeats")} SET at = at WHERE 1 = 0`))
+    ),
     backup: Effect.fnUntraced(function* (path) {
       yield* (yield* copiesModule).backUp(yield* open, path)
     }),

@@ -22,5 +22,6 @@ export const missingBinding = () =>
     hint: Either.match(Either.try(packageFolder), {
       onRight: (folder) => `Build it: npm run install --prefix ${shellWord(folder)}`,
       onLeft: () => "The package better-sqlite3 is missing altogether. Install AWR again."
-    })
+    }),
+    details: { cause: "no_binding" }
   })

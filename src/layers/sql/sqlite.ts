@@ -55,10 +55,15 @@ const createPrivately = (path: string, withoutIgnoreFile = false) => {
   closeSync(openSync(path, "a", 0o600))
 }
 
+/** In place of a path: a database that ends with its connection. */
+export const inMemory = ":memory:"
+
 export interface SqliteFile {
   readonly name: string
   readonly path: string
   readonly synchronous: "FULL" | "NORMAL"
+  /** The file must exist, and SQLite refuses every write to it. */
+  readonly isReadOnly?: boolean
   /** Git is kept from seeing the file in another way. */
   readonly withoutIgnoreFile?: boolean
   /** The way out when the file cannot be used. */
@@ -75,8 +80,9 @@ export class AroundStatement extends Context.Reference<AroundStatement>()("awr/A
 
 export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
   const toStorage = storageError(file)
-  yield* Effect.try({ try: () => createPrivately(file.path, file.withoutIgnoreFile), catch: toStorage })
-  const sql = yield* SqliteClient.make({ filename: file.path, disableWAL: true }).pipe(
+  const prepare = file.isReadOnly ? refuseLinks : (path: string) => createPrivately(path, file.withoutIgnoreFile)
+  if (file.path !== inMemory) yield* Effect.try({ try: () => void prepare(file.path), catch: toStorage })
+  const sql = yield* SqliteClient.make({ filename: file.path, disableWAL: true, readonly: file.isReadOnly }).pipe(
     Effect.provideServiceEffect(Reactivity.Reactivity, Reactivity.make),
     Effect.catchAllDefect((defect) => toStorage(defect))
   )
@@ -97,10 +103,11 @@ export const openSqlite = Effect.fnUntraced(function* (file: SqliteFile) {
 
   yield* execute(`PRAGMA busy_timeout = ${yield* LockTimeout}`)
   // Two processes that switch a new file to WAL at once do not wait for each other: one is refused.
-  yield* Effect.retry(execute("PRAGMA journal_mode = WAL"), {
-    times: 200,
-    while: (error) => error.details?.cause === "SQLITE_BUSY"
-  })
+  if (!file.isReadOnly)
+    yield* Effect.retry(execute("PRAGMA journal_mode = WAL"), {
+      times: 200,
+      while: (error) => error.details?.cause === "SQLITE_BUSY"
+    })
   yield* execute(`PRAGMA synchronous = ${file.synchronous}`)
 
   // The client's own withTransaction begins deferred, and then a read followed by a write fails under a second writer.

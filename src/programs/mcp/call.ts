@@ -47,7 +47,7 @@ const keyed = Effect.fnUntraced(function* ({ write, listing }: Tool, given: Argu
   })
 })
 
-const tooLarge = () =>
+export const tooLarge = () =>
   new InvalidInput({
     message: `The arguments are over their limit of ${byteSize(limits.inputBytes)}.`,
     hint: "Send less at a time."

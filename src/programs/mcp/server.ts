@@ -6,7 +6,8 @@ import {
   ListToolsRequestSchema,
   McpError,
   type CallToolRequest,
-  type CallToolResult
+  type CallToolResult,
+  type RequestId
 } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
 import * as Struct from "effect/Struct"
@@ -17,6 +18,7 @@ import { conversationArgument, Host } from "../../services/domain/hosts/known.ts
 import { keepingLayers } from "../runtime/invoke.ts"
 import { version } from "../version.ts"
 import { callTool, type ToolCall } from "./call.ts"
+import { cancelledResult } from "./results.ts"
 import { loadTools, type Tool, type ToolSet } from "./tools.ts"
 
 export interface ServerOptions extends Pick<Launch, "project" | "cwd" | "env" | "program"> {
@@ -48,7 +50,7 @@ export type CallParams = CallToolRequest["params"]
 
 export const toolNamed = (tools: ReadonlyArray<Tool>, name: string) => {
   const tool = tools.find(({ listing }) => listing.name === name)
-  if (!tool) throw new McpError(ErrorCode.MethodNotFound, `There is no tool ${name}. See tools/list.`)
+  if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${name}. See tools/list.`)
   return tool
 }
 
@@ -85,15 +87,26 @@ export const callOf = (tool: Tool, params: CallParams, options: ServerOptions, c
 export const serverOf = (
   instructions: string,
   tools: ReadonlyArray<Tool["listing"]>,
-  answer: (params: CallParams) => Effect.Effect<CallToolResult>
+  answer: (
+    params: CallParams,
+    request: { readonly requestId: RequestId; readonly signal: AbortSignal }
+  ) => Effect.Effect<CallToolResult>
 ) => {
   const server = new Server({ name: "awr", version }, { capabilities: { tools: {} }, instructions })
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools }))
-  server.setRequestHandler(CallToolRequestSchema, ({ params }) =>
-    Effect.runPromise(Effect.withTracerEnabled(answer(params), false))
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, request) =>
+    Effect.runPromise(Effect.withTracerEnabled(answer(params, request), false))
   )
   return server
 }
+
+/**
+ * An earlier call may have blocked the thread, and a cancellation may lie unread meanwhile. Node reads its input
+ * between two rounds of immediates.
+ */
+const pendingInput = Effect.async<undefined>((resume) => {
+  setImmediate(() => setImmediate(resume, Effect.succeed(undefined)))
+})
 
 export const makeServer = Effect.fnUntraced(function* (options: ServerOptions, servicesFor: ServicesFor) {
   const tools = yield* loadTools(options.tools)
@@ -101,9 +114,12 @@ export const makeServer = Effect.fnUntraced(function* (options: ServerOptions, s
   // SQLite waits for a lock by blocking the thread, so two calls in one process would wait for each other.
   const oneAtATime = (yield* Effect.makeSemaphore(1)).withPermits(1)
   const listings = tools.map(({ listing }) => listing)
-  const server: Server = serverOf(instructionsFor(options, inWorktree), listings, (params) => {
+  const server: Server = serverOf(instructionsFor(options, inWorktree), listings, (params, { signal }) => {
     const client = options.client ?? server.getClientVersion()?.name ?? ""
-    return oneAtATime(callTool(callOf(toolNamed(tools, params.name), params, options, client), services))
+    const call = callOf(toolNamed(tools, params.name), params, options, client)
+    return oneAtATime(
+      Effect.flatMap(pendingInput, () => (signal.aborted ? Effect.sync(cancelledResult) : callTool(call, services)))
+    )
   })
   return server
 })

@@ -1,9 +1,13 @@
 // Each project has a schema of its own, so one database serves many, and their writers never wait for each other.
 import * as Effect from "effect/Effect"
+import { OnlyReadsJournal } from "../../../services/Journal.ts"
+import { Storage } from "../../../services/domain/errors.ts"
 import type { Database } from "../../sql/database.ts"
+import { inMemory } from "../../sql/sqlite.ts"
 import { type JournalDatabase, type Migrations, newerFormat, tableNames } from "./engine.ts"
 import { connect } from "./postgres.ts"
-import type { Server } from "./setting.ts"
+import type { Pool } from "./postgres-pool.ts"
+import { openJournalFile } from "./sqlite-file.ts"
 
 /** Keys sort by their bytes, as in SQLite. */
 const key = 'TEXT COLLATE "C"'
@@ -40,12 +44,12 @@ export const schemaOf = (projectId: string) => `awr_${projectId.toLowerCase()}`
 const idleLimit = "30s"
 
 export const openServerJournal = Effect.fnUntraced(function* (
-  server: Server,
+  pool: Pool,
   schema: string,
   steps = migrationsIn(schema)
 ) {
-  const qualify = (name: string) => (tableNames.some((table) => table === name) ? `${schema}.${name}` : name)
-  const { query, execute, transaction, isInside, patience } = yield* connect(server, qualify)
+  const qualify = (name: string) => `${schema}.${name}`
+  const { query, execute, transaction, isInside, patience } = yield* connect(pool, schema)
   const tables = tableNames.map(qualify).join(", ")
   const beginWriting = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${patience};
     SET LOCAL idle_in_transaction_session_timeout = '${idleLimit}'; SET LOCAL synchronous_commit = on`
@@ -56,7 +60,7 @@ export const openServerJournal = Effect.fnUntraced(function* (
       Effect.map(([row]) => row?.format ?? 0),
       Effect.filterOrFail(
         (found) => found <= steps.length,
-        (found) => newerFormat(server.place, found, steps)
+        (found) => newerFormat(pool.place, found, steps)
       )
     )
 
@@ -74,6 +78,13 @@ export const openServerJournal = Effect.fnUntraced(function* (
     ({ details }) => details?.cause === "42P01",
     () => Effect.succeed(0)
   )
+  if (format < steps.length && (yield* OnlyReadsJournal)) {
+    if (format === 0) return yield* openJournalFile(inMemory)
+    return yield* new Storage({
+      message: `The journal at ${pool.place} has an older format, and this command only reads.`,
+      hint: "Run awr status to migrate it."
+    })
+  }
   if (format < steps.length) yield* transaction(beginWriting)(migrate)
 
   const transact: Database["transact"] = (body) =>

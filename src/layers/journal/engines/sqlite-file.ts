@@ -34,7 +34,7 @@ export const migrations: Migrations = [
   ]
 ]
 
-type FileSettings = Partial<Pick<SqliteFile, "synchronous" | "withoutIgnoreFile">>
+type FileSettings = Partial<Pick<SqliteFile, "synchronous" | "withoutIgnoreFile" | "isReadOnly">>
 
 const open = (path: string, settings?: FileSettings) =>
   openSqlite({

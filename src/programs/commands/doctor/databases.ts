@@ -30,11 +30,31 @@ const lostHistory = Effect.gen(function* () {
   ] satisfies Array<Diagnosis>
 })
 
+/** SQLite's codes, and PostgreSQL's for a standby and for a missing right. */
+const meansReadOnly = /^(SQLITE_READONLY|25006|42501)/
+
+const checkWriting = Effect.flatMap(Journal, ({ upkeep }) => upkeep.tryWriting).pipe(
+  Effect.as<ReadonlyArray<Diagnosis>>([]),
+  Effect.catchIf(
+    ({ details }) => meansReadOnly.test(String(details?.cause)),
+    ({ message, hint }) =>
+      Effect.succeed<ReadonlyArray<Diagnosis>>([
+        {
+          area: "journal",
+          severity: "damage",
+          code: "journal_read_only",
+          message: `The journal is whole, but no claim or checkpoint can be written to it. ${message}`,
+          repair: hint
+        }
+      ])
+  )
+)
+
 export const checkJournal = (mirror: MirrorState | undefined) =>
   orFinding(
     Effect.gen(function* () {
       const { faults } = yield* (yield* Journal).upkeep.examine()
-      if (faults.length === 0) return yield* lostHistory
+      if (faults.length === 0) return [...(yield* lostHistory), ...(yield* checkWriting)]
       const message = `The journal is damaged: ${someOf(
         faults.map(({ detail }) => detail),
         3

@@ -17,12 +17,15 @@ export const Diagnosis = Schema.Struct({
 })
 export type Diagnosis = typeof Diagnosis.Type
 
+export const sqliteMissing = "sqlite_missing"
+
 /** A check that cannot even run has found something too. */
 export const orFinding = (
   check: Effect.Effect<ReadonlyArray<Diagnosis>, AwrError, Services>,
   as: Pick<Diagnosis, "area" | "severity" | "code">
 ) =>
   Effect.catchAll(check, (error) => {
-    const { message, hint } = explain(error)
-    return Effect.succeed<ReadonlyArray<Diagnosis>>([{ ...as, message, repair: hint }])
+    const { message, hint, details } = explain(error)
+    const code = details?.cause === "no_binding" ? sqliteMissing : as.code
+    return Effect.succeed<ReadonlyArray<Diagnosis>>([{ ...as, code, message, repair: hint }])
   })

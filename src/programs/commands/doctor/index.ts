@@ -10,16 +10,21 @@ import { byteSize, plural } from "../../../services/domain/text/wording.ts"
 import { LogUsage, surveyLogs } from "../../core/executions/logs.ts"
 import { defineOperation } from "../../runtime/operation.ts"
 import { checkIndex, checkJournal } from "./databases.ts"
-import { Area, Diagnosis, orFinding } from "./findings.ts"
+import { Area, Diagnosis, orFinding, sqliteMissing } from "./findings.ts"
 import { checkMirror, mirrorLine } from "./mirror.ts"
 import { repairs } from "./repairs.ts"
 import { checkClaims, checkSources, checkWrites } from "./work.ts"
 
 const isDamage = ({ severity }: Diagnosis) => severity === "damage"
+/** It keeps commands from working, though nothing is broken or lost. */
+const isObstacle = ({ code }: Diagnosis) => code === sqliteMissing || code === "journal_read_only"
 const shownPerSeverity = 10
 
 const examine = Effect.fnUntraced(function* (databaseOnly: boolean, mirror: MirrorState | undefined) {
   const findings = [...(yield* checkJournal(mirror)), ...(mirror ? checkMirror(mirror) : []), ...(yield* checkIndex)]
+  // Without SQLite nothing is known of the databases, or of the mirror.
+  const unloadable = findings.find(({ code }) => code === sqliteMissing)
+  if (unloadable) return { checked: [], findings: [unloadable] }
   // The other checks read these two.
   if (databaseOnly || findings.some(isDamage)) return { checked: ["journal", "index"] as const, findings }
 
@@ -62,7 +67,7 @@ const doctor = defineOperation({
     checked: Schema.Array(Area),
     findings: Schema.Array(Diagnosis),
     finding_total: Schema.Number,
-    /** Null for a journal that Git cannot remove. */
+    /** Null for a journal that Git cannot remove, and when nothing could be checked. */
     mirror: Schema.NullOr(MirrorState),
     /** What this checkout's logs take. Null unless everything was checked and nothing is damaged. */
     logs: Schema.NullOr(LogUsage)
@@ -85,15 +90,17 @@ const doctor = defineOperation({
       checked,
       findings: gravestFirst.slice(0, limits.sample),
       finding_total: findings.length,
-      mirror: mirror ?? null,
+      mirror: (checked.length > 0 && mirror) || null,
       logs
     }
   }),
   failure: ({ findings }) => {
     const damage = findings.filter(isDamage)
-    return (
-      damage[0] && new Storage({ message: `Found ${plural(damage.length, "case")} of damage.`, hint: damage[0].repair })
-    )
+    const [first] = damage
+    const message = damage.every(isObstacle)
+      ? "AWR cannot work until that is put right."
+      : `Found ${plural(damage.length, "case")} of damage.`
+    return first && new Storage({ message, hint: first.repair })
   },
   render: ({ ok, checked, findings, mirror, logs }) => {
     const of = (severity: Diagnosis["severity"]) => findings.filter((finding) => finding.severity === severity)
@@ -101,7 +108,9 @@ const doctor = defineOperation({
       !checked.includes(area)
         ? "not checked"
         : of("damage").some((it) => it.area === area)
-          ? "damaged"
+          ? of("damage").every(isObstacle)
+            ? "read-only"
+            : "damaged"
           : of("warning").some((it) => it.area === area)
             ? "needs a look"
             : "ok"
@@ -112,7 +121,7 @@ const doctor = defineOperation({
       ),
       mirror && ["", mirrorLine(mirror)],
       logs !== null && logs.bytes > 0 && `${mirror ? "" : "\n"}Logs take ${byteSize(logs.bytes)} in .awr/executions.`,
-      findingLines("Damage", of("damage")),
+      findingLines(of("damage").every(isObstacle) ? "In the way" : "Damage", of("damage")),
       findingLines("Warnings", of("warning")),
       findingLines("Notes", of("note")),
       ok && next("awr status")

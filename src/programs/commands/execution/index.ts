@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { quotedOutput } from "../../../services/domain/text/output.ts"
-import { Journal } from "../../../services/Journal.ts"
+import { Journal, OnlyReadsJournal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { limit, required, text, Words, writtenFields } from "../../../services/domain/fields.ts"
 import { outcomeWords } from "../../../services/domain/journal/executions.ts"
@@ -81,7 +81,7 @@ const inspect = defineOperation({
   cli: { positionals: ["id"], example: "awr execution inspect build-1" },
   input: Named,
   output: ObservedExecution,
-  handler: ({ id }) => Effect.zipRight(inProject, observeExecution(id)),
+  handler: ({ id }) => Effect.provideService(Effect.zipRight(inProject, observeExecution(id)), OnlyReadsJournal, true),
   render: renderObserved
 })
 

@@ -1,6 +1,6 @@
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
-import { Journal } from "../../../services/Journal.ts"
+import { Journal, OnlyReadsJournal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { callerFields, writtenFields } from "../../../services/domain/fields.ts"
@@ -24,23 +24,26 @@ const inspect = defineOperation({
     executions: Schema.Array(ExecutionView),
     observations: Schema.Array(Observation)
   }),
-  handler: Effect.fnUntraced(function* (input) {
-    yield* (yield* SourceIndex).project
-    const journal = yield* Journal
-    const session = yield* latestSession(input)
-    const executions = yield* journal.list(
-      "execution",
-      session.work ? { work: session.work, branch: session.branch_id } : { session: session.id }
-    )
-    return {
-      ok: true,
-      read_only: true as const,
-      project_revision: yield* journal.revision,
-      ...(yield* sessionFacts(session)),
-      executions: yield* Effect.forEach(executions, executionView),
-      observations: yield* (yield* Supervisor).inspect(executions)
-    }
-  }),
+  handler: Effect.fnUntraced(
+    function* (input) {
+      yield* (yield* SourceIndex).project
+      const journal = yield* Journal
+      const session = yield* latestSession(input)
+      const executions = yield* journal.list(
+        "execution",
+        session.work ? { work: session.work, branch: session.branch_id } : { session: session.id }
+      )
+      return {
+        ok: true,
+        read_only: true as const,
+        project_revision: yield* journal.revision,
+        ...(yield* sessionFacts(session)),
+        executions: yield* Effect.forEach(executions, executionView),
+        observations: yield* (yield* Supervisor).inspect(executions)
+      }
+    },
+    Effect.provideService(OnlyReadsJournal, true)
+  ),
   render: (output) =>
     lines(
       factLines(output),

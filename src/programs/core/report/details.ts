@@ -12,6 +12,7 @@ import {
   summaryOf,
   type TaskFacts
 } from "../../../services/domain/report/task.ts"
+import { screenedEndOf } from "../../../services/domain/text/output.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
 import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
@@ -56,16 +57,16 @@ const openLoopsOf = Effect.fnUntraced(function* (facts: TaskFacts) {
   return yield* unfiled(record?.open_loops ?? proof?.open_loops ?? [])
 })
 
-const withOutput = Effect.fnUntraced(function* ({ text, source }: LastError) {
-  if (!source) return { text, output_tail: "", log: null }
-  if (!("log" in source))
-    return {
-      text,
-      output_tail: yield* outputTail(source, shownOutput),
-      log: `awr execution show ${shellWord(source.key)}`
-    }
-  const isHere = source.machine === (yield* Workspace).machine
-  return { text, output_tail: isHere ? yield* endOfLogs([source.log], shownOutput) : "", log: source.log }
+/** The journal has the end of a failed attempt's output, so that is known on every machine. */
+const withOutput = Effect.fnUntraced(function* ({ text, attempt, check }: LastError) {
+  const ofCheck = check ? yield* outputTail(check, shownOutput) : ""
+  const ofAttempt = screenedEndOf(attempt?.reason?.split("\n").slice(1).join("\n") ?? "", shownOutput)
+  const isHere = attempt?.machine === (yield* Workspace).machine
+  return {
+    text,
+    output_tail: ofCheck || ofAttempt || (isHere ? yield* endOfLogs([attempt.log], shownOutput) : ""),
+    log: attempt?.log ?? (check ? `awr execution show ${shellWord(check.key)}` : null)
+  }
 })
 
 export const taskReport = Effect.fnUntraced(function* (facts: TaskFacts) {

@@ -1,21 +1,16 @@
 // Reads what the journal, the index and the proofs know of some tasks.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { isUnderWay, runnerSilenceMs, type Attempt } from "../../../services/domain/journal/attempts.ts"
+import { isUnderWay } from "../../../services/domain/journal/attempts.ts"
 import { WorkKey } from "../../../services/domain/ids.ts"
 import type { TaskFacts } from "../../../services/domain/report/task.ts"
-import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
+import { Journal } from "../../../services/Journal.ts"
 import { knownProofs, outcomeBehind } from "../../../services/proofs.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { isRunnerAlive } from "../run/attempts.ts"
 import { findBranch } from "../sessions/branches.ts"
 import { holdingsOn } from "../sessions/holdings.ts"
 import { openQuestions } from "../sessions/questions.ts"
-
-const isRunnerGone = Effect.fnUntraced(function* (attempt: Attempt | undefined, now: number) {
-  if (!attempt || !isUnderWay(attempt)) return false
-  const beat = yield* (yield* Journal).lastBeat(heartbeatKeys.runner(attempt.run_id))
-  return now - Math.max(attempt.started_at, Option.getOrUndefined(beat)?.at ?? 0) >= runnerSilenceMs
-})
 
 export const readTaskFacts = Effect.fnUntraced(function* (names: Iterable<string>) {
   const journal = yield* Journal
@@ -42,7 +37,7 @@ export const readTaskFacts = Effect.fnUntraced(function* (names: Iterable<string
         runs: (yield* journal.list("execution", { work: key })).filter(({ verifies }) => verifies),
         questions: questions.filter((wait) => wait.work === key),
         holding: holdings.get(key),
-        isRunnerGone: yield* isRunnerGone(attempts[0], now),
+        isRunnerGone: attempts[0] !== undefined && isUnderWay(attempts[0]) && !(yield* isRunnerAlive(attempts[0])),
         last_at: last?.created_at ?? null
       }
       return facts

@@ -3,7 +3,14 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { limits } from "../../../services/domain/limits.ts"
 import { TaskOutcome, sumOfKnown, type ReportNeed, type WorkReport } from "../../../services/domain/report/report.ts"
-import { agentsOf, needsOf, summaryOf, type TaskFacts, taskOutcome } from "../../../services/domain/report/task.ts"
+import {
+  agentsOf,
+  isWorkOf,
+  needsOf,
+  summaryOf,
+  type TaskFacts,
+  taskOutcome
+} from "../../../services/domain/report/task.ts"
 import { shellWord } from "../../../services/domain/text/wording.ts"
 import { Git } from "../../../services/Git.ts"
 import { findWorkKey } from "../project/lookup.ts"
@@ -59,7 +66,7 @@ const select = Effect.fnUntraced(function* ({ work, base, since = "1d" }: Report
 export const reportOnWork = Effect.fnUntraced(function* (request: ReportRequest) {
   const snapshot = yield* takeSnapshot()
   const { listed: all, earlier, ...scope }: Selection = yield* select(request)
-  const isWanted = (task: TaskFacts) => request.agent === undefined || agentsOf(task).includes(request.agent)
+  const isWanted = (task: TaskFacts) => request.agent === undefined || isWorkOf(request.agent, task)
   const listed = all.filter(isWanted)
   const summaries = listed.map(summaryOf)
   const needs = gravestFirst([

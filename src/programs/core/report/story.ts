@@ -1,6 +1,7 @@
 // One task's history, without AWR's bookkeeping.
 import * as Effect from "effect/Effect"
 import { WorkKey } from "../../../services/domain/ids.ts"
+import { Attempt } from "../../../services/domain/journal/attempts.ts"
 import { isLifecycle, JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proof } from "../../../services/domain/proof/proof.ts"
 import { StoryStep } from "../../../services/domain/report/report.ts"
@@ -23,12 +24,23 @@ const wordsFor = ({ event_type: type, summary, payload }: JournalEvent) => {
   if (type === "review.approved") return "approved it"
   if (type === "work.completed") return "finished it"
   if (type === "session.ended")
-    return /the work is \w+$/.test(summary) ? undefined : summary.replace(/^.*?'s session/, "session")
+    return /(the work|its attempt) is \w+$/.test(summary) ? undefined : summary.replace(/^.*?'s session/, "session")
   if (type === "work.progressed" && payload["to"] === "in_progress" && payload["from"] !== "in_progress")
     return undefined
   if (verbs[type]) return `${verbs[type]}: ${summary}`
-  if (/^execution\.(succeeded|failed|abandoned)$|^attempt\.(?!landing)/.test(type)) return summary
+  if (type.startsWith("attempt.")) return undefined
+  if (/^execution\.(succeeded|failed|abandoned)$/.test(type)) return summary
   return isLifecycle(type) && !type.startsWith("work.") ? undefined : `${type.replace(/^work\./, "")}: ${summary}`
+}
+
+/** The record tells it in two steps, where the events have one for each change of it. */
+const stepsInAttempt = ({ number, agent_id: by, state, reason, into, started_at, ended_at }: Attempt) => {
+  const ending =
+    state === "landed" ? `landed on ${into}` : `${state}: ${reason?.split("\n")[0] ?? "no reason was given"}`
+  return [
+    { at: started_at, by, text: `began attempt ${number}` },
+    ...(ended_at === null ? [] : [{ at: ended_at, by, text: `attempt ${number} ${ending}` }])
+  ]
 }
 
 /** What a clone without the journal still knows. */
@@ -45,7 +57,7 @@ const stepsInProof = ({ at, by, review }: Proof): ReadonlyArray<StoryStep> => [
     : [])
 ]
 
-export const storyOf = Effect.fnUntraced(function* ({ key, sessions, ending }: TaskFacts) {
+export const storyOf = Effect.fnUntraced(function* ({ key, sessions, attempts, ending }: TaskFacts) {
   const journal = yield* Journal
   const work = WorkKey.make(key)
   const events = (yield* journal.events({ work })).toReversed()
@@ -63,6 +75,12 @@ export const storyOf = Effect.fnUntraced(function* ({ key, sessions, ending }: T
   const proven = (ending?.proof ? stepsInProof(ending.proof) : []).filter(({ text }) =>
     journalled.every((step) => step.text !== text)
   )
-  const steps = [...journalled, ...proven].sort((a, b) => a.at - b.at)
+  const isRunnersClaim = ({ by, text }: StoryStep) =>
+    text === "took it" && attempts.some(({ agent_id }) => agent_id === by)
+  const steps = [
+    ...attempts.toReversed().flatMap(stepsInAttempt),
+    ...journalled.filter((step) => !isRunnersClaim(step)),
+    ...proven
+  ].sort((a, b) => a.at - b.at)
   return { steps: steps.slice(-mostSteps), step_total: steps.length }
 })

@@ -9,7 +9,7 @@ import type { RemoteCall } from "./project.ts"
 import type { RegisteredClient, ServedProject } from "./registry.ts"
 
 export interface Route extends ServedProject {
-  readonly run: (call: RemoteCall) => Effect.Effect<CallToolResult>
+  readonly run: (call: RemoteCall, cancellation: AbortSignal) => Effect.Effect<CallToolResult>
 }
 
 export const projectsList: Tool["listing"] = {
@@ -31,7 +31,8 @@ export const dispatch = (
   client: RegisteredClient,
   tools: ReadonlyArray<Tool>,
   routes: ReadonlyArray<Route>,
-  params: CallParams
+  params: CallParams,
+  cancellation: AbortSignal
 ) => {
   const granted = routes.filter(({ key }) => client.grants.has(key))
   const args = params.arguments ?? {}
@@ -48,7 +49,8 @@ export const dispatch = (
   const route = granted.find(({ key }) => key === args["project"])
   // The same words whether or not such a project is served.
   if (!route) return refuse(new NotFound({ message: "You have no project with that key.", hint }))
-  if (!tool.write || client.grants.get(route.key) === "write") return route.run({ client: client.id, params })
+  if (!tool.write || client.grants.get(route.key) === "write")
+    return route.run({ client: client.id, params }, cancellation)
   return refuse(
     new RuleViolation({
       message: `${client.id} may only read ${route.key}. Nothing was done.`,

@@ -3,7 +3,7 @@ import * as NodeHttpServerRequest from "@effect/platform-node/NodeHttpServerRequ
 import { HttpServerRequest } from "@effect/platform/HttpServerRequest"
 import * as HttpServerResponse from "@effect/platform/HttpServerResponse"
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js"
-import { McpError } from "@modelcontextprotocol/sdk/types.js"
+import { CancelledNotificationSchema, McpError, type RequestId } from "@modelcontextprotocol/sdk/types.js"
 import * as Effect from "effect/Effect"
 import * as Either from "effect/Either"
 import { createServer, type ServerResponse } from "node:http"
@@ -47,14 +47,29 @@ export const listen = Effect.fnUntraced(function* (
   const instructions = instructionsFor(settings, addressing)
   const gate = makeGate(registry, now)
 
+  // A cancellation comes in a request of its own. A connection that merely closes cancels nothing.
+  const unanswered = new Map<AbortController, { readonly client: string; readonly id: RequestId }>()
+  const cancel = (client: string, id: RequestId | undefined) => {
+    const [only, ...others] = [...unanswered].filter(([, call]) => call.client === client && call.id === id)
+    // Two programs that share a token may number their requests alike.
+    if (others.length === 0) only?.[0].abort()
+  }
+
   const answer = async (client: RegisteredClient, response: ServerResponse) => {
     let calls = 0
-    const mcp = serverOf(instructions, listingsFor(client, tools), (params) => {
+    const mcp = serverOf(instructions, listingsFor(client, tools), (params, { requestId }) => {
       // The request paid for one call. A batch pays for each further one.
       const excess = calls++ > 0 && gate.spend(client.id)
       if (excess) throw new McpError(refusedCode, excess.message)
-      return dispatch(client, tools, routes, params)
+      const cancellation = new AbortController()
+      const call = dispatch(client, tools, routes, params, cancellation.signal)
+      unanswered.set(cancellation, { client: client.id, id: requestId })
+      return Effect.ensuring(
+        call,
+        Effect.sync(() => unanswered.delete(cancellation))
+      )
     })
+    mcp.setNotificationHandler(CancelledNotificationSchema, ({ params }) => cancel(client.id, params.requestId))
     const transport = new StreamableHTTPServerTransport({ enableJsonResponse: true, maxRequestBodySize })
     response.once("close", () => void mcp.close())
     await mcp.connect(transport)

@@ -4,7 +4,7 @@ import * as Clock from "effect/Clock"
 import * as Effect from "effect/Effect"
 import type { ChildProcess } from "node:child_process"
 import { explain, Io } from "../../../services/domain/errors.ts"
-import { resultOf } from "../results.ts"
+import { cancelledResult, resultOf } from "../results.ts"
 import type { RemoteCall } from "./project.ts"
 
 /** How long a call may have waited for its turn, and how long it may then run. */
@@ -56,7 +56,8 @@ export const inOwnProcess = Effect.fnUntraced(function* (start: () => ChildProce
     return inTurn(discard)
   })
 
-  const run = Effect.fnUntraced(function* (call: RemoteCall, arrived: number) {
+  const run = Effect.fnUntraced(function* (call: RemoteCall, arrived: number, cancellation?: AbortSignal) {
+    if (cancellation?.aborted) return cancelledResult()
     if (closed || (yield* Clock.currentTimeMillis) - arrived > turnMs) return yield* busy
     // A failure between calls shows in `connected`; unheard, it would end the server.
     if (!child?.connected) child = start().on("error", () => {})
@@ -65,8 +66,8 @@ export const inOwnProcess = Effect.fnUntraced(function* (start: () => ChildProce
       Effect.tapError(() => discard)
     )
   })
-  return (call: RemoteCall) =>
-    Effect.flatMap(Clock.currentTimeMillis, (arrived) => inTurn(run(call, arrived))).pipe(
+  return (call: RemoteCall, cancellation?: AbortSignal) =>
+    Effect.flatMap(Clock.currentTimeMillis, (arrived) => inTurn(run(call, arrived, cancellation))).pipe(
       Effect.catchAll((error) => Effect.succeed(resultOf({}, explain(error))))
     )
 })

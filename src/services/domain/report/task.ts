@@ -79,6 +79,11 @@ export const agentsOf = ({ sessions, attempts, ending }: TaskFacts): ReadonlyArr
   ])
 ]
 
+/** A run names each of its agents after one name, and the task's branch. */
+export const isWorkOf = (agent: string, facts: TaskFacts) =>
+  agentsOf(facts).includes(agent) ||
+  facts.attempts.some(({ agent_id, branch }) => agent_id === `${agent}-${branch.split("/").at(-1)}`)
+
 /** A run's own claims are part of its attempts. What has gone silent counts until it was last heard of. */
 const spellsOf = (facts: TaskFacts): ReadonlyArray<number> => {
   const { attempts, claims, sessions, now, last_at } = facts
@@ -98,17 +103,20 @@ export const lastChecks = ({ runs }: TaskFacts) =>
 
 export interface LastError {
   readonly text: string
-  /** What holds its output. */
-  readonly source: Attempt | Execution | undefined
+  readonly attempt: Attempt | undefined
+  /** The failed check. Beside an attempt, it is one that failed in that attempt. */
+  readonly check: Execution | undefined
 }
 
 export const lastErrorOf = (facts: TaskFacts): LastError | undefined => {
   const outcome = taskOutcome(facts)
   if (["done", "unmerged", "in_review", "cancelled", "abandoned", "reverted"].includes(outcome)) return undefined
   const attempt = lastAttempt(facts) && facts.attempts.find(({ state }) => state === "failed" || state === "stuck")
-  if (attempt?.reason) return { text: withholdCredentials(attempt.reason), source: attempt }
-  const run = lastChecks(facts).find(({ status }) => status === "failed")
-  return run && { text: `${run.purpose} ${outcomeWords(run)}`, source: run }
+  const isDuring = ({ created_at }: Execution) =>
+    !attempt || (created_at >= attempt.started_at && created_at <= (attempt.ended_at ?? Infinity))
+  const check = lastChecks(facts).find((run) => run.status === "failed" && isDuring(run))
+  const causes = [attempt?.reason?.split("\n")[0], check && `${check.purpose} ${outcomeWords(check)}`].filter(Boolean)
+  return causes.length > 0 ? { text: withholdCredentials(causes.join(" Before that, ")), attempt, check } : undefined
 }
 
 const integrationOf = (facts: TaskFacts): TaskReport["integrated"] => {
@@ -140,7 +148,9 @@ export const needsOf = (facts: TaskFacts): ReadonlyArray<ReportNeed> => {
   const blocker = work?.blocker ?? ending?.reason ?? "the ledger gives no reason"
   switch (kind) {
     case "asking":
-      return facts.questions.flatMap(({ question }) => need(`asks: ${question}`, `awr answer ${key} "…"`))
+      return facts.questions.flatMap(({ id, question }, _, { length }) =>
+        need(`asks: ${question}`, `awr answer ${key} "…"${length > 1 ? ` --question ${id}` : ""}`)
+      )
     case "in_review": {
       const kinds = ending?.proof?.concerns.map((it) => it.kind).join(", ")
       return need(`waits for review${kinds ? `: ${kinds}` : ""}`, `awr review ${key}`)
