@@ -22,5 +22,6 @@ export const missingBinding = () =>
     hint: Either.match(Either.try(ownFolder), {
       onRight: (folder) => `Install the right one: npm run sqlite --prefix ${shellWord(folder)}`,
       onLeft: () => "Install AWR again with this Node."
-    })
+    }),
+    details: { cause: "no_binding" }
   })
