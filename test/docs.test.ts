@@ -12,12 +12,20 @@ const pages = [
 
 const linksIn = (page) =>
   [...readFileSync(join(repository, page), "utf8").matchAll(/\[([^\]]+)\]\((?!\w+:)([^)#\s]*)(?:#([^)]+))?\)/g)].map(
-    ([, text, target, anchor]) => ({ page, text, anchor, path: join(repository, target ? join(dirname(page), target) : page) })
+    ([, text, target, anchor]) => ({
+      page,
+      text,
+      anchor,
+      path: join(repository, target ? join(dirname(page), target) : page)
+    })
   )
 
 const anchorsIn = (path) =>
   [...readFileSync(path, "utf8").matchAll(/^#+ (.*)/gm)].map(([, title]) =>
-    title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-")
   )
 
 it("every link in the manual leads somewhere", () => {

@@ -101,7 +101,9 @@ describe.each(["tarball", "git"])("from a %s", (source) => {
     const sqlite = join(scope === "global" ? join(installed, "node_modules") : join(installed, ".."), "better-sqlite3")
     for (const binding of ["build", "prebuilds"]) rmSync(join(sqlite, binding), { recursive: true, force: true })
     const repair = lines.repair.replace("FOLDER", installed)
-    expect((await machine.attempt(`${bin}/awr status`, project.root)).stderr).toContain(`Install the right one: ${repair}\n`)
+    expect((await machine.attempt(`${bin}/awr status`, project.root)).stderr).toContain(
+      `Install the right one: ${repair}\n`
+    )
     await machine.run(repair, project.root)
     await machine.run(`${bin}/awr status`, project.root)
 
