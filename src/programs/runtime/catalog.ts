@@ -6,6 +6,7 @@ import type { Catalog, Operation } from "./operation.ts"
 type Load = () => Promise<{ readonly operations: ReadonlyArray<Operation> }>
 
 const modules = new Map<string, Load>([
+  ["setup", () => import("../commands/setup/index.ts")],
   ["init", () => import("../commands/init/index.ts")],
   ["start", () => import("../commands/start/index.ts")],
   ["save", () => import("../commands/save/index.ts")],
@@ -18,6 +19,7 @@ const modules = new Map<string, Load>([
   ["review", () => import("../commands/review/index.ts")],
   ["run", () => import("../commands/run/index.ts")],
   ["audit", () => import("../commands/audit/index.ts")],
+  ["report", () => import("../commands/report/index.ts")],
   ["status", () => import("../commands/status/index.ts")],
   ["ready", () => import("../commands/ready/index.ts")],
   ["search", () => import("../commands/search/index.ts")],
