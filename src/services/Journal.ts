@@ -186,6 +186,11 @@ export class Journal extends Context.Tag("awr/Journal")<
      * A transaction inside another joins it.
      */
     readonly transact: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, Exclude<R, Transaction>>
+    /**
+     * Lets the reads in `body` miss what others write once it has begun, which spares round trips to a server. It
+     * always sees its own writes. Do not wait for a lock or a process in it.
+     */
+    readonly atOneMoment: <A, E, R>(body: Effect.Effect<A, E, R>) => Effect.Effect<A, E | Storage, R>
     /** Appends an event and stores the records that it puts. */
     readonly record: (draft: EventDraft) => Effect.Effect<JournalEvent, Storage, Transaction>
 

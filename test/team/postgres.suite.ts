@@ -10,6 +10,8 @@ import { makePool } from "../../src/layers/journal/engines/postgres-pool.ts"
 import { migrationsIn, openServerJournal, schemaOf } from "../../src/layers/journal/engines/postgres-schema.ts"
 import { serverIn } from "../../src/layers/journal/engines/setting.ts"
 import { LockTimeout } from "../../src/services/Call.ts"
+import { Journal } from "../../src/services/Journal.ts"
+import { put } from "../../src/services/domain/journal/records.ts"
 import { spawnBoard } from "../support/board.ts"
 import { describeContract } from "../support/journal-contract.ts"
 import { connectToProcess } from "../support/mcp.ts"
@@ -198,6 +200,43 @@ describe("clones on one server", () => {
     await server.start()
     runner.write("go", "")
     await eventually(() => seen(laptop)).toMatchObject({ status: "succeeded", basis: "completion_event" })
+  })
+})
+
+describe("what a process remembers of the server", () => {
+  const claim = (id) => ({ id, work: "A", session_id: "S", branch_id: null, acquired_at: 1, expires_at: null, released_at: null })
+  const adding = (journal, id) => journal.record({ event_type: "note", summary: id, puts: [put("claim", claim(id))] })
+
+  it("gives way to its own writes, a rollback, another's write, and a restore to the same revision", async () => {
+    const { laptop, runner } = await team()
+    await runner.json("status")
+    const copy = join(temporaryFolder(), "copy.db")
+    const elsewhere = (step) => Effect.promise(() => runner.use(Effect.flatMap(Journal, step)))
+    await laptop.use(
+      Effect.gen(function* () {
+        const journal = yield* Journal
+        const ids = Effect.map(journal.list("claim"), (claims) => claims.map(({ id }) => id).join(""))
+        const seen = Effect.all([journal.atOneMoment(ids), journal.transact(ids)])
+        expect(yield* seen).toEqual(["", ""])
+        const own = yield* journal.atOneMoment(Effect.all([ids, journal.transact(Effect.zipRight(adding(journal, "a"), ids)), ids]))
+        expect(own).toEqual(["", "a", "a"])
+        yield* Effect.ignore(journal.transact(Effect.all([adding(journal, "lost"), ids, Effect.fail("no")])))
+        expect(yield* seen).toEqual(["a", "a"])
+
+        yield* journal.upkeep.backup(copy)
+        yield* elsewhere((other) => adding(other, "b"))
+        expect(yield* seen).toEqual(["ba", "ba"])
+        yield* elsewhere(({ upkeep }) =>
+          Effect.scoped(
+            Effect.flatMap(Effect.all([upkeep.openCopy(copy), upkeep.examine()]), ([opened, current]) =>
+              opened.restore(current, join(temporaryFolder(), "kept.db"), Effect.void)
+            )
+          )
+        )
+        yield* elsewhere((other) => adding(other, "c"))
+        expect(yield* seen).toEqual(["ca", "ca"])
+      })
+    )
   })
 })
 

@@ -34,7 +34,7 @@ it.each(["verify-full", "require"])(
 
 it("takes sslrootcert=system for the system's authorities, and for verify-full", async () => {
   const clone = await cloneOn(`${byName()}?sslrootcert=system&channel_binding=prefer`)
-  const start = (env) => clone.with({ env }).spawn("start", "--json")
+  const start = (env) => clone.with({ env: { ...clone.env, ...env } }).spawn("start", "--json")
   expect((await start({})).error.message).toMatch(/verify.*certificate|sslrootcert=system/)
   expect(await start({ SSL_CERT_FILE: authority })).toMatchObject({ code: 0, stderr: "" })
   const byAddress = await start({ SSL_CERT_FILE: authority, AWR_JOURNAL: `${server.url}?sslrootcert=system` })
@@ -46,7 +46,7 @@ it("takes the password from a password file, without a warning", async () => {
   writeFileSync(PGPASSFILE, `*:*:*:awr:${password.replace(":", "\\:")}\n`, { mode: 0o600 })
   const clone = await cloneOn(trusting(`postgres://awr@localhost:${server.port}/team`))
   expect((await clone.spawn("start", "--json")).error.hint).toContain("password")
-  expect(await clone.with({ env: { PGPASSFILE } }).spawn("start", "--json")).toMatchObject({ code: 0, stderr: "" })
+  expect(await clone.with({ env: { ...clone.env, PGPASSFILE } }).spawn("start", "--json")).toMatchObject({ code: 0, stderr: "" })
 })
 
 it.each([

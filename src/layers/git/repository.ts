@@ -87,3 +87,11 @@ export const branchOf = ({ own }: Repository) => {
   )
   return /^ref: refs\/heads\/(?!\.invalid)(.+)/.exec(head)?.[1]
 }
+
+/** The commit that HEAD names, where plain files say so. Otherwise only Git can tell. */
+export const headOf = (repository: Repository) => {
+  const branch = branchOf(repository)
+  const file = branch === undefined ? join(repository.own, "HEAD") : join(repository.common, "refs/heads", branch)
+  const text = Either.getOrUndefined(Either.try(() => readFileSync(file, "utf8").trim()))
+  return text !== undefined && /^([0-9a-f]{40}|[0-9a-f]{64})$/.test(text) ? text : undefined
+}

@@ -12,7 +12,7 @@ import { diffCommits, logOf, mergeBaseOf, tipsOf } from "./history.ts"
 import { describeBlobs, mostStored, readBlobs, versionsOfFiles } from "./objects.ts"
 import { observeAt } from "./observe.ts"
 import { gitIn, outputLines, pathsOf, type RunGit } from "./process.ts"
-import { linkedRootsOf } from "./repository.ts"
+import { headOf, linkedRootsOf } from "./repository.ts"
 
 const objectsFolder = ".awr/executions/objects"
 
@@ -92,10 +92,15 @@ export const versionsOf = (root: string, repository: Repository): Versions => {
     },
     read: (blobs, maxBytes = mostStored.bytes) => readBlobs(git, blobs, maxBytes),
     resolve: (name) =>
-      git(["rev-parse", "--verify", "--end-of-options", `${name}^{commit}`]).pipe(
-        Effect.map((output) => outputLines(output)[0]),
-        Effect.orElseSucceed(() => undefined)
-      ),
+      Effect.suspend(() => {
+        // Every checkpoint asks for HEAD, while it holds the journal's lock.
+        const head = name === "HEAD" && headOf(repository)
+        if (head) return Effect.succeed(head)
+        return git(["rev-parse", "--verify", "--end-of-options", `${name}^{commit}`]).pipe(
+          Effect.map((output) => outputLines(output)[0]),
+          Effect.orElseSucceed(() => undefined)
+        )
+      }),
     committedAt: (name) =>
       git(["log", "-1", "--no-show-signature", "--format=%ct", "--end-of-options", `${name}^{commit}`, "--"]).pipe(
         Effect.map((output) => Number(outputLines(output)[0]) * 1000 || undefined),

@@ -11,26 +11,35 @@ import { type Launch, Workspace } from "../../services/Workspace.ts"
 import { explain, Storage } from "../../services/domain/errors.ts"
 import { capturedServices, onFirstUse, perCall } from "../lifetimes.ts"
 import type { JournalDatabase } from "./engines/engine.ts"
+import type { withMemory } from "./engines/postgres-memory.ts"
 import { type Server, serverIn } from "./engines/setting.ts"
 import { hideFromGit, mirrorPlace, openLocalJournal } from "./local.ts"
 import { makeJournal } from "./store.ts"
 import { withTaskNames } from "./task-names.ts"
 import { upkeepOf } from "./upkeep.ts"
 
-const journalOn = (opening: Effect.Effect<JournalDatabase, Storage, Git | SourceIndex | Workspace | Scope.Scope>) =>
-  Effect.gen(function* () {
-    const services = yield* capturedServices<Git | SourceIndex | Workspace>()
-    // Left to itself it would load Web Crypto.
-    const ulid = monotonicFactory(() => randomInt(32) / 32)
-    const open = yield* perCall(Effect.provide(Effect.zipRight(hideFromGit, opening), services))
-    return yield* withTaskNames(
-      makeJournal(open, {
-        now: Effect.flatMap(open, ({ now }) => now),
-        newId: Effect.map(Clock.currentTimeMillis, ulid),
-        upkeep: upkeepOf(open, yield* Workspace, Effect.provide(mirrorPlace, services))
-      })
+type Opening = Effect.Effect<JournalDatabase, Storage, Git | SourceIndex | Workspace | Scope.Scope>
+
+const journalOn = Effect.fnUntraced(function* (opening: Opening, assemble: typeof withMemory = (_, build) => build({})) {
+  const services = yield* capturedServices<Git | SourceIndex | Workspace>()
+  const workspace = yield* Workspace
+  // Left to itself it would load Web Crypto.
+  const ulid = monotonicFactory(() => randomInt(32) / 32)
+  const open = yield* perCall(Effect.provide(Effect.zipRight(hideFromGit, opening), services))
+  return yield* withTaskNames(
+    assemble(open, ({ now = Effect.flatMap(open, (database) => database.now), revision, forUpkeep = open }) =>
+      makeJournal(
+        open,
+        {
+          now,
+          newId: Effect.map(Clock.currentTimeMillis, ulid),
+          upkeep: upkeepOf(forUpkeep, workspace, Effect.provide(mirrorPlace, services))
+        },
+        revision
+      )
     )
-  })
+  )
+})
 
 const inFile = Effect.gen(function* () {
   const project = yield* Effect.option((yield* SourceIndex).project)
@@ -44,6 +53,7 @@ const inFile = Effect.gen(function* () {
 })
 
 const onServer = Effect.fnUntraced(function* (server: Server, env: Launch["env"]) {
+  const memory = yield* Effect.promise(() => import("./engines/postgres-memory.ts"))
   const poolModule = Effect.promise(() => import("./engines/postgres-pool.ts"))
   const pool = yield* onFirstUse(Effect.flatMap(poolModule, ({ makePool }) => makePool(server, env)))
   return yield* journalOn(
@@ -51,7 +61,8 @@ const onServer = Effect.fnUntraced(function* (server: Server, env: Launch["env"]
       const { id } = yield* Effect.mapError((yield* SourceIndex).project, (error) => new Storage(explain(error)))
       const { openServerJournal, schemaOf } = yield* Effect.promise(() => import("./engines/postgres-schema.ts"))
       return yield* openServerJournal(yield* Effect.uninterruptible(pool), schemaOf(id))
-    })
+    }),
+    memory.withMemory
   )
 })
 

@@ -111,15 +111,16 @@ export const storeRecords = (database: Database, puts: ReadonlyArray<Put>, revis
 
 export const makeJournal = <E extends Storage>(
   open: Effect.Effect<Database, E>,
-  { now, newId, upkeep }: Pick<Journal["Type"], "now" | "newId" | "upkeep">
+  { now, newId, upkeep }: Pick<Journal["Type"], "now" | "newId" | "upkeep">,
+  knownRevision = (ask: Effect.Effect<number, Storage>) => ask
 ) => {
   const query: Database["query"] = (statement) => Effect.flatMap(open, (database) => database.query(statement))
   const transact: Database["transact"] = (body) => Effect.flatMap(open, (database) => database.transact(body))
 
-  const revision = Effect.map(
+  const revision = knownRevision(Effect.map(
     query((sql) => sql<{ revision: number | null }>`SELECT max(revision) AS revision FROM ${sql("events")}`),
     ([row]) => row?.revision ?? 0
-  )
+  ))
 
   const select: Journal["Type"]["list"] = (kind, filter = {}) =>
     query(
@@ -180,6 +181,7 @@ export const makeJournal = <E extends Storage>(
     newId,
     upkeep,
     transact: (body) => transact(Effect.provideService(body, Transaction, true)),
+    atOneMoment: (body) => body,
     record,
     list,
     get: (kind, id) => Effect.map(list(kind, { ids: [id] }), Arr.head),

@@ -1,4 +1,5 @@
 import type * as Effect from "effect/Effect"
+import type { Journal } from "../../../services/Journal.ts"
 import { Storage } from "../../../services/domain/errors.ts"
 import type { Database } from "../../sql/database.ts"
 
@@ -15,6 +16,13 @@ export interface JournalDatabase extends Database {
   /** What the engine itself finds broken in its storage. */
   readonly brokenPages: Effect.Effect<ReadonlyArray<string>, Storage>
 }
+
+/** Makes the plain journal. An engine that remembers what it has read gives its own of these. */
+export type BuildJournal = (parts: {
+  readonly revision?: (ask: Effect.Effect<number, Storage>) => Effect.Effect<number, Storage>
+  readonly now?: Effect.Effect<number, Storage>
+  readonly forUpkeep?: Effect.Effect<JournalDatabase, Storage>
+}) => Journal["Type"]
 
 /** Format N is reached by running the first N lists of statements. A released list never changes. */
 export type Migrations = ReadonlyArray<ReadonlyArray<string>>

@@ -6,6 +6,7 @@ import type { Database } from "../../sql/database.ts"
 import { inMemory } from "../../sql/sqlite.ts"
 import { type JournalDatabase, type Migrations, newerFormat, tableNames } from "./engine.ts"
 import { connect } from "./postgres.ts"
+import { serverTime } from "./postgres-memory.ts"
 import type { Pool } from "./postgres-pool.ts"
 import { openJournalFile } from "./sqlite-file.ts"
 
@@ -95,7 +96,7 @@ export const openServerJournal = Effect.fnUntraced(function* (
     query,
     transact,
     now: Effect.map(
-      query((sql) => sql<{ now: number }>`SELECT floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint AS now`),
+      query((sql) => sql<{ now: number }>`SELECT ${sql.literal(serverTime)} AS now`),
       ([row]) => Number(row?.now)
     ),
     // TRUNCATE pays no heed to snapshots, so the tables are locked against it before this one is taken.

@@ -112,8 +112,7 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
   const keep = (result: unknown, proposal_id: string | null) =>
     Effect.forEach(keys, (key) => journal.keepReceipt({ ...key, result, proposal_id }))
 
-  const before = yield* journal.revision
-  const refreshed = yield* takeSnapshot()
+  const [before, refreshed] = yield* journal.atOneMoment(Effect.all([journal.revision, takeSnapshot()]))
   const decided = yield* journal.transact(
     Effect.gen(function* () {
       // Receipt first: a retry's revision was outdated by its own success.
@@ -142,7 +141,7 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
   )
   if (!decided.pending) {
     // Leaves the index current for readers that may not write it.
-    if (decided.stamp !== undefined && decided.stamp !== (yield* overlayStamp)) yield* takeSnapshot()
+    if (decided.stamp !== undefined && decided.stamp !== (yield* journal.atOneMoment(overlayStamp))) yield* takeSnapshot()
     return decided.output
   }
 
