@@ -21,6 +21,7 @@ import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, update
 import { progressBy } from "./tables/progress.ts"
 import { indexQueries } from "./tables/queries.ts"
 import { indexPath } from "./tables/schema.ts"
+import { withTightHeap } from "./tight-heap.ts"
 
 const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
   const paths = project.sources.filter(({ id }) => ids.includes(id)).map(({ path }) => path)
@@ -99,11 +100,10 @@ export const SourceIndexLive = Layer.scoped(
       // The usual case takes no lock.
       const seen = yield* examineAll(database, project, force)
       if (seen.outdated.length === 0 && seen.settled && !(yield* newSurveyBasis(database, project, overlay))) return []
-      return yield* database.transact(
-        Effect.tap(updateSources(database, project, overlay, seen, force), () =>
-          updateSurvey(database, project, overlay)
-        )
+      const indexing = Effect.tap(updateSources(database, project, overlay, seen, force), () =>
+        updateSurvey(database, project, overlay)
       )
+      return yield* withTightHeap(seen.changedBytes, database.transact(indexing))
     })
 
     const verify = Effect.fnUntraced(function* <E>(overlay: Overlay<E>) {

@@ -83,6 +83,9 @@ export const examineAll = Effect.fnUntraced(function* (database: Database, proje
     examined,
     removed,
     outdated: [...examined.filter(({ change }) => change).map(({ source }) => source.id), ...removed],
+    changedBytes: examined
+      .flatMap(({ change }) => (change?._tag === "Right" ? change.right.files : []))
+      .reduce((sum, { bytes }) => sum + bytes.length, 0),
     settled: examined.every(({ source, trusted }) => rows.get(source.id)?.trusted === trusted)
   }
 })

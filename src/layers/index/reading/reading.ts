@@ -6,7 +6,6 @@ import type { Files } from "../../../services/Files.ts"
 import { decodeText } from "../../../services/domain/decode.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
 import { limits, tooManyItems } from "../../../services/domain/limits.ts"
-import { memoized } from "../../../services/domain/memo.ts"
 import { findCredentials, type Finding, gravest, withholdCredentials } from "../../../services/domain/secrets/screen.ts"
 import { type Diagnostic, type Facts, noFacts, type Place } from "../../../services/domain/sources/facts.ts"
 import type { Source } from "../../../services/domain/sources/manifest.ts"
@@ -22,10 +21,13 @@ import { type Content, isOneFile } from "./source-files.ts"
 import type { SourceMember } from "./source-members.ts"
 import { withheld } from "./withholding.ts"
 
-/** A fact without its place, so that moving it is no change. Screening and storing both need it, and share it. */
-const jsonOf = memoized((fact: { readonly place: Place }) => JSON.stringify({ ...fact, place: undefined }))
+/** A fact without its place, so that moving it is no change. Keeping it between uses would double a reading's memory. */
+const jsonOf = (fact: { readonly place: Place }) => JSON.stringify({ ...fact, place: undefined })
 
-export const bodyOf = (fact: { readonly place: Place }) => ({ body: jsonOf(fact), hash: sha256(jsonOf(fact)) })
+export const bodyOf = (fact: { readonly place: Place }) => {
+  const body = jsonOf(fact)
+  return { body, hash: sha256(body) }
+}
 
 const inFile = ({ path: file, archived }: SourceMember, facts: Facts): Facts => {
   const placed = <Fact extends { readonly place: Place }>(fact: Fact) => ({ ...fact, place: { ...fact.place, file } })

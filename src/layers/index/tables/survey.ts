@@ -6,21 +6,30 @@ import type { FactKind } from "../../../services/domain/sources/projection.ts"
 import type { Database } from "../../sql/database.ts"
 import { insert, remove } from "./rows.ts"
 
-/** In the order of the manifest, then of the file. SQLite joins them into one text, which parses faster than many. */
+const pageSize = 5000
+
+/** In the order of the file. SQLite joins each page of them into one text, which parses faster than many. */
+const outlinesIn = Effect.fnUntraced(function* <Outline>(database: Database, sourceId: string, kind: FactKind) {
+  const outlines: Array<Outline & { fact: number }> = []
+  for (let from = 0; outlines.length === from; from += pageSize) {
+    const [page] = yield* database.query(
+      (sql) => sql<{ all: string | null }>`
+        SELECT group_concat(outline) AS "all" FROM (
+          SELECT '{"origin":{"source_id":"' || source_id || '","place":' || place || ',"hash":"' || hash || '"},'
+            || '"fact":' || id || ',' || substr(coalesce(outline, json_object('key', key)), 2) AS outline
+          FROM facts WHERE source_id = ${sourceId} AND kind = ${kind} AND position >= ${from}
+          ORDER BY position LIMIT ${pageSize})`
+    )
+    outlines.push(...JSON.parse(`[${page?.all ?? ""}]`))
+  }
+  return outlines
+})
+
 export const loadOutlines = Effect.fnUntraced(function* (database: Database, sourceIds: ReadonlyArray<string>) {
   const load = <Outline>(kind: FactKind) =>
-    Effect.forEach(sourceIds, (sourceId) =>
-      database.query(
-        (sql) => sql<{ all: string | null }>`
-          SELECT group_concat(outline) AS "all" FROM (
-            SELECT '{"origin":{"source_id":"' || source_id || '","place":' || place || ',"hash":"' || hash || '"},'
-              || '"fact":' || id || ',' || substr(coalesce(outline, json_object('key', key)), 2) AS outline
-            FROM facts WHERE source_id = ${sourceId} AND kind = ${kind} ORDER BY position)`
-      )
-    ).pipe(
-      Effect.map((rows) =>
-        rows.flatMap(([row]): Array<Outline & { fact: number }> => JSON.parse(`[${row?.all ?? ""}]`))
-      )
+    Effect.map(
+      Effect.forEach(sourceIds, (id) => outlinesIn<Outline>(database, id, kind)),
+      (lists) => lists.flat()
     )
   return {
     work: yield* load<WorkOutline>("work"),

@@ -5,6 +5,8 @@ import type { Database } from "../../sql/database.ts"
 import { insert, remove } from "./rows.ts"
 
 const mostSplices = 16
+/** SQLite copies a value twice as it stores it, so a large text is kept as splices that each append a part. */
+const partBytes = 8 * 1024 * 1024
 
 export interface Splice {
   readonly start: number
@@ -51,7 +53,10 @@ export const keepText = Effect.fnUntraced(function* (
   splice?: Splice
 ) {
   const kept = yield* database.query((sql) => sql`SELECT id FROM texts WHERE source_id = ${source_id}`)
-  if (splice && kept.length <= mostSplices) return yield* insert(database, "texts", [{ source_id, ...splice }])
+  if (splice && kept.length <= mostSplices) return void (yield* insert(database, "texts", [{ source_id, ...splice }]))
   yield* forgetText(database, source_id)
-  return yield* insert(database, "texts", [{ source_id, start: 0, removed: 0, bytes }])
+  for (let start = 0; start === 0 || start < bytes.length; start += partBytes)
+    yield* insert(database, "texts", [
+      { source_id, start, removed: 0, bytes: bytes.subarray(start, start + partBytes) }
+    ])
 })

@@ -34,6 +34,33 @@ const linksOf = (fact: Fact) =>
 const outlineOf = (fact: Fact) =>
   "depends_on" in fact ? outlineWork(fact) : "success_criteria" in fact ? outlineGoal(fact) : null
 
+interface Added {
+  readonly id: number
+  readonly kind: FactKind
+  readonly position: number
+  readonly fact: Fact
+}
+
+const rowOf = (source_id: string, { id, kind, position, fact }: Added): TableRow => {
+  const outline = outlineOf(fact)
+  const { body, hash } = bodyOf(fact)
+  const { external_key: key, title } = fact
+  const [place, status] = [JSON.stringify(fact.place), "status" in fact ? fact.status : null]
+  return {
+    id,
+    source_id,
+    kind,
+    key,
+    position,
+    place,
+    hash,
+    title,
+    status,
+    outline: outline && JSON.stringify(outline),
+    body
+  }
+}
+
 /**
  * `changes` names the facts that were added, changed or removed, as `kind:key`.
  * With `from`, the facts are only the work from that position on, and replace just the item that stood there.
@@ -56,38 +83,21 @@ export const storeFacts = Effect.fnUntraced(function* (
   const moved: Array<readonly [id: number, position: number, place: string]> = []
   const rewritten: Array<number> = []
   const changes: Array<string> = []
-  const added: Array<{ fact: Fact; row: TableRow & { id: number } }> = []
+  const added: Array<Added> = []
   for (const kind of FactKind.literals) {
     byKind(facts)[kind].forEach((fact: Fact, at) => {
       const position = (from ?? 0) + at
       const name = `${kind}:${fact.external_key}`
-      const { body, hash } = bodyOf(fact)
-      const place = JSON.stringify(fact.place)
       const old = gone.get(name)
       gone.delete(name)
-      if (old?.hash === hash) {
+      if (old && old.hash === bodyOf(fact).hash) {
+        const place = JSON.stringify(fact.place)
         if (old.position !== position || old.place !== place) moved.push([old.id, position, place])
         return
       }
       if (old) rewritten.push(old.id)
       changes.push(name)
-      const outline = outlineOf(fact)
-      added.push({
-        fact,
-        row: {
-          id: old?.id ?? ++lastId,
-          source_id: sourceId,
-          kind,
-          key: fact.external_key,
-          position,
-          place,
-          hash,
-          title: fact.title,
-          status: "status" in fact ? fact.status : null,
-          outline: outline && JSON.stringify(outline),
-          body
-        }
-      })
+      added.push({ id: old?.id ?? ++lastId, kind, position, fact })
     })
   }
 
@@ -95,7 +105,7 @@ export const storeFacts = Effect.fnUntraced(function* (
   const [only] = added.length === 1 && rewritten.length === 1 && gone.size + moved.length === 0 ? added : []
   const [before] = only
     ? yield* database.query(
-        (sql) => sql<{ outline: string; place: string }>`SELECT outline, place FROM facts WHERE id = ${only.row.id}`
+        (sql) => sql<{ outline: string; place: string }>`SELECT outline, place FROM facts WHERE id = ${only.id}`
       )
     : []
   const inPlace =
@@ -106,14 +116,12 @@ export const storeFacts = Effect.fnUntraced(function* (
   yield* remove(database, "facts", "id", outdated)
   yield* remove(database, "links", "fact", outdated)
   yield* remove(database, "words", "rowid", outdated)
-  for (const batch of Arr.chunksOf(added, 2000)) {
-    const links = batch.flatMap(({ fact, row }) => linksOf(fact).map((link) => ({ fact: row.id, ...link })))
-    const words = batch.map(({ fact, row }) => ({ rowid: row.id, ...wordsOf(fact) }))
-    yield* insert(
-      database,
-      "facts",
-      Arr.map(batch, ({ row }) => row)
-    )
+  // Rows are made a batch at a time, since together they are larger than the facts.
+  for (const batch of Arr.chunksOf(added, 500)) {
+    const rows = batch.map((it) => rowOf(sourceId, it))
+    const links = batch.flatMap(({ fact, id }) => linksOf(fact).map((link) => ({ fact: id, ...link })))
+    const words = batch.map(({ fact, id }) => ({ rowid: id, ...wordsOf(fact) }))
+    yield* insert(database, "facts", rows)
     yield* insert(database, "links", links)
     yield* insert(database, "words", words)
   }
