@@ -30,6 +30,11 @@ export class Files extends Context.Tag("awr/Files")<
     ) => Effect.Effect<ReadonlyArray<{ readonly name: string; readonly kind: FileKind }>, Io | NotFound>
     /** Refuses anything but a regular file of at most `maxBytes`, before reading it. */
     readonly read: (path: string, maxBytes: number) => Effect.Effect<Uint8Array, FileError>
+    /** The last bytes of a regular file of any size, and that size. */
+    readonly readEnd: (
+      path: string,
+      maxBytes: number
+    ) => Effect.Effect<{ readonly bytes: Uint8Array; readonly size: number }, FileError>
     /** UTF-8, without its BOM. */
     readonly readText: (path: string, maxBytes: number) => Effect.Effect<string, FileError>
     /** The real path, provided that it lies in the project or one of `otherRoots` once symlinks are resolved. */

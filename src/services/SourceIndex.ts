@@ -22,6 +22,7 @@ import type { Facts, WorkFact, WorkStatus } from "./domain/sources/facts.ts"
 import type { Manifest, Project, Source } from "./domain/sources/manifest.ts"
 import type {
   FactKind,
+  GoalCount,
   Grouping,
   GroupProgress,
   Projected,
@@ -44,6 +45,7 @@ export interface WorkFilter {
   /** The journal has its ending, and this checkout's ledger does not. */
   readonly unwritten?: true
   readonly inReview?: true
+  readonly archived?: boolean
   readonly queues?: ReadonlyArray<Queue>
   readonly executable?: true
   readonly rankBelow?: number
@@ -171,6 +173,8 @@ export class SourceIndex extends Context.Tag("awr/SourceIndex")<
     readonly workKeys: Effect.Effect<ReadonlyArray<string>, IndexError>
     readonly countWork: (filter: WorkFilter) => Effect.Effect<number, IndexError>
     readonly progressBy: (grouping: Grouping) => Effect.Effect<ReadonlyArray<GroupProgress>, IndexError>
+    /** Counts work under every goal that it links to, or under null. Cancelled and archived work is left out. */
+    readonly completionsByGoal: Effect.Effect<ReadonlyArray<GoalCount>, IndexError>
     /** In file order. */
     readonly facts: <Kind extends keyof Projected>(
       kind: Kind,

@@ -34,6 +34,16 @@ export const hashOfFile = (path: string) => {
   return Option.some(hash.digest("hex"))
 }
 
+const bytesFrom = (path: string, start: number, end: number) => {
+  const buffer = Buffer.alloc(end - start)
+  const descriptor = fs.openSync(path, "r")
+  try {
+    return buffer.subarray(0, fs.readSync(descriptor, buffer, 0, buffer.length, start))
+  } finally {
+    fs.closeSync(descriptor)
+  }
+}
+
 const kindOf = (entry: fs.Dirent | fs.BigIntStats): FileKind =>
   entry.isFile() ? "file" : entry.isDirectory() ? "directory" : entry.isSymbolicLink() ? "symlink" : "other"
 
@@ -47,16 +57,24 @@ export const FilesLive = Layer.effect(
     /** For the steps that act on a link itself, and so can be led astray only by its folders. */
     const entryAt = (path: string) => join(guarded(dirname(at(path))), basename(at(path)))
 
-    const read = Effect.fnUntraced(function* (path: string, maxBytes: number) {
-      const refuse = (rule: string, message: string, repair: string) =>
-        new SourceFault({ path, fault: { rule, message, repair } })
+    const sizeOfRegularFile = Effect.fnUntraced(function* (path: string) {
       const stats = yield* reading(path, () => fs.statSync(guarded(path)))
-      if (!stats.isFile()) return yield* refuse("not_a_file", "This is not a regular file.", "Name a file instead.")
-      if (stats.size > maxBytes) {
-        const message = `The file takes ${byteSize(stats.size)}, over its size limit of ${byteSize(maxBytes)}.`
-        return yield* refuse("size_limit", message, "Split the file or make it smaller.")
-      }
-      return yield* reading(path, () => fs.readFileSync(at(path)))
+      if (stats.isFile()) return stats.size
+      const fault = { rule: "not_a_file", message: "This is not a regular file.", repair: "Name a file instead." }
+      return yield* new SourceFault({ path, fault })
+    })
+
+    const read = Effect.fnUntraced(function* (path: string, maxBytes: number) {
+      const size = yield* sizeOfRegularFile(path)
+      if (size <= maxBytes) return yield* reading(path, () => fs.readFileSync(at(path)))
+      const message = `The file takes ${byteSize(size)}, over its size limit of ${byteSize(maxBytes)}.`
+      const fault = { rule: "size_limit", message, repair: "Split the file or make it smaller." }
+      return yield* new SourceFault({ path, fault })
+    })
+
+    const readEnd = Effect.fnUntraced(function* (path: string, maxBytes: number) {
+      const size = yield* sizeOfRegularFile(path)
+      return { size, bytes: yield* reading(path, () => bytesFrom(at(path), Math.max(0, size - maxBytes), size)) }
     })
 
     const realPath = (path: string) => Effect.option(Effect.try(() => fs.realpathSync(at(path))))
@@ -88,6 +106,7 @@ export const FilesLive = Layer.effect(
         ),
 
       read,
+      readEnd,
       readText: (path, maxBytes) => Effect.flatMap(read(path, maxBytes), (bytes) => decodeText(path, bytes)),
 
       confine: Effect.fnUntraced(function* (path, otherRoots = []) {

@@ -18,7 +18,7 @@ import { IndexFile } from "./IndexFile.ts"
 import { decodeManifest, projectOf } from "./manifest.ts"
 import type { Readings } from "./reading/preview.ts"
 import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, updateSurvey } from "./refresh.ts"
-import { progressBy } from "./tables/progress.ts"
+import { completionsByGoal, progressBy } from "./tables/progress.ts"
 import { indexQueries } from "./tables/queries.ts"
 import { indexPath } from "./tables/schema.ts"
 
@@ -213,6 +213,10 @@ export const SourceIndexLive = Layer.scoped(
         return yield* parsing(readLists(database, project))
       }),
       progressBy: (grouping) => Effect.flatMap(open, ({ database }) => progressBy(database, grouping)),
+
+      completionsByGoal: Effect.flatMap(view, ({ database, overview }) =>
+        completionsByGoal(database, overview.archived > 0)
+      ),
 
       ledgerFiles: Effect.gen(function* () {
         const { ledgerFilesOf } = yield* Effect.promise(() => import("./reading/ledger-files.ts"))

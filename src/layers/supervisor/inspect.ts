@@ -70,10 +70,18 @@ export const inspect = Effect.fnUntraced(function* (executions: ReadonlyArray<Ex
 
   const observed_at = yield* Clock.currentTimeMillis
   return executions.map((execution): Observation => {
-    const { id: execution_id, key } = execution
+    const { id: execution_id, key, rewritten } = execution
     const finding =
       findings.get(execution) ??
       unknown(`no answer within ${budget}; ask again: awr execution inspect ${shellWord(key)}`)
-    return { execution_id, key, ...endingOf(execution), reason: null, ...finding, observed_at }
+    return {
+      execution_id,
+      key,
+      ...endingOf(execution),
+      reason: null,
+      ...(rewritten && { rewritten }),
+      ...finding,
+      observed_at
+    }
   })
 })

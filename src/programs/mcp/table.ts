@@ -66,6 +66,7 @@ export const toolTable: Readonly<Record<string, ToolEntry>> = {
     write: "everyday"
   },
   note: { operation: "note", fields: "text paths forget offset", core: "text paths", write: "everyday" },
+  answer: { operation: "answer", fields: `work text question correct ${caller}`, write: "everyday" },
   project_status: {
     operation: "status",
     fields: "view work goal milestone queue offset page_size branch source_sha response_view",

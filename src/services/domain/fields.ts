@@ -7,6 +7,18 @@ export const Words = Schema.String.pipe(Schema.filter((text) => text.trim() !== 
 export const upTo = (bytes: number) =>
   Words.pipe(Schema.filter((text) => Buffer.byteLength(text) <= bytes || `takes at most ${bytes} bytes`))
 
+/** What a printed command has in the answer's place. An agent would take it for the user's decision. */
+const isAnswerPlaceholder = (text: string) =>
+  /^(?:[.…\s]*|TEXT|<(?:your |the )?(?:[Aa]nswer|ANSWER|TEXT|reply)>)$/.test(
+    text.trim().replace(/^["'“‘]+|["'”’]+$/g, "")
+  )
+
+export const AnswerText = upTo(8192).pipe(
+  Schema.filter(
+    (text) => !isAnswerPlaceholder(text) || "is only a placeholder; write the answer itself, in more words if need be"
+  )
+)
+
 export const Digest = Schema.String.pipe(
   Schema.filter((hash) => /^(sha256:)?[0-9a-f]{64}$/i.test(hash) || "must be 64 hex digits")
 )

@@ -1,5 +1,5 @@
 import * as Effect from "effect/Effect"
-import type { Grouping, GroupProgress } from "../../../services/domain/sources/projection.ts"
+import type { GoalCount, Grouping, GroupProgress } from "../../../services/domain/sources/projection.ts"
 import type { Database } from "../../sql/database.ts"
 
 /** Work that links to several goals counts under its first. */
@@ -29,3 +29,15 @@ export const progressBy = Effect.fnUntraced(function* (database: Database, group
     depends_on: edges.filter((edge) => edge.name === group.name).map(({ needs }) => needs)
   }))
 })
+
+/** Only closed work can be archived, so only its facts are looked at. */
+export const completionsByGoal = (database: Database, hasArchived: boolean) =>
+  database.query(
+    (sql) => sql<GoalCount>`
+      SELECT goal.value AS goal, standing ->> 'completion' AS completion, count(DISTINCT work.rowid) AS total
+      FROM work LEFT JOIN json_each(standing, '$.goal_keys') AS goal
+      WHERE status <> 'cancelled' AND (
+        ${Number(!hasArchived)} OR queue <> 'closed'
+        OR NOT (SELECT outline ->> 'archived' FROM facts WHERE facts.id = work.fact))
+      GROUP BY 1, 2`
+  )

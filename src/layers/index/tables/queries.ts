@@ -56,6 +56,8 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       queues && sql.in("queue", queues),
       filter.unwritten && sql`standing ->> 'pending' = 'not_in_ledger'`,
       filter.inReview && sql`standing ->> '$.review.state' = 'waiting'`,
+      filter.archived !== undefined &&
+        sql`(SELECT outline ->> 'archived' FROM facts WHERE id = work.fact) = ${Number(filter.archived)}`,
       executable && sql`executable = 1`,
       filter.rankBelow && sql`rank < ${filter.rankBelow}`,
       exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,

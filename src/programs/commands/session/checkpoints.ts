@@ -1,5 +1,6 @@
 import * as Schema from "effect/Schema"
 import {
+  AnswerText,
   callerFields,
   flag,
   loopFields,
@@ -67,7 +68,7 @@ export const sessionReply = defineOperation({
   cli: { positionals: ["wait"], example: 'awr session reply ID --reply "7%" --expected-revision 15' },
   input: Schema.Struct({
     wait: required(Words, "The wait's ID"),
-    reply: required(upTo(8192), "The answer, or why none is needed"),
+    reply: required(AnswerText, "The answer, or why none is needed"),
     cancel: flag("Withdraw the question"),
     ...writeFields
   }),

@@ -14,7 +14,7 @@ import type { Trial } from "../../../services/domain/proof/proof.ts"
 import { millisecondsOf, throughShell, type VerifySettings } from "../../../services/domain/proof/settings.ts"
 import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import { endOf, quotedOutput } from "../../../services/domain/text/output.ts"
-import { findExecution, registerExecution, superviseHere } from "../executions/lifecycle.ts"
+import { findExecution, recordRewritten, registerExecution, superviseHere } from "../executions/lifecycle.ts"
 import { executionView } from "../executions/observe.ts"
 import { noteFolder } from "../sessions/ambient.ts"
 import { callersWork } from "../sessions/lifecycle.ts"
@@ -139,6 +139,7 @@ const runCheck = Effect.fnUntraced(function* (
     () => Effect.zipRight(stopped, Effect.ignore(bind))
   )
   const { rewritten, ...state } = yield* bind
+  if (rewritten.length > 0) yield* recordRewritten(execution.id, rewritten)
   const result = {
     ok: receipt.exit_code === 0 && rewritten.length === 0,
     execution: yield* executionView(yield* findExecution(execution.id)),

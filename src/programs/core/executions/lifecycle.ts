@@ -106,6 +106,11 @@ const advance = (id: string, from: (now: Execution) => boolean, change: Partial<
 const recordEnding = (id: string, ending: Parameters<typeof endingOf>[0]) =>
   advance(id, (now) => !isSettled(now), endingOf(ending))
 
+const mostRewritten = 20
+
+export const recordRewritten = (id: string, paths: ReadonlyArray<string>) =>
+  advance(id, ({ status }) => status === "succeeded", { rewritten: paths.slice(0, mostRewritten) })
+
 /** Runs a registered execution under this process. Only one process can ever move it on from `registered`. */
 export const superviseHere = Effect.fnUntraced(function* (
   execution: Execution,

@@ -5,13 +5,13 @@ import type { Landing, Proof } from "../../../services/domain/proof/proof.ts"
 import { withholdCredentials } from "../../../services/domain/secrets/screen.ts"
 import { withTexts } from "./findings.ts"
 
-/** The work's changes as a unified diff, with the files of its concerns first. */
-export const diffOfProof = Effect.fnUntraced(function* (
-  { changes, concerns, branch }: Proof,
+/** The hunks of each changed file, screened for secrets, with the files of the concerns first. */
+export const patchesOf = Effect.fnUntraced(function* (
+  { changes, concerns, branch }: Pick<Proof, "changes" | "concerns" | "branch">,
   landing: Landing | undefined
 ) {
   const versions = yield* (yield* Git).versions
-  if (!versions || !changes) return { lines: [], missing: [] }
+  if (!versions || !changes) return { patches: [], missing: [] }
   const flagged = new Set(concerns.flatMap(({ files }) => files))
   const ordered = changes.toSorted((a, b) => Number(flagged.has(b.path)) - Number(flagged.has(a.path)))
   const exact = yield* withTexts(versions, ordered)
@@ -30,9 +30,8 @@ export const diffOfProof = Effect.fnUntraced(function* (
       return { ...change, after: committed?.after ?? undefined }
     })
   )
-  const lines = texts.flatMap(({ path, before, after }) => {
+  const patches = texts.flatMap(({ path, before, after }) => {
     if (before === undefined || after === undefined) return []
-    const header = [`--- ${before === null ? "/dev/null" : path}`, `+++ ${after === null ? "/dev/null" : path}`]
     const patch = `${before}${after}`.includes("\0")
       ? undefined
       : structuredPatch(path, path, before ?? "", after ?? "", "", "", { context: 3, timeout: 1000 })
@@ -40,10 +39,22 @@ export const diffOfProof = Effect.fnUntraced(function* (
       `@@ -${hunk.oldStart},${hunk.oldLines} +${hunk.newStart},${hunk.newLines} @@`,
       ...hunk.lines
     ])
-    return [...header, ...(hunks ?? ["(binary, or too different to compare)"])]
+    const text = withholdCredentials(hunks?.join("\n") ?? "(binary, or too different to compare)")
+    return { path, isNew: before === null, isDeleted: after === null, lines: text === "" ? [] : text.split(/\r?\n/) }
   })
   return {
-    lines: lines.length === 0 ? [] : withholdCredentials(lines.join("\n")).split(/\r?\n/),
+    patches,
     missing: texts.flatMap(({ path, before, after }) => (before === undefined || after === undefined ? path : []))
   }
 })
+
+/** The same as one unified diff. */
+export const diffOfProof = (proof: Proof, landing: Landing | undefined) =>
+  Effect.map(patchesOf(proof, landing), ({ patches, missing }) => ({
+    lines: patches.flatMap(({ path, isNew, isDeleted, lines }) => [
+      `--- ${isNew ? "/dev/null" : path}`,
+      `+++ ${isDeleted ? "/dev/null" : path}`,
+      ...lines
+    ]),
+    missing
+  }))

@@ -7,7 +7,7 @@ import { bySession } from "../../../services/domain/journal/events.ts"
 import type { Session } from "../../../services/domain/journal/records.ts"
 import { refusalToClaim } from "../../../services/domain/planning/transitions.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
-import { findWork, keyWord } from "../project/lookup.ts"
+import { findWork, findWorkKey, keyWord } from "../project/lookup.ts"
 import { withStretchesEnded } from "../proof/stretches.ts"
 import { commit } from "../writes/commit.ts"
 import { findBranch } from "./branches.ts"
@@ -43,7 +43,8 @@ export const releaseClaim = (input: ClaimRequest & { readonly claim?: string }) 
   commit({ name: "work release", input, despiteFaults: true }, () =>
     Effect.gen(function* () {
       const journal = yield* Journal
-      const { external_key } = yield* findWork(input.work)
+      // Work that only another checkout's ledger has can be held too.
+      const external_key = yield* findWorkKey(input.work)
       const now = yield* journal.now
       const who = yield* identify(input)
       const holding = yield* holdingOf(external_key, (yield* findBranch()).id)

@@ -74,12 +74,13 @@ export const checkpointChunks = (checkpoint: Checkpoint | undefined) => {
 
 /** An open question is mandatory, and so is an answer that no checkpoint has taken in yet. */
 export const questionChunks = ({ waits, checkpoint }: Dossier) =>
-  waits.flatMap(({ question, status, reply, replied_by, closed_revision }, at) => {
+  waits.flatMap(({ question, status, reply, replied_by, earlier_reply, closed_revision }, at) => {
     const outcome =
       reply === null
         ? "  Not answered yet. Do not decide it for the user."
         : labelled(status === "answered" ? "  Answer: " : "  Withdrawn: ", reply) +
-          (replied_by ? `\n${labelled("  Given by: ", partyName(replied_by))}` : "")
+          (replied_by ? `\n${labelled("  Given by: ", partyName(replied_by))}` : "") +
+          (earlier_reply ? `\n${labelled("  It corrects, and replaces: ", clip(earlier_reply, 200))}` : "")
     const takenIn = closed_revision !== null && closed_revision < (checkpoint?.project_revision ?? 0)
     return inSection("Questions for the user")(
       `${waits.length - at}`,

@@ -2,7 +2,7 @@
 import * as Schema from "effect/Schema"
 import { ExecutionId, MaybeBranch, MaybeWork, SessionId } from "../ids.ts"
 import { Text, Texts } from "../sources/facts.ts"
-import { shellWord } from "../text/wording.ts"
+import { shellWord, someOf } from "../text/wording.ts"
 
 const Count = Schema.NullOr(Schema.Number)
 
@@ -42,6 +42,8 @@ export const Execution = Schema.Struct({
   ...ending,
   /** For `verify`: the digest of the sources that it began on, and the paths that they were taken from. */
   verifies: Schema.NullOr(Schema.Struct({ source_sha: Schema.String, scope: Texts })),
+  /** For `verify`: some of the sources that it changed as it ran. It then verifies nothing, whatever its exit code. */
+  rewritten: Schema.optional(Texts),
   /** Somebody gave up waiting for its result. That is no result: `status` stays as it was last recorded. */
   abandoned: Schema.optional(Schema.Struct({ by: Schema.String, reason: Schema.String, at: Schema.Number })),
   created_at: Schema.Number
@@ -65,6 +67,7 @@ export const Observation = Schema.Struct({
   basis: Schema.Literal("completion_event", "result_receipt", "loopback_probe", "none"),
   /** Why the status is unknown, and what to do about it. */
   reason: Text,
+  rewritten: Execution.fields.rewritten,
   ...ending,
   observed_at: Schema.Number
 })
@@ -105,9 +108,12 @@ export const outcomeWords = ({
   exit_code,
   signal,
   error,
-  abandoned
-}: Pick<Execution | Observation, "status" | "exit_code" | "signal" | "error"> & Pick<Execution, "abandoned">) => {
+  abandoned,
+  rewritten
+}: Pick<Execution | Observation, "status" | "exit_code" | "signal" | "error"> &
+  Pick<Execution, "abandoned" | "rewritten">) => {
   if (abandoned) return "abandoned, outcome unknown"
+  if (status === "succeeded" && rewritten) return `does not count (it rewrote ${someOf(rewritten, 3)})`
   return status === "failed" ? `failed (${error ?? signal ?? `exit ${exit_code}`})` : status
 }
 

@@ -108,6 +108,8 @@ export const Wait = Schema.Struct({
   status: Schema.Literal("waiting_user", "answered", "cancelled"),
   reply: Text,
   replied_by: Schema.optional(Party),
+  /** The reply that this one corrects. */
+  earlier_reply: Schema.optional(Schema.String),
   created_at: Time,
   closed_revision: Schema.NullOr(Schema.Number)
 })

@@ -127,7 +127,9 @@ export const decideTransition = (action: Action, situation: Situation, given: Gi
   const rule: Rule = transitions[action]
   const { work } = situation
   const status = work.pending === "unmerged" ? "completed" : work.status
-  if (work.archived || !rule.from.includes(status)) {
+  // A ledger may state a blocker and leave the status as it was. A person who sees that blocker can lift it.
+  const liftsBlocker = action === "unblock" && given.isByHand && work.blocker !== null && isWorkable(status)
+  if (work.archived || !(rule.from.includes(status) || liftsBlocker)) {
     const state = work.archived ? "archived" : work.pending === "unmerged" ? "completed in another checkout" : status
     return Either.left(
       new InvalidTransition({

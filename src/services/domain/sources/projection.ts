@@ -212,6 +212,11 @@ export type GroupProgress = Readonly<
   readonly depends_on: ReadonlyArray<string | null>
 }
 
+export interface GoalCount extends Pick<Standing, "completion"> {
+  readonly goal: string | null
+  readonly total: number
+}
+
 export const unreadState = ({ id, domain, role, adapter, path }: Source): SourceState => ({
   id,
   domain,
