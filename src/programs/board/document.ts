@@ -1,7 +1,7 @@
 // The one HTML document of a board, served or saved. Its script and style are built apart from the program.
 import { createHash } from "node:crypto"
 import { createRequire } from "node:module"
-import type { Frozen } from "./model.ts"
+import type { Control, Frozen } from "./model.ts"
 
 /** How a file that AWR may replace begins. */
 export const opening = "<!doctype html><!-- awr board -->"
@@ -9,13 +9,13 @@ export const opening = "<!doctype html><!-- awr board -->"
 const allowed = (text: string) => `'sha256-${createHash("sha256").update(text).digest("base64")}'`
 
 /** Without `<`, no text can end the element or open a comment in it. */
-const embedded = (frozen: Frozen) =>
-  `<script type="application/json" id="frozen">${JSON.stringify(frozen).replaceAll("<", "\\u003c")}</script>`
+const embedded = (id: string, value: object | undefined) =>
+  value ? `<script type="application/json" id="${id}">${JSON.stringify(value).replaceAll("<", "\\u003c")}</script>` : ""
 
 const icon =
   "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 16 16'%3E%3Cpath fill='%234f5bd5' d='M1 2h4v12H1zM6 2h4v8H6zM11 2h4v5h-4z'/%3E%3C/svg%3E"
 
-export const documentOf = (frozen?: Frozen) => {
+export const documentOf = ({ frozen, control }: { readonly frozen?: Frozen; readonly control?: Control }) => {
   const { script, style }: { script: string; style: string } = createRequire(import.meta.url)("#board-page")
   const policy = [
     "default-src 'none'",
@@ -39,7 +39,7 @@ export const documentOf = (frozen?: Frozen) => {
 <body>
 <noscript>The board needs JavaScript. In a terminal, awr status shows the same work.</noscript>
 <div id="board"></div>
-${frozen ? embedded(frozen) : ""}
+${embedded("frozen", frozen)}${embedded("control", control)}
 <script>${script}</script>
 </body>
 </html>

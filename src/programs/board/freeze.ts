@@ -52,7 +52,7 @@ export const freezeTo = Effect.fnUntraced(function* (path: string) {
   const files = yield* Files
   const earlier = yield* earlierBoard(path)
   const frozen = yield* readFrozen
-  const html = documentOf(frozen)
+  const html = documentOf({ frozen })
   yield* earlier ? files.replace(path, html, earlier) : files.create(path, html)
   return frozen
 })

@@ -10,12 +10,17 @@ import { createServer } from "node:http"
 import { sha256 } from "../../services/domain/hash.ts"
 import { serveHttp } from "../runtime/http.ts"
 
+/** Each is served under a secret of its own. Without `acting`, nobody can act. */
+export interface BoardRoutes {
+  readonly reading: HttpApp.Default<RouteNotFound>
+  readonly acting?: HttpApp.Default<RouteNotFound>
+}
+
 const host = "127.0.0.1"
 /** Another name means that some site has pointed its own at this machine. Any port will do, as a tunnel changes it. */
 const loopbackHost = /^(127\.0\.0\.1|localhost)(:\d+)?$/i
 
 const headers = {
-  Allow: "GET",
   "Cache-Control": "no-store",
   // The document carries the rest of the policy, since a saved board needs it too.
   "Content-Security-Policy": "frame-ancestors 'none'",
@@ -29,22 +34,40 @@ const refusal = (status: number, message: string) =>
 
 const notFound = refusal(404, "Open the whole address that awr board printed. It is new each time the board starts.")
 
-/** Serves until the scope closes, and gives the URL. Its random path keeps this machine's other users out. */
-export const serveBoard = Effect.fnUntraced(function* (port: number, routes: HttpApp.Default<RouteNotFound>) {
+const newSecret = () => randomBytes(16).toString("hex")
+
+const isSame = (a: string, b: string) => timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)))
+
+/** A browser names the page that asks. Another port of this machine is another origin too. */
+const strangerRefusal = ({ headers: { host: name = "", origin } }: HttpServerRequest) => {
+  if (!loopbackHost.test(name)) return refusal(403, `The board answers only to ${host} and localhost.`)
+  return origin === undefined || origin === `http://${name}`
+    ? undefined
+    : refusal(403, "The board answers only its own page.")
+}
+
+/** Serves until the scope closes, and gives the addresses. Their random paths keep this machine's other users out. */
+export const serveBoard = Effect.fnUntraced(function* (port: number, { reading, acting }: BoardRoutes) {
   const scope = yield* Effect.scope
-  const secret = randomBytes(16).toString("hex")
-  const isSecret = (text: string) => timingSafeEqual(Buffer.from(sha256(text)), Buffer.from(sha256(secret)))
+  const secrets = { reading: newSecret(), acting: newSecret() }
 
   const app = Effect.gen(function* () {
     const request = yield* HttpServerRequest
-    if (!loopbackHost.test(request.headers["host"] ?? ""))
-      return refusal(403, `The board answers only to ${host} and localhost.`)
-    if (request.method !== "GET") return refusal(405, "The board is read-only.")
     // The router would compare the secret in variable time, and forgives case, escapes and extra slashes.
     const [, given = "", url] = /^\/(\w+)(\/[a-z]*(?:\?.*)?)$/.exec(request.url) ?? []
-    if (!isSecret(given)) return notFound
+    const routes = isSame(given, secrets.acting) ? acting : isSame(given, secrets.reading) ? reading : undefined
+    const stranger = strangerRefusal(request)
+    if (stranger || !routes) return stranger ?? notFound
+    const method = routes === acting && url === "/act" ? "POST" : "GET"
+    if (request.method !== method) {
+      const why = routes === reading ? "This address of the board can only read." : `That takes a ${method}.`
+      return HttpServerResponse.setHeader(refusal(405, why), "Allow", method)
+    }
+    // No form of another site can send JSON.
+    if (method === "POST" && !request.headers["content-type"]?.startsWith("application/json"))
+      return refusal(415, "An action is JSON.")
     const answer = Effect.provideService(routes, HttpServerRequest, request.modify({ url }))
-    // A read may be updating the index, so it ends with the board and not with the page that asked.
+    // A call may be writing, so it ends with the board and not with the page that asked.
     return yield* Fiber.join(yield* Effect.forkIn(answer, scope))
   }).pipe(
     Effect.catchTag("RouteNotFound", () => notFound),
@@ -52,5 +75,6 @@ export const serveBoard = Effect.fnUntraced(function* (port: number, routes: Htt
   )
 
   const hint = "Give --port a free port, or leave it out to take any."
-  return `${yield* serveHttp({ server: createServer(), address: { host, port }, app, hint })}/${secret}/`
+  const origin = yield* serveHttp({ server: createServer(), address: { host, port }, app, hint })
+  return { url: `${origin}/${secrets.reading}/`, ...(acting && { control_url: `${origin}/${secrets.acting}/` }) }
 })

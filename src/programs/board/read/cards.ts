@@ -1,4 +1,5 @@
 import * as Effect from "effect/Effect"
+import { commandLine, Execution } from "../../../services/domain/journal/executions.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { holderName, type Holding } from "../../../services/domain/journal/claims.ts"
@@ -7,11 +8,17 @@ import { clip, someOf } from "../../../services/domain/text/wording.ts"
 import { queueOnceTaken } from "../../core/project/queues.ts"
 import { lastHeardFrom } from "../../core/sessions/holdings.ts"
 import { proofRemarks } from "../../views/proofs.ts"
-import type { Card, Holder, Lane } from "../model.ts"
+import type { Card, Completion, Holder, Lane } from "../model.ts"
 import type { BoardState } from "./state.ts"
 
 const laneOf = (work: Work, queue: Queue): Lane =>
-  queue !== "closed" ? queue : work.status === "completed" && !work.archived ? "done" : "dropped"
+  queue !== "closed"
+    ? queue
+    : work.completion === "in_review"
+      ? "waiting"
+      : work.status === "completed" && !work.archived
+        ? "done"
+        : "dropped"
 
 const remarkOn = ({ obstacles, blocker, pending, queue, status, archived, ...work }: Work) => {
   const reasons = obstacles
@@ -32,21 +39,24 @@ export const cardNameOf = ({ external_key: key, title }: Pick<Work, "external_ke
   title
 })
 
+export const completionOf = ({ completion }: Pick<Work, "completion">): Completion | undefined => {
+  if (completion === "user_confirmation" || completion === "business_check") return "confirmed"
+  return completion === "in_review" || completion === null ? undefined : completion
+}
+
 export const cardOf = (work: Work): Card => ({
   key: work.external_key,
   label: shortKey(work.external_key),
   title: work.title,
-  lane: work.completion === "in_review" ? "waiting" : laneOf(work, work.queue),
+  lane: laneOf(work, work.queue),
   goals: work.goal_keys,
   needs: work.depends_on.map(({ key }) => key),
+  optional: work.depends_on.every(({ required }) => required)
+    ? undefined
+    : work.depends_on.flatMap(({ key, required }) => (required ? [] : key)),
   priority: work.priority ?? undefined,
   owner: work.owner ?? undefined,
-  completion:
-    work.completion === "user_confirmation" || work.completion === "business_check"
-      ? "confirmed"
-      : work.completion === "in_review"
-        ? undefined
-        : (work.completion ?? undefined),
+  completion: completionOf(work),
   remark: remarkOn(work)
 })
 
@@ -88,3 +98,12 @@ export const liveCards = Effect.fnUntraced(function* ({ branch, holdings, questi
     })
   )
 })
+
+/** Who asked a question, or started a run. */
+export const agentOf = Effect.fnUntraced(function* ({ session_id }: { readonly session_id: string }) {
+  const [session] = yield* (yield* Journal).list("session", { ids: [session_id] })
+  return session ? holderName(session) : "an agent"
+})
+
+/** A `verify` is known by the line that was asked for, and not by the shell that ran it. */
+export const commandOf = (run: Execution) => run.reference ?? (run.verifies ? run.purpose : commandLine(run.command))

@@ -2,46 +2,60 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { ContextCompiler } from "../../../services/ContextCompiler.ts"
+import { hashOf } from "../../../services/domain/hash.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Supervisor } from "../../../services/Supervisor.ts"
 import { Report } from "../../../services/domain/completion/documents.ts"
 import { usualBudgets } from "../../../services/domain/context/packets.ts"
-import { NotFound } from "../../../services/domain/errors.ts"
+import { NotFound, placeOf } from "../../../services/domain/errors.ts"
 import { holderName } from "../../../services/domain/journal/claims.ts"
-import { commandLine } from "../../../services/domain/journal/executions.ts"
 import type { Checkpoint, Evidence } from "../../../services/domain/journal/records.ts"
+import { describeLanding, isLost, partyName, type Proof } from "../../../services/domain/proof/proof.ts"
 import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import { type Goal, lineOf, shortKey, type Work } from "../../../services/domain/sources/projection.ts"
 import { numbered } from "../../../services/domain/text/layout.ts"
 import { placeOfReport, reportPlaceNotes } from "../../core/completion/evidence.ts"
 import { observedAs } from "../../core/executions/observe.ts"
 import { keyWord } from "../../core/project/lookup.ts"
+import { provenOutcome } from "../../core/proof/review.ts"
+import { questionsOf } from "../../core/sessions/questions.ts"
+import { describeCommands, describeReview, describeTrial } from "../../views/proofs.ts"
 import type { Item, Labelled } from "../model.ts"
+import { agentOf, cardNameOf, commandOf } from "./cards.ts"
+import { findingsOf } from "./diff.ts"
+import { jobsOf } from "./jobs.ts"
+import { offersFor, offerToAnswer } from "./offers.ts"
 import type { BoardState } from "./state.ts"
 
-const most = { evidence: 20, runs: 10, history: 100 }
+const most = { evidence: 20, runs: 10, history: 100, jobs: 10 }
 const minorEvents = /^(execution\.(registered|starting|running)|proposal\.(created|applied)|context\.|session\.started)/
 
 const stated = (values: Record<string, string | null | false>) =>
   Object.entries(values).flatMap(([name, value]): ReadonlyArray<Labelled> => (value ? [[name, value]] : []))
 
-const notesOn = (work: Work, checkpoint: Checkpoint | undefined) =>
+const notesOn = (work: Work, checkpoint: Checkpoint | undefined, proof: Proof | undefined) =>
   stated({
     About: work.summary,
     "Held up": work.obstacles
       .filter(({ code }) => code !== "status_not_selectable" && code !== "active_blocker")
+      .filter(({ code }) => code !== "completed_elsewhere" || !work.landing)
       .map(({ detail }) => `It ${detail}.`)
       .join("\n"),
-    "Next action": work.queue !== "closed" && (checkpoint?.next_action ?? work.next_action),
+    "Where it has landed": work.landing ? `It ${describeLanding(work.landing)}.` : null,
+    Review: work.review && work.review.state !== "waiting" ? `It was ${describeReview(work.review)}` : null,
+    "Without the change": proof?.prove ? describeTrial(proof.prove) : null,
+    "Next action": !proof && work.queue !== "closed" && (checkpoint?.next_action ?? work.next_action),
     "Open loops": numbered(checkpoint?.open_loops ?? [])
       .map((line) => line.trim())
       .join("\n")
   })
 
-const factsOf = (work: Work, goals: ReadonlyArray<Goal>) =>
+const factsOf = (work: Work, goals: ReadonlyArray<Goal>, proof: Proof | undefined) =>
   stated({
     "Recorded as": work.status.replace("_", " ") + (work.pending === "not_in_ledger" ? ", not yet in the ledger" : ""),
+    "Finished by": proof ? partyName(proof.by) : null,
+    Checks: proof ? describeCommands(proof) : null,
     Priority: work.priority,
     Owner: work.owner,
     Goal: goals.map(({ title }) => title).join("; "),
@@ -50,16 +64,48 @@ const factsOf = (work: Work, goals: ReadonlyArray<Goal>) =>
     Source: lineOf(work)
   })
 
-/** A report from before the work was reopened or reworded vouches for nothing, so only verified work shows its checks. */
-const criteriaWithChecks = (work: Work, evidence: ReadonlyArray<Evidence>) => {
+/** The proof of the completion that stands, here or in another checkout. One from before a reopening vouches for nothing. */
+const standingProof = (work: Work) =>
+  Effect.map(provenOutcome(work), (outcome) =>
+    outcome?.state === "completed" &&
+    (work.status === "completed" || work.pending === "unmerged") &&
+    !isLost(work.landing)
+      ? outcome.proof
+      : undefined
+  )
+
+/** A completion from before there were proofs has what was seen only in its reports. */
+const criteriaWithChecks = (work: Work, proof: Proof | undefined, evidence: ReadonlyArray<Evidence>) => {
   const verified = work.completion === "verified"
   const reports = evidence.map(({ report }) => Schema.decodeUnknownOption(Schema.parseJson(Report))(report))
-  const checks = verified ? Arr.getSomes(reports).flatMap((report) => report.checks) : []
+  const checks = verified || work.pending === "unmerged" ? Arr.getSomes(reports).flatMap((report) => report.checks) : []
   return criteriaOf(work).map((text) => {
     const check = checks.find(({ passed, criteria }) => passed && criteria.includes(text))
-    return { text, verified, seen: check?.details ?? check?.result ?? null }
+    const seen = proof?.criteria.find((it) => it.text === text)?.seen ?? check?.details ?? check?.result ?? null
+    return { text, verified, seen }
   })
 }
+
+const answersOf = Effect.fnUntraced(function* (work: Work, { branch }: BoardState) {
+  const closed = (yield* questionsOf(branch.id, work.external_key)).filter(({ status }) => status !== "waiting_user")
+  return yield* Effect.forEach(closed, (wait) =>
+    Effect.map(agentOf(wait), (asked_by) => ({
+      question: wait.question,
+      asked_by,
+      reply: `${wait.status === "cancelled" ? "Withdrawn: " : ""}${wait.reply}`,
+      replied_by: wait.replied_by ? partyName(wait.replied_by) : null,
+      offers: work.queue === "closed" ? [] : [offerToAnswer(wait, cardNameOf(work))]
+    }))
+  )
+})
+
+/** Files change without an event, so the diff of work that is held is new at each look. */
+const diffVersionOf = Effect.fnUntraced(function* (work: Work, proof: Proof | undefined) {
+  if (proof) return hashOf([proof.id, work.landing ?? null])
+  const journal = yield* Journal
+  const [stretch] = yield* journal.list("stretch", { work: work.external_key, open: true, limit: 1 })
+  return stretch ? `${stretch.id} ${stretch.state === "running" ? yield* journal.now : ""}` : null
+})
 
 /** Compiled as `awr start` does for the holder, but not delivered: the journal is told nothing. */
 const contextOf = Effect.fnUntraced(function* (work: Work, { branch, holdings }: BoardState) {
@@ -117,17 +163,26 @@ export const readItem = Effect.fnUntraced(function* (state: BoardState, key: str
       command: null,
       place: locator
     }))
+  const proof = yield* standingProof(work)
   return {
     key,
-    notes: notesOn(work, checkpoint),
-    facts: factsOf(work, yield* index.facts("goal", work.goal_keys)),
-    criteria: criteriaWithChecks(work, evidence),
+    offers: offersFor(cardNameOf(work), work, state.holdings.get(work.external_key)),
+    answers: yield* answersOf(work, state),
+    concerns: findingsOf(proof?.concerns ?? []).map(({ kind, holds, text, path, line }) => ({
+      ...{ kind, holds, text },
+      place: path && placeOf(path, { line })
+    })),
+    diff_version: yield* diffVersionOf(work, proof),
+    jobs: yield* jobsOf(yield* journal.list("attempt", { work: work.external_key, limit: most.jobs })),
+    notes: notesOn(work, checkpoint, proof),
+    facts: factsOf(work, yield* index.facts("goal", work.goal_keys), proof),
+    criteria: criteriaWithChecks(work, proof, evidence),
     title_is_criterion: work.acceptance.length === 0,
     evidence: [...recorded, ...cited],
     runs: Arr.zipWith(runs, observations, (run, observed) => ({
       key: run.key,
-      command: run.reference ?? commandLine(run.command),
-      status: observed.status,
+      command: commandOf(run),
+      status: observed.rewritten ? "failed" : observed.status,
       outcome: observedAs(observed),
       at: run.created_at
     })),

@@ -1,17 +1,22 @@
-// What needs a person, each with the command that deals with it.
-import * as Arr from "effect/Array"
+// What needs a person, each with the command and the actions that deal with it.
 import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { WorkKey } from "../../../services/domain/ids.ts"
 import { describeHolder } from "../../../services/domain/journal/claims.ts"
-import { commandLine, outcomeWords, type Execution } from "../../../services/domain/journal/executions.ts"
+import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { organizationReport } from "../../../services/domain/organization/report.ts"
+import type { Work } from "../../../services/domain/sources/projection.ts"
 import { clip, plural, shellWord } from "../../../services/domain/text/wording.ts"
 import { keyWord } from "../../core/project/lookup.ts"
+import { provenOutcome } from "../../core/proof/review.ts"
+import { questionsOf } from "../../core/sessions/questions.ts"
 import { proofRemarks } from "../../views/proofs.ts"
-import type { Card, Need } from "../model.ts"
-import { cardNameOf } from "./cards.ts"
+import type { Card, Need, Offer } from "../model.ts"
+import { isClosedCard } from "../states.ts"
+import { agentOf, cardNameOf, commandOf } from "./cards.ts"
+import { standingFailures } from "./failures.ts"
+import { isStalled, offersFor, offerToAnswer } from "./offers.ts"
 import type { BoardState } from "./state.ts"
 
 const runsSearched = 1000
@@ -23,73 +28,98 @@ const named = (cards: ReadonlyArray<Card>, key: string | null) => {
   return card && cardNameOf({ external_key: WorkKey.make(card.key), title: card.title })
 }
 
+const offersOfKind = ({ holdings }: BoardState, work: Work, ...kinds: ReadonlyArray<Offer["kind"]>) =>
+  offersFor(cardNameOf(work), work, holdings.get(work.external_key)).filter(({ kind }) => kinds.includes(kind))
+
 const questions = (state: BoardState, cards: ReadonlyArray<Card>) =>
-  state.questions.map(({ work, question, created_at, session_id }): Need => ({
-    kind: "question",
-    work: named(cards, work),
-    text: question,
-    since: created_at,
-    command: work ? `awr answer ${keyWord(work)} "…"` : `awr session show ${session_id}`
-  }))
+  Effect.forEach(state.questions, (wait) =>
+    Effect.gen(function* () {
+      const asked = wait.work ? yield* questionsOf(state.branch.id, wait.work) : []
+      // The command may be run after another question has been answered, so it names its own.
+      const which = asked.length > 1 ? ` --question ${asked.findIndex(({ id }) => id === wait.id) + 1}` : ""
+      const work = named(cards, wait.work)
+      return {
+        kind: "question",
+        work,
+        text: wait.question,
+        by: yield* agentOf(wait),
+        since: wait.created_at,
+        command: wait.work ? `awr answer ${keyWord(wait.work)} "…"${which}` : `awr session show ${wait.session_id}`,
+        offers: [offerToAnswer(wait, work)]
+      } satisfies Need
+    })
+  )
 
-const reviews = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
-  const held = snapshot.overview.inReview > 0 ? yield* (yield* SourceIndex).work({ inReview: true }) : []
-  return held.map((work): Need => ({
-    kind: "review",
-    work: cardNameOf(work),
-    text: ["Held for review", ...proofRemarks(work)].join("; "),
-    command: `awr review ${keyWord(work.external_key)}`
-  }))
-})
-
-const blockers = Effect.gen(function* () {
-  const stuck = yield* (yield* SourceIndex).work({ queues: ["blocked"] })
-  return stuck
-    .filter(({ blocker, status }) => blocker !== null || status === "blocked")
-    .map((work): Need => ({
-      kind: "blocker",
+const reviews = Effect.fnUntraced(function* (state: BoardState) {
+  const held = state.snapshot.overview.inReview > 0 ? yield* (yield* SourceIndex).work({ inReview: true }) : []
+  return yield* Effect.forEach(held, (work) =>
+    Effect.map(provenOutcome(work), (outcome): Need => ({
+      kind: "review",
       work: cardNameOf(work),
-      text: work.blocker ?? "The ledger gives no reason.",
-      command: `awr start ${keyWord(work.external_key)} --redo`
+      text: ["Held for review", ...proofRemarks(work)].join("; "),
+      by: outcome?.proof.by.name,
+      since: outcome?.proof.at,
+      command: `awr review ${keyWord(work.external_key)}`,
+      offers: offersOfKind(state, work, "approve", "send_back")
     }))
+  )
 })
 
-/** A failure stands until its work closes, or until a later `verify`, or a later run of that command, takes its place. */
-const failedRuns = Effect.fnUntraced(function* ({ branch }: BoardState, cards: ReadonlyArray<Card>) {
+const blockers = Effect.fnUntraced(function* (state: BoardState) {
+  const stuck = yield* (yield* SourceIndex).work({ queues: ["blocked"] })
+  return stuck.filter(isStalled).map((work): Need => ({
+    kind: "blocker",
+    work: cardNameOf(work),
+    text: work.blocker ?? "The ledger gives no reason.",
+    command: `awr work unblock ${keyWord(work.external_key)}`,
+    offers: offersOfKind(state, work, "unblock")
+  }))
+})
+
+/** A failure is of no more interest once its work has closed. */
+const failedRuns = Effect.fnUntraced(function* ({ branch, snapshot }: BoardState, cards: ReadonlyArray<Card>) {
   const runs = yield* (yield* Journal).list("execution", { branch: branch.id, limit: runsSearched })
-  const series = (run: Execution) => JSON.stringify([run.work, run.verifies ? null : run.command])
-  const failed = Object.values(Arr.groupBy(runs, series))
-    .map(([latest]) => latest)
-    .filter(({ status }) => status === "failed")
+  const failed = standingFailures(runs, snapshot.project.verify?.commands ?? [])
   const items = yield* (yield* SourceIndex).work({ keys: failed.flatMap(({ work }) => work ?? []) })
-  return failed.flatMap((run): Need | [] => {
+  const open = failed.flatMap((run) => {
     const item = items.find(({ external_key }) => external_key === run.work)
     const work = item ? cardNameOf(item) : named(cards, run.work)
-    if (item?.queue === "closed" || item?.pending === "unmerged" || (run.work !== null && !work)) return []
-    return {
+    return item?.queue === "closed" || item?.pending === "unmerged" || (run.work !== null && !work) ? [] : { run, work }
+  })
+  return yield* Effect.forEach(open, ({ run, work }) =>
+    Effect.map(agentOf(run), (by): Need => ({
       kind: "failed_run",
       work,
-      text: `“${clip(commandLine(run.command), 120)}” ${outcomeWords(run)}`,
+      text: `“${clip(commandOf(run), 120)}” ${outcomeWords(run)}`,
+      by,
       since: run.finished_at ?? run.created_at,
-      command: `awr execution show ${shellWord(run.key)}`
-    }
-  })
+      command: `awr execution show ${shellWord(run.key)}`,
+      run: run.key
+    }))
+  )
 })
 
 /** A holder that waits for an answer has a reason to be silent, and its question is listed already. */
-const silentHolders = ({ holdings, questions }: BoardState, cards: ReadonlyArray<Card>) =>
-  cards.flatMap(({ key, lane, holder }): Need | [] => {
-    const holding = holdings.get(WorkKey.make(key))
-    const excused = lane === "done" || lane === "dropped" || questions.some(({ work }) => work === key)
-    if (!holding || holder?.presence === "active" || excused) return []
-    return {
-      kind: "silent_holder",
-      work: named(cards, key),
-      text: `Held by ${describeHolder(holding)}`,
-      since: holder?.last_event_at,
-      command: `awr start ${keyWord(key)} --take-over`
-    }
+const silentHolders = Effect.fnUntraced(function* ({ holdings, questions }: BoardState, cards: ReadonlyArray<Card>) {
+  const silent = cards.flatMap((card) => {
+    const holding = holdings.get(WorkKey.make(card.key))
+    const excused = isClosedCard(card) || questions.some(({ work }) => work === card.key)
+    return holding && card.holder?.presence !== "active" && !excused ? { card, holding } : []
   })
+  const items = yield* (yield* SourceIndex).work({ keys: silent.map(({ card }) => card.key) })
+  return silent.map(({ card: { key, label, title, holder }, holding }): Need => ({
+    kind: "silent_holder",
+    work: { key, label, title },
+    text: `Held by ${describeHolder(holding)}`,
+    since: holder?.last_event_at,
+    command: `awr work release ${keyWord(key)}`,
+    offers: offersFor(
+      { key, label, title },
+      items.find(({ external_key }) => external_key === key),
+      holding
+    ).filter(({ kind }) => kind === "release")
+  }))
+})
 
 /** One entry for each kind of gap, with an example. */
 const gaps = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
@@ -117,11 +147,11 @@ const gaps = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
 
 export const readNeeds = Effect.fnUntraced(function* (state: BoardState, cards: ReadonlyArray<Card>) {
   return [
-    ...questions(state, cards),
+    ...(yield* questions(state, cards)),
     ...(yield* reviews(state)),
-    ...(yield* blockers),
+    ...(yield* blockers(state)),
     ...(yield* failedRuns(state, cards)),
-    ...silentHolders(state, cards),
+    ...(yield* silentHolders(state, cards)),
     ...(yield* gaps(state))
   ]
 })

@@ -21,6 +21,8 @@ export const readPulse = Effect.fnUntraced(function* (state: BoardState) {
       hint: `${issue.repair} Until then the board has what was last read from it, and counts its open work as blocked.`
     })),
     needs: yield* readNeeds(state, cards),
-    cards
+    cards,
+    jobs: state.jobs,
+    ledgers: snapshot.sources.flatMap(({ domain, path }) => (domain === "ledger" ? path : []))
   } satisfies Pulse
 })

@@ -5,14 +5,20 @@ import { CallerIdentity, ReportsTokenCounts } from "../../../services/Call.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
 import { NotInitialized } from "../../../services/domain/errors.ts"
-import { between, optional, text } from "../../../services/domain/fields.ts"
+import { between, flag, optional, text } from "../../../services/domain/fields.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
 import { lines } from "../../../services/domain/text/layout.ts"
 import { plural } from "../../../services/domain/text/wording.ts"
 import { keepingLayers } from "../../runtime/invoke.ts"
 import { defineOperation, runningCommand } from "../../runtime/operation.ts"
 
-const Serving = Schema.Struct({ ok: Schema.Boolean, url: Schema.String })
+const Serving = Schema.Struct({
+  ok: Schema.Boolean,
+  /** It can only read. */
+  url: Schema.String,
+  /** It can act too. Absent with `read_only`, and for an agent. */
+  control_url: Schema.optional(Schema.String)
+})
 
 const Saved = Schema.Struct({
   ok: Schema.Boolean,
@@ -31,9 +37,16 @@ const save = Effect.fnUntraced(function* (file: string) {
   return { ok: true, path, work_total: plan.cards.length, detailed: items.length, problems }
 })
 
-const servingText = (url: string) => lines(`The board is at ${url}`, "It follows the project until you press Ctrl-C.")
+const servingText = ({ url, control_url }: typeof Serving.Type, readOnly = false) =>
+  lines(
+    `The board is at ${control_url ?? url}`,
+    control_url
+      ? `That address acts as you, so keep it to yourself. This one can only read: ${url}`
+      : !readOnly && "It can only read, because an agent started it. To act on it, run awr board in your own terminal.",
+    "It follows the project until you press Ctrl-C."
+  )
 
-const serveUntilStopped = Effect.fnUntraced(function* (port: number) {
+const serveUntilStopped = Effect.fnUntraced(function* (port: number, readOnly: boolean) {
   const { servicesFor, launch, announce } = yield* runningCommand
   const services = (yield* keepingLayers(servicesFor))(launch)
   // Any other fault may be mended while the board is open, so the page reports it.
@@ -43,30 +56,35 @@ const serveUntilStopped = Effect.fnUntraced(function* (port: number) {
   const [{ serveBoard }, { boardRoutes }] = yield* Effect.promise(() =>
     Promise.all([import("../../board/server.ts"), import("../../board/answers.ts")])
   )
-  const url = yield* serveBoard(port, boardRoutes(services, yield* CallerIdentity))
-  announce({ output: { ok: true, url }, text: () => servingText(url) })
+  const identity = yield* CallerIdentity
+  const { reading, acting } = boardRoutes(services, identity)
+  // Whoever starts the board sees its addresses. With one that acts as a person, an agent could approve its own work.
+  const isAgent = identity.agent !== undefined || Boolean(identity.hosts?.length)
+  const output = { ok: true, ...(yield* serveBoard(port, readOnly || isAgent ? { reading } : { reading, acting })) }
+  announce({ output, text: () => servingText(output, readOnly) })
   return yield* Effect.never
 }, Effect.scoped)
 
 const board = defineOperation({
   name: "board",
-  description: "See in a browser who holds what, what needs you, and what is really done",
+  description: "See in a browser who holds what and what is really done, and deal with what needs you",
   cli: { example: "awr board --port 4700" },
   input: Schema.Struct({
     port: optional(between(0, 65_535), "Listen on this port of 127.0.0.1 (default: any free one)"),
+    read_only: flag("Give out no address that can act"),
     html: text("Write the board to this file instead of serving it")
   }).pipe(
     Schema.filter(({ port, html }) => port === undefined || html === undefined || "Give --port or --html, not both")
   ),
   output: Schema.Union(Serving, Saved),
-  handler: Effect.fnUntraced(function* ({ port = 0, html }) {
+  handler: Effect.fnUntraced(function* ({ port = 0, read_only = false, html }) {
     return yield* html === undefined
-      ? serveUntilStopped(port)
+      ? serveUntilStopped(port, read_only)
       : Effect.provideService(save(html), ReportsTokenCounts, true)
   }),
-  render: (output) =>
+  render: (output, { read_only }) =>
     "url" in output
-      ? servingText(output.url)
+      ? servingText(output, read_only)
       : lines(
           `Wrote ${output.path}, with ${plural(output.work_total, "work item")}.`,
           output.detailed < output.work_total &&
