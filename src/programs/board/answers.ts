@@ -12,7 +12,7 @@ import { limits } from "../../services/domain/limits.ts"
 import { invoke } from "../runtime/invoke.ts"
 import { act } from "./actions.ts"
 import { documentOf } from "./document.ts"
-import type { CardQuery, Control } from "./model.ts"
+import type { Control, Query } from "./model.ts"
 import { liveCards } from "./read/cards.ts"
 import { readDiff } from "./read/diff.ts"
 import { readGoals } from "./read/goals.ts"
@@ -23,9 +23,8 @@ import { readPlan } from "./read/plan.ts"
 import { readPulse } from "./read/pulse.ts"
 import { type BoardState, readBoardState } from "./read/state.ts"
 import { readSurroundings } from "./read/surroundings.ts"
-import { allCards, selectCards } from "./select.ts"
+import { allCards, cardQueryOf, selectCards } from "./select.ts"
 import type { BoardRoutes } from "./server.ts"
-import { lanes } from "./states.ts"
 
 /** How long to wait for another process's lock. The page asks again in a second, but a person has to act again. */
 const patienceMs = { reading: 2000, acting: 10_000 }
@@ -45,20 +44,11 @@ const unchanged = HttpServerResponse.empty({ headers: { "Content-Type": "text/pl
 const page = (control?: Control) =>
   HttpServerResponse.text(documentOf({ control }), { contentType: "text/html; charset=utf-8" })
 
-type Query = Readonly<Partial<Record<string, string>>>
 type Answer = Effect.Effect<object | undefined, AwrError, Services>
 
 const query = Effect.map(ParsedSearchParams, (all): Query =>
   Object.fromEntries(Object.entries(all).map(([name, value]) => [name, [value].flat()[0]]))
 )
-
-const cardQueryOf = ({ q, goal, ...counts }: Query): CardQuery => ({
-  q: q?.trim() || undefined,
-  goal,
-  most: Object.fromEntries(
-    [...lanes, "found"].flatMap((name) => (/^\d{1,6}$/.test(counts[name] ?? "") ? [[name, Number(counts[name])]] : []))
-  )
-})
 
 /** Keeps an answer that takes a look at every item, until a source or an outcome changes. */
 const keptWithPlan = <A>(read: (state: BoardState) => Effect.Effect<A, AwrError, Services>) => {

@@ -97,6 +97,7 @@ export type ActionRequest =
 export interface Acted {
   /** What the command would have printed. */
   readonly said: string
+  readonly notices?: ReadonlyArray<string>
 }
 
 export interface Need {
@@ -255,6 +256,36 @@ export interface Item {
     /** The criteria or hard rules are no longer those that the holder was given. */
     readonly terms_changed: boolean
   } | null
+}
+
+/** What `awr report` says of a period, in its words. */
+export interface Report {
+  readonly summary: string
+  readonly needs: ReadonlyArray<{ readonly text: string; readonly command: string }>
+  readonly tasks: ReadonlyArray<{
+    readonly work: WorkName
+    readonly outcome: string
+    readonly lane: Lane
+    /** Such as the agent, the time and the size of the change. What is unknown is left out. */
+    readonly facts: ReadonlyArray<Labelled>
+    readonly error?: { readonly text: string; readonly output: string }
+  }>
+  /** The command that shows the rest, if any needs or tasks are left out. */
+  readonly rest?: string
+  readonly markdown: string
+}
+
+export type Query = Readonly<Partial<Record<string, string>>>
+
+/** What the page may ask besides the pulse, by the name of its route. */
+export interface Answers {
+  readonly cards: Selection
+  readonly goals: Pick<Plan, "goals">
+  readonly item: Item
+  readonly surroundings: Surroundings
+  readonly diff: Diff
+  readonly output: Output
+  readonly report: Report
 }
 
 /** What the page is told when it is opened at the address that can act. */

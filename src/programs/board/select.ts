@@ -1,6 +1,14 @@
 // Picks the cards that a view shows out of all of them: on the server, or in the page of a snapshot.
-import type { Card, CardQuery, Group, Plan, Selection } from "./model.ts"
+import type { Card, CardQuery, Group, Plan, Query, Selection } from "./model.ts"
 import { lanes, stateOf } from "./states.ts"
+
+export const cardQueryOf = ({ q, goal, ...counts }: Query): CardQuery => ({
+  q: q?.trim() || undefined,
+  goal,
+  most: Object.fromEntries(
+    [...lanes, "found"].flatMap((name) => (/^\d{1,6}$/.test(counts[name] ?? "") ? [[name, Number(counts[name])]] : []))
+  )
+})
 
 /** Full-width letters and capitals match their plain forms. */
 const folded = (text: string) => text.normalize("NFKC").toLowerCase()

@@ -1,15 +1,18 @@
-import { useEffect, useMemo, useState } from "preact/hooks"
-import type { Card, Frozen } from "../model.ts"
-import type { Feed, View } from "./feed.ts"
+import { useEffect, useState } from "preact/hooks"
+import type { Acted, Frozen, Pulse } from "../model.ts"
+import { ActionForm, Done } from "./Actions.tsx"
+import { BoardContext, type Intent, useAnswer } from "./board.ts"
+import { type Feed, problemsOf, type View } from "./feed.ts"
 import { Goals } from "./Goals.tsx"
-import { Header } from "./Header.tsx"
+import { type FirstResult, Header } from "./Header.tsx"
 import { ItemSheet } from "./ItemSheet.tsx"
+import { Run } from "./Jobs.tsx"
 import { onShortcut } from "./keys.ts"
-import { Lanes } from "./Lanes.tsx"
+import { useCards, Work } from "./Lanes.tsx"
 import { Needs } from "./Needs.tsx"
 import { Alert } from "./parts.tsx"
-import { usePlace } from "./place.ts"
-import { allCards, matching } from "./search.ts"
+import { type Place, usePlace } from "./place.ts"
+import { Report } from "./Report.tsx"
 import { figure } from "./words.ts"
 
 const LeftOut = ({ frozen: { plan, items } }: { frozen: Frozen }) =>
@@ -41,45 +44,72 @@ const Shortcuts = () => (
   </footer>
 )
 
+interface OverviewProps {
+  pulse: Pulse
+  place: Place
+  first?: { what: FirstResult; done: () => void }
+}
+
+const Overview = ({ pulse, place: { q = "", goal }, first }: OverviewProps) => {
+  const query = q.trim()
+  const [work, { value }] = [useCards(query, goal), useAnswer("goals", {}, pulse.plan_version)]
+  const goals = value?.goals ?? []
+  const goalTitle = goals.find(({ key }) => key === goal)?.title ?? goal
+  useEffect(() => {
+    if (!first || work.isLoading) return
+    const card = document.querySelector<HTMLElement>(".card")
+    card?.focus()
+    if (first.what === "open") card?.click()
+    first.done()
+  })
+  return (
+    <>
+      <Needs needs={pulse.needs} onlyQuestions={query !== ""} />
+      {pulse.jobs.length > 0 && query === "" && <Run jobs={pulse.jobs} />}
+      <Work {...work} filter={[query && `“${query}”`, goalTitle].filter(Boolean).join(" in ")} />
+      {goals.length > 0 && <Goals goals={goals} chosen={goal} />}
+    </>
+  )
+}
+
 export const App = ({ feed }: { feed: Feed }) => {
   const [view, setView] = useState<View>({ now: 0 })
-  const { q: query = "", goal, item } = usePlace()
+  const [intent, begin] = useState<Intent>()
+  const [acted, setActed] = useState<Acted>()
+  const [first, setFirst] = useState<FirstResult>()
+  const place = usePlace()
   useEffect(() => {
     addEventListener("keydown", onShortcut)
     feed.follow(setView)
   }, [])
 
-  const { board, now, problem } = view
-  const cards = useMemo(() => (board ? allCards(board.pulse, board.plan) : new Map<string, Card>()), [board])
-  const found = useMemo(() => matching(cards.values(), query, goal), [cards, query, goal])
-  const goalTitle = board?.plan.goals.find(({ key }) => key === goal)?.title ?? goal
-  const filter = [query.trim() && `“${query.trim()}”`, goalTitle].filter(Boolean).join(" in ")
-
+  const { pulse } = view
   useEffect(() => {
-    const waiting = board?.pulse.needs.length ? `(${board.pulse.needs.length}) ` : ""
-    if (board) document.title = `${waiting}${board.pulse.project} · AWR board`
-  }, [board])
+    const waiting = pulse?.needs.length ? `(${pulse.needs.length}) ` : ""
+    if (pulse) document.title = `${waiting}${pulse.project} · AWR board`
+  }, [pulse])
 
+  const done = <Done acted={acted} onClose={() => setActed(undefined)} />
   return (
-    <>
-      <Header view={view} frozen={feed.frozen !== undefined} query={query} best={found[0]} />
+    <BoardContext.Provider value={{ feed, view, begin }}>
+      <Header place={place} onFirst={(what) => place.report === undefined && setFirst(what)} />
       <main>
-        {problem && <Alert problem={problem} />}
-        {!problem && !board && <p class="calm">Reading the project…</p>}
-        {board?.pulse.problems.map((fault) => (
-          <Alert problem={fault} />
+        {problemsOf(view).map((problem) => (
+          <Alert problem={problem} />
         ))}
+        {!view.problem && !pulse && <p class="calm">Reading the project…</p>}
         {feed.frozen && <LeftOut frozen={feed.frozen} />}
-        {board && (
-          <>
-            {!query.trim() && <Needs needs={board.pulse.needs} now={now} />}
-            <Lanes cards={found} total={cards.size} now={now} filter={filter} />
-            {board.plan.goals.length > 0 && <Goals goals={board.plan.goals} chosen={goal} />}
-            <ItemSheet itemKey={item} feed={feed} pulse={board.pulse} cards={cards} now={now} />
-          </>
-        )}
+        {pulse &&
+          (place.report === undefined ? (
+            <Overview pulse={pulse} place={place} first={first && { what: first, done: () => setFirst(undefined) }} />
+          ) : (
+            <Report since={place.report} />
+          ))}
+        {/* Nothing outside an open item can be read out or pressed. */}
+        {pulse && place.item !== undefined ? <ItemSheet itemKey={place.item}>{done}</ItemSheet> : done}
+        {intent && <ActionForm intent={intent} onClose={() => begin(undefined)} onDone={setActed} />}
       </main>
-      {board && <Shortcuts />}
-    </>
+      {pulse && <Shortcuts />}
+    </BoardContext.Provider>
   )
 }

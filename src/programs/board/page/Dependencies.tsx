@@ -1,8 +1,9 @@
 import { useEffect, useMemo, useRef } from "preact/hooks"
-import type { Card } from "../model.ts"
+import type { Card, Surroundings } from "../model.ts"
+import { stateOf } from "../states.ts"
 import { box, layOutAround, type Point } from "./graph-layout.ts"
 import { linkTo } from "./place.ts"
-import { stateOf } from "./words.ts"
+import { figure } from "./words.ts"
 
 const px = (length: number) => `${length}px`
 
@@ -23,15 +24,21 @@ const layOut = (key: string, cards: ReadonlyMap<string, Card>) => {
   return down.width < across.width ? down : across
 }
 
-export const Dependencies = ({ card, cards }: { card: Card; cards: ReadonlyMap<string, Card> }) => {
+export const Dependencies = ({ card, around }: { card: Card; around: Surroundings }) => {
+  const cards = useMemo(() => new Map(around.cards.map((it) => [it.key, it])), [around.cards])
   const { width, height, nodes, edges, omitted, downward } = useMemo(() => layOut(card.key, cards), [card.key, cards])
   const frame = useRef<HTMLDivElement>(null)
   const left = nodes.find(({ key }) => key === card.key)?.left ?? 0
   useEffect(() => frame.current?.scrollTo(left + (box.width - frame.current.clientWidth) / 2 + 16, 0), [left])
   if (edges.length === 0) return <p class="quiet">It depends on nothing, and nothing depends on it.</p>
 
-  const relation = (key: string) =>
-    card.needs.includes(key) ? "Depends on " : cards.get(key)?.needs.includes(card.key) ? "Needed by " : ""
+  const relation = (key: string) => {
+    const other = cards.get(key)
+    if (card.needs.includes(key)) return card.optional?.includes(key) ? "Can do without " : "Depends on "
+    if (!other?.needs.includes(card.key)) return ""
+    return other.optional?.includes(card.key) ? "Optional for " : "Needed by "
+  }
+  const leftOut = omitted + around.left_out
   return (
     <>
       <div class="graph" ref={frame}>
@@ -40,8 +47,8 @@ export const Dependencies = ({ card, cards }: { card: Card; cards: ReadonlyMap<s
             <marker id="arrow" viewBox="0 0 6 6" refX="6" refY="3" markerWidth="5" markerHeight="5" orient="auto">
               <path d="M0 0 6 3 0 6z" />
             </marker>
-            {edges.map((points) => (
-              <path class="edge" d={curveThrough(points, downward)} marker-end="url(#arrow)" />
+            {edges.map(({ points, optional }) => (
+              <path class={optional ? "edge optional" : "edge"} d={curveThrough(points, downward)} marker-end="url(#arrow)" />
             ))}
           </svg>
           {nodes.map(({ key, left, top }) => {
@@ -69,7 +76,8 @@ export const Dependencies = ({ card, cards }: { card: Card; cards: ReadonlyMap<s
       </div>
       <p class="quiet">
         Arrows lead from an item to what needs it, up to two steps each way.
-        {omitted > 0 && ` ${omitted} more next to this one are left out; awr work graph --root ${card.label} has them.`}
+        {edges.some(({ optional }) => optional) && " A dashed arrow is optional, and holds nothing up."}
+        {leftOut > 0 && ` ${figure(leftOut)} more next to this one are left out, finished ones first; awr work graph --root ${card.label} has them.`}
       </p>
     </>
   )

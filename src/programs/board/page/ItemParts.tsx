@@ -1,27 +1,10 @@
 // The sections of an item that come from the journal.
-import type { ComponentChildren } from "preact"
 import { useState } from "preact/hooks"
 import type { Item } from "../model.ts"
-import { Age, Command, Copy, Paged } from "./parts.tsx"
+import { Offers } from "./Actions.tsx"
+import { Output } from "./Output.tsx"
+import { Age, Command, Copy, Paged, Part } from "./parts.tsx"
 import { figure } from "./words.ts"
-
-export const Part = ({
-  name,
-  aside,
-  children
-}: {
-  name: string
-  aside?: ComponentChildren
-  children: ComponentChildren
-}) => (
-  <section class="part" aria-label={name}>
-    <div class="heading">
-      <h3>{name}</h3>
-      {aside}
-    </div>
-    {children}
-  </section>
-)
 
 const Rest = ({ command }: { command?: string }) =>
   command ? (
@@ -32,8 +15,7 @@ const Rest = ({ command }: { command?: string }) =>
 
 const runTones = { running: "current", succeeded: "verified", failed: "blocked", unknown: "waiting" }
 
-export const Proof = ({ item, now }: { item: Item; now: number }) => (
-  <>
+export const Criteria = ({ item }: { item: Item }) => (
     <Part name="Criteria">
       <ol class="criteria">
         {item.criteria.map(({ text, verified, seen }, at) => (
@@ -54,6 +36,9 @@ export const Proof = ({ item, now }: { item: Item; now: number }) => (
       </ol>
       {item.title_is_criterion && <p class="quiet">No criteria are stated, so the title is the one to check.</p>}
     </Part>
+)
+
+export const Evidence = ({ item }: { item: Item }) => (
     <Part name="Evidence and runs">
       {item.evidence.length + item.runs.length === 0 ? (
         <p class="quiet">Nothing has been run or recorded.</p>
@@ -70,14 +55,15 @@ export const Proof = ({ item, now }: { item: Item; now: number }) => (
               </div>
             </li>
           ))}
-          {item.runs.map(({ key, command, status, outcome, at }) => (
+          {item.runs.map(({ key, command, status, outcome, at }, place) => (
             <li key={key}>
               <span class={`pill ${runTones[status]}`}>{status}</span>
               <div>
                 <code>{command}</code>
                 <p class="quiet">{outcome === status ? key : `${key} ${outcome}`}</p>
               </div>
-              <Age at={at} now={now} />
+              <Age at={at} />
+              <Output of={{ run: key }} live={status === "running"} open={place === 0 && status !== "succeeded"} />
             </li>
           ))}
         </ul>
@@ -85,10 +71,30 @@ export const Proof = ({ item, now }: { item: Item; now: number }) => (
       <Rest command={item.more.evidence} />
       <Rest command={item.more.runs} />
     </Part>
-  </>
 )
 
-export const History = ({ item, now }: { item: Item; now: number }) => {
+export const Answers = ({ item }: { item: Item }) => (
+  <Part name="Questions and answers">
+    <ul class="panel rows answers">
+      {item.answers.map(({ question, asked_by, reply, replied_by, offers }) => (
+        <li>
+          <div>
+            <p class="quiet">
+              {asked_by} asked: {question}
+            </p>
+            <p>
+              {replied_by && <b>{replied_by}: </b>}
+              {reply}
+            </p>
+          </div>
+          <Offers offers={offers} />
+        </li>
+      ))}
+    </ul>
+  </Part>
+)
+
+export const History = ({ item }: { item: Item }) => {
   const [everything, setEverything] = useState(false)
   const choice = item.history.some(({ minor }) => minor) && (
     <label class="quiet">
@@ -101,7 +107,7 @@ export const History = ({ item, now }: { item: Item; now: number }) => {
       <Paged all={item.history.filter(({ minor }) => everything || !minor)} first={8} class="history">
         {({ at, type, summary }) => (
           <li>
-            <Age at={at} now={now} />
+            <Age at={at} />
             <span>{summary}</span>
             <code>{type}</code>
           </li>

@@ -1,54 +1,67 @@
 import type { Need } from "../model.ts"
-import { Age, Command, Paged } from "./parts.tsx"
-import { linkTo } from "./place.ts"
+import { Offers } from "./Actions.tsx"
+import { useBoard } from "./board.ts"
+import { Output } from "./Output.tsx"
+import { Age, Command, Paged, WorkLink } from "./parts.tsx"
+import { go } from "./place.ts"
 import { figure } from "./words.ts"
 
-const kinds: Record<Need["kind"], { name: string; tone: string }> = {
-  question: { name: "Question", tone: "current" },
-  review: { name: "Review", tone: "waiting" },
+const kinds: Record<Need["kind"], { name: string; tone: string; by?: string }> = {
+  question: { name: "Question", tone: "current", by: "asked by" },
+  review: { name: "Review", tone: "waiting", by: "finished by" },
   blocker: { name: "Blocker", tone: "blocked" },
-  failed_run: { name: "Failed run", tone: "blocked" },
+  failed_run: { name: "Failed run", tone: "blocked", by: "run by" },
   silent_holder: { name: "Silent", tone: "waiting" },
   gap: { name: "Gap", tone: "dropped" }
 }
 
-export const NeedRow = ({ need: { kind, work, text, since, command }, now }: { need: Need; now: number }) => (
+export const NeedRow = ({ need: { kind, work, text, by, since, command, offers = [], run } }: { need: Need }) => (
   <li class="need">
     <span class={`pill ${kinds[kind].tone}`}>{kinds[kind].name}</span>
     <div class="what">
       <p>{text}</p>
-      {work && (
-        <a href={linkTo({ item: work.key })} data-stop>
-          <span class="key">{work.label}</span> {work.title}
-        </a>
+      {work && <WorkLink work={work} />}
+      {by && (
+        <span class="by" title={by}>
+          {kinds[kind].by} {by}
+        </span>
       )}
     </div>
-    {since !== undefined && <Age at={since} now={now} />}
-    <Command text={command} />
+    {since !== undefined && <Age at={since} />}
+    {useBoard().feed.control && offers.length > 0 ? <Offers offers={offers} urgent /> : <Command text={command} />}
+    {run && <Output of={{ run }} />}
   </li>
 )
 
-/** Each kind is paged apart, so that a hundred blockers cannot hide one failed run. */
-export const Needs = ({ needs, now }: { needs: ReadonlyArray<Need>; now: number }) => (
-  <section aria-labelledby="needs">
-    <div class="heading">
-      <h2 id="needs">Needs you</h2>
-      <span class="count">{figure(needs.length)}</span>
-    </div>
-    <div class="panel">
-      {needs.length === 0 && (
-        <p class="calm dotted verified">No questions, blockers, failed runs, silent holders or gaps.</p>
+/** Each kind is paged apart, so that a hundred blockers cannot hide one failed run. A search leaves the questions. */
+export const Needs = ({ needs, onlyQuestions }: { needs: ReadonlyArray<Need>; onlyQuestions: boolean }) => {
+  const shown = needs.filter(({ kind }) => !onlyQuestions || kind === "question")
+  return (
+    <section aria-labelledby="needs">
+      <div class="heading">
+        <h2 id="needs">Needs you</h2>
+        <span class="count">{figure(needs.length)}</span>
+        {shown.length < needs.length && (
+          <button class="copy" onClick={() => go({ q: undefined })}>
+            Clear the search to see {shown.length > 0 ? "all" : "what"}
+          </button>
+        )}
+      </div>
+      {(shown.length > 0 || !onlyQuestions) && (
+        <div class="panel">
+          {needs.length === 0 && <p class="calm dotted verified">Nothing needs you.</p>}
+          {Object.keys(kinds).map((kind) => {
+            const all = shown.filter((need) => need.kind === kind)
+            return (
+              all.length > 0 && (
+                <Paged key={kind} all={all} first={kind === "question" ? 8 : 3} class="rows">
+                  {(need) => <NeedRow key={need.command + need.text} need={need} />}
+                </Paged>
+              )
+            )
+          })}
+        </div>
       )}
-      {Object.keys(kinds).map((kind) => {
-        const all = needs.filter((need) => need.kind === kind)
-        return (
-          all.length > 0 && (
-            <Paged key={kind} all={all} first={kind === "question" ? 8 : 3} class="rows">
-              {(need) => <NeedRow key={need.command + need.text} need={need} now={now} />}
-            </Paged>
-          )
-        )
-      })}
-    </div>
-  </section>
-)
+    </section>
+  )
+}

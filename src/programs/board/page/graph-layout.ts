@@ -1,13 +1,16 @@
 // Chooses the items around one, and places them.
 import { Graph, layout } from "@dagrejs/dagre"
-import type { Card } from "../model.ts"
+import { type Card, mostEachWay } from "../model.ts"
 
 export const box = { width: 148, height: 58 }
-const mostEachWay = 8
 
 /** Those next to the item, and those next to them if all fit. Gives the number of its own neighbours left out. */
-const reach = (key: string, step: (keys: ReadonlyArray<string>) => ReadonlyArray<string>) => {
-  const near = [...new Set(step([key]))]
+const reach = (
+  key: string,
+  step: (keys: ReadonlyArray<string>) => ReadonlyArray<string>,
+  rankOf: (key: string) => number
+) => {
+  const near = [...new Set(step([key]))].sort((a, b) => rankOf(a) - rankOf(b))
   const wider = new Set([...near, ...step(near)])
   return {
     keys: wider.size <= mostEachWay ? [...wider] : near.slice(0, mostEachWay),
@@ -25,11 +28,12 @@ export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>, down
   const turned = ({ x, y }: Point) => (downward ? { x: y, y: x } : { x, y })
   const size = turned({ x: box.width, y: box.height })
   const needsOf = (keys: ReadonlyArray<string>) => keys.flatMap((it) => cards.get(it)?.needs ?? [])
-  const before = reach(key, needsOf)
-  const after = reach(key, (keys) => {
-    const needed = new Set(keys)
-    return [...cards.values()].filter(({ needs }) => needs.some((it) => needed.has(it))).map((card) => card.key)
-  })
+  const dependentsOf = (keys: ReadonlyArray<string>) =>
+    [...cards.values()].filter(({ needs }) => needs.some((it) => keys.includes(it))).map((card) => card.key)
+  const isOptional = (need = "", of = "") => cards.get(of)?.optional?.includes(need) ?? false
+  // What holds the item up must not be what is left out.
+  const rankOf = (other: string) => (cards.get(other)?.lane === "done" ? 2 : Number(isOptional(other, key)))
+  const [before, after] = [reach(key, needsOf, rankOf), reach(key, dependentsOf, rankOf)]
   const keys = [...new Set([...before.keys, key, ...after.keys])]
 
   // Nodes go by number, so that no key can collide with a name that the library uses.
@@ -65,7 +69,10 @@ export const layOutAround = (key: string, cards: ReadonlyMap<string, Card>, down
           { x: x - side, y },
           { x: x + side, y }
         ])
-      return [{ x: from.x + side, y: from.y }, ...passing, { x: to.x - side, y: to.y }].map(turned)
+      return {
+        optional: isOptional(keys[Number(edge.v)], keys[Number(edge.w)]),
+        points: [{ x: from.x + side, y: from.y }, ...passing, { x: to.x - side, y: to.y }].map(turned)
+      }
     })
   }
 }

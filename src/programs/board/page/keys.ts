@@ -26,11 +26,12 @@ const targets: Partial<Record<string, () => HTMLElement | null | undefined>> = {
 const arrows: Partial<Record<string, string>> = { ArrowDown: "j", ArrowUp: "k", ArrowLeft: "h", ArrowRight: "l" }
 
 export const onShortcut = (event: KeyboardEvent) => {
-  const focused = document.activeElement
-  if (event.ctrlKey || event.metaKey || event.altKey || focused?.matches("input")) return
+  // The key belongs to where it was pressed, even if that has since passed the focus on.
+  const pressedIn = event.target instanceof Element ? event.target : undefined
+  if (event.ctrlKey || event.metaKey || event.altKey || pressedIn?.matches("input, select")) return
   if (document.querySelector("dialog[open]")) return
   // Away from a card, the arrows go on scrolling the page.
-  const target = targets[(focused?.matches("[data-stop]") && arrows[event.key]) || event.key]?.()
+  const target = targets[(pressedIn?.matches("[data-stop]") && arrows[event.key]) || event.key]?.()
   if (!target) return
   event.preventDefault()
   target.focus()

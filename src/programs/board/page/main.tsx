@@ -1,8 +1,12 @@
 import { render } from "preact"
-import type { Frozen } from "../model.ts"
+import type { Control, Frozen } from "../model.ts"
 import { App } from "./App.tsx"
 import { frozenFeed, liveFeed } from "./feed.ts"
+import { applyTheme } from "./Header.tsx"
 
-const saved = document.getElementById("frozen")?.textContent
-const feed = saved ? frozenFeed(JSON.parse(saved) as Frozen) : liveFeed
+const embedded = (id: string): unknown => JSON.parse(document.getElementById(id)?.textContent ?? "null") ?? undefined
+
+const frozen = embedded("frozen") as Frozen | undefined
+const feed = frozen ? frozenFeed(frozen) : liveFeed(embedded("control") as Control | undefined)
+applyTheme()
 render(<App feed={feed} />, document.getElementById("board") ?? document.body)

@@ -1,7 +1,7 @@
-// The search, the goal and the open item live in the address, so that any view can be linked to.
+// The search, the goal, the open item and the report's period live in the address, so that any view can be linked to.
 import { useEffect, useState } from "preact/hooks"
 
-export type Place = Readonly<Partial<Record<"q" | "goal" | "item", string>>>
+export type Place = Readonly<Partial<Record<"q" | "goal" | "item" | "report", string>>>
 
 const here = (): Place => Object.fromEntries(new URLSearchParams(location.hash.slice(1)))
 

@@ -1,26 +1,3 @@
-import type { Card, Completion, Lane } from "../model.ts"
-
-export const laneNames: Record<Lane, string> = {
-  current: "Under way",
-  ready: "Ready",
-  waiting: "Waiting",
-  blocked: "Blocked",
-  done: "Done",
-  dropped: "Cancelled or archived"
-}
-
-export const completionNames: Record<Completion, string> = {
-  verified: "Verified",
-  confirmed: "Confirmed",
-  declared: "Declared"
-}
-
-/** The name of a card's state, and the class that colours it. */
-export const stateOf = ({ lane, completion }: Card) =>
-  lane === "done" && completion
-    ? { tone: completion, name: completionNames[completion] }
-    : { tone: lane, name: laneNames[lane] }
-
 export const figure = (count: number) => count.toLocaleString("en")
 
 export const ago = (at: number, now: number) => {

@@ -5,6 +5,7 @@ import * as Option from "effect/Option"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
 import { type Attempt, isUnderWay, runnerSilenceMs } from "../../../services/domain/journal/attempts.ts"
 import { clip } from "../../../services/domain/text/wording.ts"
+import { isRunnerAlive } from "../../core/run/attempts.ts"
 import type { Job } from "../model.ts"
 import { cardNameOf } from "./cards.ts"
 
@@ -14,16 +15,13 @@ const lingerMs = 60 * 60_000
 
 const remarkOn = ({ state, reason, branch, into, commit }: Attempt) => {
   if (state === "landed") return `on ${into}${commit ? ` at ${commit.slice(0, 8)}` : ""}`
-  return reason ? clip(reason, 400) : `on ${branch}`
+  return reason ? clip(reason.split("\n")[0] ?? "", 400) : `on ${branch}`
 }
 
-export const jobsOf = Effect.fnUntraced(function* (attempts: ReadonlyArray<Attempt>) {
-  const journal = yield* Journal
-  const now = yield* journal.now
-  return yield* Effect.forEach(attempts, (attempt) =>
+export const jobsOf = (attempts: ReadonlyArray<Attempt>) =>
+  Effect.forEach(attempts, (attempt) =>
     Effect.gen(function* () {
-      const beat = isUnderWay(attempt) && (yield* journal.lastBeat(heartbeatKeys.runner(attempt.run_id)))
-      const isLost = beat && !Option.exists(beat, ({ at }) => now - at < runnerSilenceMs)
+      const isLost = isUnderWay(attempt) && !(yield* isRunnerAlive(attempt))
       return {
         id: attempt.id,
         work: cardNameOf({ external_key: attempt.work, title: attempt.title }),
@@ -36,7 +34,6 @@ export const jobsOf = Effect.fnUntraced(function* (attempts: ReadonlyArray<Attem
       } satisfies Job
     })
   )
-})
 
 /** The jobs of each run that is alive, and of the latest if it ended a short while ago. */
 export const readJobs = Effect.gen(function* () {
