@@ -46,6 +46,8 @@ export interface WorkFilter {
   readonly unwritten?: true
   readonly inReview?: true
   readonly archived?: boolean
+  /** Its standing rests on one of the proofs with these IDs. */
+  readonly proofs?: ReadonlyArray<string>
   readonly queues?: ReadonlyArray<Queue>
   readonly executable?: true
   readonly rankBelow?: number

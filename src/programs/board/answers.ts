@@ -21,6 +21,7 @@ import { readLanes } from "./read/lanes.ts"
 import { readJobOutput, readRunOutput } from "./read/output.ts"
 import { readPlan } from "./read/plan.ts"
 import { readPulse } from "./read/pulse.ts"
+import { readReport } from "./read/report.ts"
 import { type BoardState, readBoardState } from "./read/state.ts"
 import { readSurroundings } from "./read/surroundings.ts"
 import { allCards, cardQueryOf, selectCards } from "./select.ts"
@@ -108,6 +109,10 @@ export const boardRoutes = (services: Layer.Layer<Services, AwrError>, identity:
     HttpRouter.get(
       "/diff",
       look((_, { key = "" }) => readDiff(key))
+    ),
+    HttpRouter.get(
+      "/report",
+      ask(({ since }) => readReport(since))
     ),
     HttpRouter.get(
       "/output",

@@ -298,4 +298,6 @@ export interface Frozen {
   readonly pulse: Pulse
   readonly plan: Plan
   readonly items: ReadonlyArray<Item>
+  /** Of the last day. */
+  readonly report: Report
 }

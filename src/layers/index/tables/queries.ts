@@ -71,6 +71,7 @@ const workWhere = (sql: SqlClient, filter: WorkFilter) => {
       filter.inReview && sql`standing ->> '$.review.state' = 'waiting'`,
       filter.archived !== undefined &&
         sql`(SELECT outline ->> 'archived' FROM facts WHERE id = work.fact) = ${Number(filter.archived)}`,
+      filter.proofs && sql`standing ->> 'proof_id' IN ${among(sql, filter.proofs)}`,
       executable && sql`executable = 1`,
       filter.rankBelow && sql`rank < ${filter.rankBelow}`,
       exceptKind && sql`(SELECT outline ->> 'kind' FROM facts WHERE id = work.fact) IS NOT ${exceptKind}`,

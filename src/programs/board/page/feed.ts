@@ -33,7 +33,7 @@ export const frozenFeed = (frozen: Frozen): Feed => {
     surroundings: () => ({ cards, left_out: 0 }),
     diff: () => leftOut("diffs"),
     output: () => leftOut("output"),
-    report: () => leftOut("the report")
+    report: () => frozen.report
   }
   return {
     frozen,

@@ -8,7 +8,7 @@ import { clip, someOf } from "../../../services/domain/text/wording.ts"
 import { queueOnceTaken } from "../../core/project/queues.ts"
 import { lastHeardFrom } from "../../core/sessions/holdings.ts"
 import { proofRemarks } from "../../views/proofs.ts"
-import type { Card, Completion, Holder, Lane } from "../model.ts"
+import type { Card, Completion, Holder, Labelled, Lane } from "../model.ts"
 import type { BoardState } from "./state.ts"
 
 const laneOf = (work: Work, queue: Queue): Lane =>
@@ -107,3 +107,7 @@ export const agentOf = Effect.fnUntraced(function* ({ session_id }: { readonly s
 
 /** A `verify` is known by the line that was asked for, and not by the shell that ran it. */
 export const commandOf = (run: Execution) => run.reference ?? (run.verifies ? run.purpose : commandLine(run.command))
+
+/** The values that there are, each with its name. */
+export const stated = (values: Record<string, string | null | false>) =>
+  Object.entries(values).flatMap(([name, value]): ReadonlyArray<Labelled> => (value ? [[name, value]] : []))

@@ -21,8 +21,8 @@ import { keyWord } from "../../core/project/lookup.ts"
 import { provenOutcome } from "../../core/proof/review.ts"
 import { questionsOf } from "../../core/sessions/questions.ts"
 import { describeCommands, describeReview, describeTrial } from "../../views/proofs.ts"
-import type { Item, Labelled } from "../model.ts"
-import { agentOf, cardNameOf, commandOf } from "./cards.ts"
+import type { Item } from "../model.ts"
+import { agentOf, cardNameOf, commandOf, stated } from "./cards.ts"
 import { findingsOf } from "./diff.ts"
 import { jobsOf } from "./jobs.ts"
 import { offersFor, offerToAnswer } from "./offers.ts"
@@ -30,9 +30,6 @@ import type { BoardState } from "./state.ts"
 
 const most = { evidence: 20, runs: 10, history: 100, jobs: 10 }
 const minorEvents = /^(execution\.(registered|starting|running)|proposal\.(created|applied)|context\.|session\.started)/
-
-const stated = (values: Record<string, string | null | false>) =>
-  Object.entries(values).flatMap(([name, value]): ReadonlyArray<Labelled> => (value ? [[name, value]] : []))
 
 const notesOn = (work: Work, checkpoint: Checkpoint | undefined, proof: Proof | undefined) =>
   stated({
