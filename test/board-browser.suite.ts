@@ -2,43 +2,25 @@
 import { execFileSync } from "node:child_process"
 import { join } from "node:path"
 import { pathToFileURL } from "node:url"
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from "vitest"
+import { describe, expect, it, vi } from "vitest"
 import { busyShop } from "./support/board-shop.ts"
 import { boardOf, spawnBoard } from "./support/board.ts"
-import { launchChromium, narrow, wide } from "./support/browser.ts"
+import { lane, narrow, texts, useChromium } from "./support/browser.ts"
 import { eventually, folderWith, minutes, projectOf, repository, worktreeOf } from "./support/project.ts"
+import { addTax, shop, work } from "./support/proof.ts"
 
 vi.setConfig({ testTimeout: 300_000, hookTimeout: 120_000 })
 
-let browser
-beforeAll(async () => void (browser = await launchChromium()))
-afterAll(() => browser.close())
+const visit = useChromium()
 
-/** Every test also holds the page to this: no error, no breach of its policy, and no request to anywhere else. */
-const visit = async (url, options = {}) => {
-  const page = await browser.newPage({ viewport: wide, ...options })
-  const faults = []
-  page.on("pageerror", (error) => faults.push(error.message))
-  page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()))
-  page.on("request", (request) => request.url().startsWith(url.split("#")[0]) || faults.push(request.url()))
-  onTestFinished(async () => {
-    await page.close()
-    expect(faults).toEqual([])
-  })
-  await page.goto(url)
-  return page
-}
-
-const texts = (page, selector) => eventually(() => page.locator(selector).allInnerTexts())
-const lane = (page, name) => texts(page, `[data-lane=${name}] .key`)
 const focused = (page) =>
   eventually(() => page.evaluate(() => document.activeElement.dataset.key ?? document.activeElement.id))
 const saved = async (project) => pathToFileURL((await project.json("board", "--html", "board.html")).path).href
 
 describe("the board in Chromium", () => {
   it("shows needs, then work, then goals, and an item in full, served and saved alike", async () => {
-    const shop = await busyShop()
-    for (const url of [(await spawnBoard(shop)).url, await saved(shop)]) {
+    const busy = await busyShop()
+    for (const url of [(await spawnBoard(busy)).url, await saved(busy)]) {
       const page = await visit(url)
       await texts(page, "main h2").toEqual(["Needs you", "Work", "Goals"])
       await texts(page, ".need .pill").toEqual(["Question", "Blocker", "Failed run", "Silent", "Gap"])
@@ -54,10 +36,11 @@ describe("the board in Chromium", () => {
 
       const linked = await visit(`${url}#item=CART-2`)
       await texts(linked, ".criteria .quiet").toContain("Two apples at 1.00 come to 2.14")
+      await linked.locator(".node").first().waitFor()
       expect((await linked.locator(".node .key").allInnerTexts()).sort().join(" ")).toBe(
         "CART-1 CART-2 CART-3 CART-4 CART-5 CART-6 CART-7"
       )
-      const { work_context } = await shop.json("context", "compile", "--work", "CART-2")
+      const { work_context } = await busy.json("context", "compile", "--work", "CART-2")
       expect(await linked.locator(".context").textContent()).toBe(work_context.rendered_context)
       await texts(linked, "[aria-label=Context] .pill").toEqual([`${work_context.token_estimate} tokens`])
       await linked.getByRole("link", { name: /^Needed by CART-4/ }).click()
@@ -79,7 +62,7 @@ describe("the board in Chromium", () => {
     project.edit("work-ledger.yaml", "Do B", "Do better")
     await texts(page, ".card .title").toEqual(["Do A", "Do better"])
     project.time.advance(minutes(31))
-    await texts(page, ".need code").toEqual(["awr start A --take-over"])
+    await texts(page, ".need code").toEqual(["awr work release A"])
 
     await page.locator("[data-key=A]").click()
     await page.locator(".context").waitFor()
@@ -99,6 +82,31 @@ describe("the board in Chromium", () => {
     expect(await stop("SIGTERM")).toBe(143)
     await texts(page, "[role=alert]").toContainEqual(expect.stringContaining("has stopped"))
     await texts(page, ".card .key").toEqual(["A"])
+    await spawnBoard(project, "--port", new URL(url).port)
+    await texts(page, "[role=alert]").toContainEqual(expect.stringContaining("has a new address"))
+  })
+
+  it("says in the header and in the item when it is not up to date, and recovers", async () => {
+    const project = await shop()
+    await work(project, "T1", addTax)
+    const { control_url, signal } = await spawnBoard(project)
+    const page = await visit(`${control_url}#item=T1`)
+    const states = () => texts(page, ".link, .pinned .pill")
+    await states().toEqual(["Live", "Verified"])
+
+    const ledger = project.read("TODO.md")
+    project.write("TODO.md", `<<<<<<< HEAD\n${ledger}=======\n>>>>>>> other\n`)
+    await states().toEqual(["Not up to date", "Not up to date"])
+    await texts(page, "dialog [role=alert]").toEqual([expect.stringContaining("TODO.md")])
+    project.write("TODO.md", ledger)
+    await states().toEqual(["Live", "Verified"])
+
+    // The port still accepts connections, and nothing answers them.
+    signal("SIGSTOP")
+    await states().toEqual(["Not up to date", "Not up to date"])
+    await texts(page, "dialog [role=alert]").toEqual([expect.stringContaining("does not answer")])
+    signal("SIGCONT")
+    await states().toEqual(["Live", "Verified"])
   })
 
   it("stops with its command", async () => {
@@ -124,6 +132,47 @@ describe("the board in Chromium", () => {
     await texts(page, ".card .key").toEqual(["B", "C"])
     await texts(await press("Enter"), "dialog h2").toEqual(["Do B"])
     expect(new URL(page.url()).hash).toBe("#q=do+b&item=B")
+  })
+
+  it("opens the first result after Down and Enter, and a search hides no question", async () => {
+    const project = await projectOf({ id: "A", title: "Tax", depends_on: ["B"] }, { id: "B", title: "Tax rate" }, { id: "C" })
+    const page = await visit((await boardOf(project)).url)
+    for (const [query, found] of [["tax", ["A", "B"]], ["rate", ["B"]]]) {
+      await page.fill("#search", query)
+      await page.keyboard.press("ArrowDown")
+      await page.keyboard.press("Enter")
+      await texts(page, ".pinned .key").toEqual([found[0]])
+      await texts(page, ".card .key").toEqual(found)
+      await page.keyboard.press("Escape")
+      await focused(page).toBe(found[0])
+    }
+    await project.as("painter").json("start", "C")
+    await project.as("painter").json("save", "--next", "Wait", "--ask", "Which colour?")
+    await texts(page, ".need .what").toEqual([expect.stringMatching(/Which colour\?.*asked by painter/s)])
+  })
+
+  it("draws the dependency that is still open among many, and an optional one dashed", async () => {
+    const finished = Array.from({ length: 9 }, (_, at) => ({ id: `D${at}`, status: "done" }))
+    const depends_on = [...finished.map(({ id }) => id), "OPEN", { id: "NICE", required: false }]
+    const project = await projectOf(...finished, { id: "OPEN" }, { id: "NICE" }, { id: "A", depends_on })
+    for (const url of [(await boardOf(project)).url, await saved(project)]) {
+      const page = await visit(`${url}#item=A`)
+      await page.getByRole("link", { name: /^Depends on OPEN/ }).waitFor()
+      await page.getByRole("link", { name: /^Can do without NICE/ }).waitFor()
+      const dashes = await page.locator(".edge").evaluateAll((all) => all.map((it) => getComputedStyle(it).strokeDasharray))
+      expect(dashes.filter((dash) => dash !== "none")).toHaveLength(1)
+      await page.getByText("3 more next to this one are left out").waitFor()
+    }
+  })
+
+  it("keeps a key whole and the item in sight beside a long holder's name on a phone", async () => {
+    const project = await projectOf({ id: "CART-1234" })
+    await project.as("a-very-long-name-".repeat(7)).json("start", "CART-1234")
+    const page = await visit(`${(await boardOf(project)).control_url}#item=CART-1234`, { viewport: narrow })
+    await page.locator(".lead .holder").waitFor()
+    expect(await page.locator(".pinned .key").evaluate((it) => it.scrollWidth - it.clientWidth)).toBe(0)
+    for (const part of [".pinned", ".lead .holder", ".card .holder"])
+      expect((await page.locator(part).boundingBox()).height).toBeLessThan(60)
   })
 
   it("shows users' text as text, served and saved", async () => {
@@ -157,7 +206,7 @@ describe("the board in Chromium", () => {
     ])
   })
 
-  it("fits a narrow screen, and has a light and a dark theme", async () => {
+  it("fits a narrow screen, and remembers a light or a dark theme", async () => {
     const long = "Unbroken".repeat(30)
     const project = await projectOf(
       { id: long, title: long, blocker: long },
@@ -174,8 +223,10 @@ describe("the board in Chromium", () => {
       expect(await page.evaluate(isDark)).toBe(colorScheme === "dark")
       await page.getByRole("button", { name: "Switch between light and dark" }).click()
       expect(await page.evaluate(isDark)).toBe(colorScheme !== "dark")
+      await page.reload()
+      expect(await page.evaluate(isDark)).toBe(colorScheme !== "dark")
       await page.locator("[data-lane=blocked] .card").click()
-      await page.locator(".context").waitFor()
+      await page.locator(".graph").waitFor()
       for (const part of [".sheet", ".graph"]) expect(await page.locator(part).evaluate(overflow)).toBe(0)
     }
   })
@@ -184,26 +235,19 @@ describe("the board in Chromium", () => {
     const project = folderWith()
     execFileSync(process.execPath, [join(repository, "bench/generate.mjs"), "awr-yaml", "15000", project.root])
     await project.spawn("init", "--accept")
-    const timed = async (what, step) => {
-      const from = performance.now()
-      const result = await step()
-      console.info(`${what}: ${Math.round(performance.now() - from)} ms`)
-      return result
-    }
     const { url } = await spawnBoard(project)
     const page = await visit(url)
     await page.locator(".card").first().waitFor()
-    await timed("Loading", async () => (await page.reload(), page.locator(".card").first().waitFor()))
+    const fetched = () => performance.getEntriesByType("resource").reduce((sum, it) => sum + it.decodedBodySize, 0)
+    expect(await page.evaluate(fetched)).toBeLessThan(100_000)
     expect(await page.locator("*").count()).toBeLessThan(1000)
     await page.locator("[data-lane=waiting] .more").click()
     await eventually(() => page.locator("[data-lane=waiting] .card").count()).toBe(55)
-    await timed(
-      "Searching",
-      async () => (await page.fill("#search", "W-14999"), page.locator("[data-key=W-14999]").waitFor())
-    )
-    await timed("Opening an item", async () => (await page.keyboard.press("Enter"), page.locator(".context").waitFor()))
+    await page.fill("#search", "W-14999")
+    await page.keyboard.press("Enter")
+    await texts(page, ".context").toEqual([expect.stringContaining("W-14999")])
 
-    const { out } = await timed("Saving", () => project.spawn("board", "--html", "board.html", "--json"))
+    const { out } = await project.spawn("board", "--html", "board.html", "--json")
     expect(out).toMatchObject({ work_total: 15_000, detailed: 300 })
     const file = await visit(`${pathToFileURL(out.path).href}#item=W-14999`)
     await texts(file, ".alert").toEqual([

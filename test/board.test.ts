@@ -25,9 +25,9 @@ describe("the board", () => {
     const pulse = await board.pulse()
     expect(needsOf(pulse)).toEqual([
       ["question", 'awr answer ASK "…"'],
-      ["blocker", "awr start STUCK --redo"],
+      ["blocker", "awr work unblock STUCK"],
       ["failed_run", "awr execution show verify-1"],
-      ["silent_holder", "awr start QUIET --take-over"],
+      ["silent_holder", "awr work release QUIET"],
       ["gap", "awr intake inspect"]
     ])
     expect(pulse.cards.map(({ key, lane, holder }) => [key, lane, holder.name, holder.presence])).toEqual([
@@ -39,10 +39,12 @@ describe("the board", () => {
     await project.json("answer", "ASK", "Seven")
     await project.as("FAIL").json("verify", "--", "pass")
     await project.as("heir").json("start", "QUIET", "--take-over")
-    await project.json("start", "STUCK", "--redo")
+    await project.json("work", "unblock", "STUCK")
+    // The blocker's command leaves the work to the agents.
+    await project.as("next").json("start", "STUCK")
     // The answer took away that holder's reason for silence.
     expect(needsOf(await board.pulse())).toEqual([
-      ["silent_holder", "awr start ASK --take-over"],
+      ["silent_holder", "awr work release ASK"],
       ["gap", "awr intake inspect"]
     ])
   })
@@ -137,6 +139,30 @@ describe("the board", () => {
     }
     expect((await project.refusal("board", "--port", port)).message).toContain(`Cannot listen on 127.0.0.1:${port}`)
     expect((await folderWith().refusal("board")).code).toBe((await folderWith().refusal("status")).code)
+  })
+
+  it("acts only at the address for a person, and only for its own page", async () => {
+    const project = await projectOf({ id: "A" })
+    const { url, control_url, item } = await boardOf(project)
+    const [{ kind, seen }] = (await item("A")).offers
+    const post = (address, headers = {}, body = JSON.stringify({ kind, seen, work: "A" })) =>
+      new Promise((resolve) => {
+        const options = { method: "POST", headers: { "Content-Type": "application/json", ...headers } }
+        request(`${address}act`, options, (it) => resolve(it.resume().statusCode)).end(body)
+      })
+    expect(await (await fetch(url)).text()).not.toContain(new URL(control_url).pathname.slice(1, -1))
+    expect(await post(url)).toBe(405)
+    for (const headers of [{ Origin: "http://example.test" }, { Origin: "null" }, { Host: "example.test" }])
+      expect(await post(control_url, headers)).toBe(403)
+    expect(await post(control_url, { "Content-Type": "text/plain" })).toBe(415)
+    for (const body of ["{", "null", JSON.stringify({ kind: "verify", seen, work: "A" })])
+      expect(await post(control_url, {}, body)).toBe(400)
+    expect((await project.json("work", "show", "A")).work.status).toBe("ready")
+    expect(await post(control_url, { Origin: new URL(url).origin })).toBe(200)
+    expect((await project.json("work", "show", "A")).work.status).toBe("cancelled")
+
+    for (const other of [await boardOf(project, "--read-only"), await boardOf(project.as("builder"))])
+      expect(other.control_url).toBeUndefined()
   })
 
   it("in a file replaces only an earlier board, and keeps text as text", async () => {
