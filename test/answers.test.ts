@@ -24,7 +24,7 @@ describe("awr answer", () => {
       earlier_reply: "Euro"
     })
     await project.json("answer", "A", "Seven")
-    expect(await project.as("builder").text("start")).toMatch(/Which currency\?.*Yuan/)
+    expect(await project.as("builder").text("start")).toMatch(/Which currency\?\s+Answer: Yuan/)
   })
 
   it("refuses a placeholder, and leaves the question open", async () => {

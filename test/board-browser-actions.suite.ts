@@ -1,5 +1,6 @@
 // What a person does on the board, in a real Chromium.
 import { describe, expect, it, vi } from "vitest"
+import { fakeClock } from "../src/layers/Test.ts"
 import { busyShop } from "./support/board-shop.ts"
 import { boardOf, spawnBoard } from "./support/board.ts"
 import { accessibilityFaults, act, begin, lane, narrow, send, texts, useChromium, wide } from "./support/browser.ts"
@@ -10,20 +11,22 @@ vi.setConfig({ testTimeout: 300_000 })
 
 const visit = useChromium()
 
-const controlOf = async (project, hash = "", options = {}) => visit((await boardOf(project)).control_url + hash, options)
+// In the test's own process, a board that waits for a lock would stall the agent that holds it.
+const controlOf = async (project, hash = "") => visit((await spawnBoard(project)).control_url + hash)
+const onRealTime = async (made) => (await made).with({ time: fakeClock(Date.now()) })
 const person = (project, name) => project.with({ env: { USER: name } })
 const refusal = (page) => texts(page, ".action [role=alert]")
 const typed = (page) => page.locator(".action").getByRole("textbox").first().inputValue()
 
 const asking = async (...questions) => {
-  const project = await projectOf({ id: "A" })
+  const project = await onRealTime(projectOf({ id: "A" }))
   await project.as("builder").json("start", "A")
   for (const question of questions) await project.as("builder").json("save", "--next", "Wait", "--ask", question)
   return project
 }
 
 const heldForReview = async () => {
-  const project = await shop()
+  const project = await onRealTime(shop())
   await work(project.as("builder"), "T1", () => (addTax(project), dropTaxTest(project)))
   return project
 }
@@ -44,7 +47,7 @@ describe("acting on the board", () => {
     await page.locator(".need a").click()
     await act(page, "Correct Which currency?", "Yuan")
     await texts(page, ".answers li > div:first-child").toEqual([expect.stringMatching(/builder asked.*tester.*Yuan/s)])
-    expect(await project.as("builder").text("start")).toMatch(/Which currency\?.*Yuan/)
+    expect(await project.as("builder").text("start")).toMatch(/Which currency\?\s+Answer: Yuan/)
   })
 
   it("shows a concern at its line, sends the work back, and then approves it", async () => {
@@ -62,7 +65,7 @@ describe("acting on the board", () => {
   })
 
   it("unblocks and releases work for the next agent, and cancels and reopens it", async () => {
-    const project = await shop()
+    const project = await onRealTime(shop())
     await project.as("first").json("start", "T1")
     await project.as("first").json("stop", "--blocked", "No rate")
     const page = await controlOf(project)
@@ -79,7 +82,7 @@ describe("acting on the board", () => {
   })
 
   it("adds a task, and keeps what was typed through a refusal and a reload", async () => {
-    const project = await shop()
+    const project = await onRealTime(shop())
     const page = await controlOf(project)
     await begin(page, "Add a task", "Round $(totals)")
     await page.getByLabel("Criteria").fill("Half goes up\n\nCents stay whole")
@@ -121,7 +124,7 @@ describe("acting on the board", () => {
   })
 
   it("says when an action got no answer, and does it once however often it is sent", async () => {
-    const project = await shop()
+    const project = await onRealTime(shop())
     const { control_url, signal } = await spawnBoard(project)
     const page = await visit(control_url)
     await begin(page, "Add a task", "Sweep up")

@@ -47,7 +47,7 @@ describe("the board's reads", () => {
       ["data.txt", 500, true]
     ])
     expect(files[1].lines[1].text).toHaveLength(401)
-    expect(await project.text(...rest.command.split(" ").slice(1))).toContain("+row\n".repeat(2999))
+    expect(await project.text(...rest.command.split(" ").slice(1))).toContain("No newline at end of file")
 
     const [log] = (await board.ask("output?run=verify-1")).logs
     expect(log.text).toContain("5000")

@@ -56,6 +56,7 @@ export const act = async (page, name, text) => {
 /** What axe-core finds wrong with the page as it stands. */
 export const accessibilityFaults = async (page) => {
   await page.evaluate(axe.source)
-  const { violations } = await page.evaluate("axe.run({ preload: false })")
+  // That rule takes any link with a # that is out of sight for a link that skips to a part of the page.
+  const { violations } = await page.evaluate('axe.run({ preload: false, rules: { "skip-link": { enabled: false } } })')
   return violations.flatMap(({ id, impact, nodes }) => nodes.map(({ target }) => `${impact} ${id}: ${target}`))
 }

@@ -102,6 +102,16 @@ const gatherDelta = Effect.fnUntraced(function* (work: Work, dossier: Dossier, r
   } satisfies Delta
 })
 
+const gatherDirection = Effect.fnUntraced(function* ({ external_key: work }: Work, { checkpoint }: Dossier) {
+  const journal = yield* Journal
+  const events = yield* Effect.forEach(["work.unblocked", "work.reopened"], (type) =>
+    journal.events({ work, type, after: checkpoint?.project_revision ?? 0, limit: 1 })
+  )
+  const [last] = events.flat().sort((a, b) => b.project_revision - a.project_revision)
+  const direction = last?.payload["next_action"]
+  return typeof direction === "string" ? direction : undefined
+})
+
 const mostDependenciesTold = 5
 
 /** A clone has no journal, but it has the proofs. */
@@ -166,6 +176,7 @@ export const gatherWork = Effect.fnUntraced(function* (work: Work, dossier: Doss
       newest: yield* journal.list("checkpoint", { ...finished, limit: mostOfAKind }),
       total: yield* journal.count("checkpoint", finished)
     },
+    direction: yield* gatherDirection(work, dossier),
     evidence: yield* journal.list("evidence", { work: key, branch: dossier.request.branch.id, limit: mostOfAKind }),
     delta: yield* gatherDelta(work, dossier, related),
     detail: yield* gatherDetail(work, parent, dossier.request.budget)

@@ -153,13 +153,15 @@ export const planChange = Effect.fnUntraced(function* (project: Project, change:
     Either.isLeft(patched) ||
     (patched.right.patch.throughTool !== undefined && change.whenReadOnly === "record" && !isHeldByLedger(change))
   const owner = { work: work.external_key, session_id: session?.id ?? null }
+  // Whoever takes the work up may be in a checkout whose ledger was not told.
+  const direction = (action === "unblock" || action === "reopen") && changes.next_action && { next_action: changes.next_action }
   const events: ReadonlyArray<EventDraft> = [
     {
       ...owner,
       branch_id: session?.branch_id,
       event_type: transitions[action].event,
       summary: reason,
-      payload: { actor, from: work.status, to: changes.status, ...kept, ...change.payload },
+      payload: { actor, from: work.status, to: changes.status, ...kept, ...direction, ...change.payload },
       puts: [...(yield* outcomeOf(change, !isRecordedFirst)), ...(change.puts ?? [])]
     },
     // A completion has ended its stretch already.

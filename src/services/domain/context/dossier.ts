@@ -90,6 +90,8 @@ export interface WorkDossier extends Dossier {
   readonly decisions: ReadonlyArray<Decision>
   /** The newest finished steps, and how many there are in all. */
   readonly steps: { readonly newest: ReadonlyArray<Checkpoint>; readonly total: number }
+  /** The next action that it was last unblocked or reopened with, until a checkpoint has taken that in. */
+  readonly direction: string | undefined
   readonly evidence: ReadonlyArray<Evidence>
   readonly delta: Delta
   readonly detail: Detail

@@ -45,13 +45,13 @@ const ruleGaps = (dossier: Dossier) => [
     })
 ]
 
-const stateGaps = (work: Work, { project, checkpoint }: Dossier) => {
+const stateGaps = (work: Work, { project, checkpoint, direction }: Dossier & { readonly direction?: string }) => {
   const lacks = (code: string, reason: string) => gap("work_state_complete", code, work.external_key, reason)
   const open = work.queue !== "closed"
   return present(
     work.status === "unknown" &&
       lacks("unknown_work_status", `The status "${work.raw_status ?? ""}" is not understood.`),
-    open && !work.next_action && !checkpoint && lacks("missing_next_action", "No next action is stated or saved."),
+    open && !work.next_action && !checkpoint && !direction && lacks("missing_next_action", "No next action is stated or saved."),
     open && project.profile === "standard" && !work.milestone && lacks("missing_phase", "The work has no milestone."),
     work.status === "blocked" && !work.blocker && lacks("missing_blocker", "The work is blocked, with no reason given.")
   )

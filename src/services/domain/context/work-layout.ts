@@ -78,7 +78,7 @@ const sharedCriteria = (dossier: WorkDossier) =>
     )
   )
 
-const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: WorkDossier) => {
+const currentWork = ({ work, milestone, parent, parts, checkpoint, direction, request }: WorkDossier) => {
   const chunk = inSection("Current work")
   const lag = { not_in_ledger: " (the ledger does not say so yet)", unmerged: " (completed in another checkout)" }
   const held = request.session?.status === "active" && request.session.work === work.external_key
@@ -101,6 +101,7 @@ const currentWork = ({ work, milestone, parent, parts, checkpoint, request }: Wo
     ...chunk("intent", request.intent && labelled("Intent: ", request.intent)),
     ...chunk("blocker", work.blocker && labelled("Blocker: ", work.blocker)),
     ...chunk("next_action", nextActionLine(work.next_action, checkpoint)),
+    ...chunk("direction", direction !== work.next_action && direction && labelled("It was opened again with this next action: ", direction)),
     ...chunk("summary", work.summary && labelled("About: ", work.summary), optionalChunk(20, "work description")),
     ...parts.flatMap((part) => chunk(part.external_key, labelled("Part: ", workLine(part)), optionalChunk(22, "part")))
   ]
