@@ -55,7 +55,7 @@ it("a run is watched, answered, reviewed and unblocked from the page", { timeout
   project.behave("go", "")
   await becomes(page, "T1", "landed")
   expect(keys((await run).out.landed)).toEqual(["T1", "T2", "T3", "T4"])
-  //MERGE
+  await texts(page, ".need code").toContain("git merge awr/run")
   await shoot(page, "4-ended")
 
   await page.getByRole("link", { name: "Report" }).click()

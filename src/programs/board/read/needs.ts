@@ -1,4 +1,5 @@
 // What needs a person, each with the command and the actions that deal with it.
+import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
@@ -6,8 +7,8 @@ import { WorkKey } from "../../../services/domain/ids.ts"
 import { describeHolder } from "../../../services/domain/journal/claims.ts"
 import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { organizationReport } from "../../../services/domain/organization/report.ts"
-import type { Work } from "../../../services/domain/sources/projection.ts"
-import { clip, plural, shellWord } from "../../../services/domain/text/wording.ts"
+import { shortKey, type Work } from "../../../services/domain/sources/projection.ts"
+import { clip, plural, shellWord, someOf } from "../../../services/domain/text/wording.ts"
 import { keyWord } from "../../core/project/lookup.ts"
 import { provenOutcome } from "../../core/proof/review.ts"
 import { questionsOf } from "../../core/sessions/questions.ts"
@@ -20,6 +21,7 @@ import { isStalled, offersFor, offerToAnswer } from "./offers.ts"
 import type { BoardState } from "./state.ts"
 
 const runsSearched = 1000
+const attemptsSearched = 200
 /** These have a place of their own on the board. */
 const gapsShownElsewhere = ["active_blocker", "source_unreadable", "authority_ambiguous"]
 
@@ -121,6 +123,21 @@ const silentHolders = Effect.fnUntraced(function* ({ holdings, questions }: Boar
   }))
 })
 
+/** What a run has landed on its branch, and this checkout does not have yet. */
+const merges = Effect.gen(function* () {
+  const attempts = yield* (yield* Journal).list("attempt", { limit: attemptsSearched })
+  const landed = attempts.filter(({ state }) => state === "landed")
+  const items = yield* (yield* SourceIndex).work({ keys: landed.map(({ work }) => work) })
+  const unmerged = new Set(items.flatMap(({ external_key, pending }) => (pending === "unmerged" ? external_key : [])))
+  const due = Arr.dedupeWith(landed, (a, b) => a.work === b.work).filter(({ work }) => unmerged.has(work))
+  return Object.entries(Arr.groupBy(due, ({ into }) => into)).map(([into, own]): Need => ({
+    kind: "merge",
+    text: `${plural(own.length, "task")} landed on ${into}, and not merged here: ${someOf(own.map(({ work }) => shortKey(work)).reverse())}`,
+    since: own[0].ended_at ?? undefined,
+    command: `git merge ${shellWord(into)}`
+  }))
+})
+
 /** One entry for each kind of gap, with an example. */
 const gaps = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
   const report = organizationReport(snapshot)
@@ -152,6 +169,7 @@ export const readNeeds = Effect.fnUntraced(function* (state: BoardState, cards: 
     ...(yield* blockers(state)),
     ...(yield* failedRuns(state, cards)),
     ...(yield* silentHolders(state, cards)),
+    ...(yield* merges),
     ...(yield* gaps(state))
   ]
 })
