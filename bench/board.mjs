@@ -15,7 +15,9 @@ import { median, timed } from "./measure.mjs"
 const text = (usual) => ({ type: "string", default: usual })
 const { values } = parseArgs({ options: { sizes: text("150,15000"), rounds: text("7") } })
 const scratch = mkdtempSync(join(tmpdir(), "awr-bench-"))
-const [program, generator] = ["../bin/awr.cjs", "generate.mjs"].map((path) => fileURLToPath(new URL(path, import.meta.url)))
+const [program, generator] = ["../bin/awr.cjs", "generate.mjs"].map((path) =>
+  fileURLToPath(new URL(path, import.meta.url))
+)
 
 const projectOf = (size) => {
   const place = { cwd: join(scratch, size), env: { PATH: process.env.PATH, HOME: scratch, USER: "bench" } }
@@ -33,7 +35,10 @@ const lengthOf = async (step) => {
 
 /** Each round has a new server and a new page, so the first load finds nothing kept. */
 const round = async (browser, { size, place }) => {
-  const board = spawn(process.execPath, [program, "board", "--json"], { ...place, stdio: ["ignore", "pipe", "inherit"] })
+  const board = spawn(process.execPath, [program, "board", "--json"], {
+    ...place,
+    stdio: ["ignore", "pipe", "inherit"]
+  })
   const page = await browser.newPage()
   // Playwright's own waiting backs off to half a second between looks.
   const drawn = (...selectors) =>

@@ -61,7 +61,10 @@ describe("acting on the board", () => {
     await texts(page, ".sheet .need .pill").toEqual(["Review"])
     await act(page, "Approve")
     await texts(page, ".pinned .pill").toEqual(["Verified"])
-    expect((await shown(project, "T1")).review).toMatchObject({ state: "approved", by: { kind: "person", name: "tester" } })
+    expect((await shown(project, "T1")).review).toMatchObject({
+      state: "approved",
+      by: { kind: "person", name: "tester" }
+    })
   })
 
   it("unblocks and releases work for the next agent, and cancels and reopens it", async () => {

@@ -16,7 +16,10 @@ const shoot = async (page, stage) => {
     await page.setViewportSize(viewport)
     for (const colorScheme of ["dark", "light"]) {
       await page.emulateMedia({ colorScheme })
-      await page.screenshot({ path: join(folder, `${stage}-${width}-${colorScheme}.png`), fullPage: !page.url().includes("item=") })
+      await page.screenshot({
+        path: join(folder, `${stage}-${width}-${colorScheme}.png`),
+        fullPage: !page.url().includes("item=")
+      })
     }
   }
 }

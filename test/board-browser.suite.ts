@@ -135,9 +135,16 @@ describe("the board in Chromium", () => {
   })
 
   it("opens the first result after Down and Enter, and a search hides no question", async () => {
-    const project = await projectOf({ id: "A", title: "Tax", depends_on: ["B"] }, { id: "B", title: "Tax rate" }, { id: "C" })
+    const project = await projectOf(
+      { id: "A", title: "Tax", depends_on: ["B"] },
+      { id: "B", title: "Tax rate" },
+      { id: "C" }
+    )
     const page = await visit((await boardOf(project)).url)
-    for (const [query, found] of [["tax", ["A", "B"]], ["rate", ["B"]]]) {
+    for (const [query, found] of [
+      ["tax", ["A", "B"]],
+      ["rate", ["B"]]
+    ]) {
       await page.fill("#search", query)
       await page.keyboard.press("ArrowDown")
       await page.keyboard.press("Enter")
@@ -159,7 +166,9 @@ describe("the board in Chromium", () => {
       const page = await visit(`${url}#item=A`)
       await page.getByRole("link", { name: /^Depends on OPEN/ }).waitFor()
       await page.getByRole("link", { name: /^Can do without NICE/ }).waitFor()
-      const dashes = await page.locator(".edge").evaluateAll((all) => all.map((it) => getComputedStyle(it).strokeDasharray))
+      const dashes = await page
+        .locator(".edge")
+        .evaluateAll((all) => all.map((it) => getComputedStyle(it).strokeDasharray))
       expect(dashes.filter((dash) => dash !== "none")).toHaveLength(1)
       await page.getByText("3 more next to this one are left out").waitFor()
     }

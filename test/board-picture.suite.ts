@@ -8,13 +8,14 @@ import { launchChromium, narrow, wide } from "./support/browser.ts"
 import { repository } from "./support/project.ts"
 
 it("the README's picture is drawn, and stays small", { timeout: 180_000 }, async () => {
-  const { url } = await spawnBoard(await busyShop())
+  const { control_url: url } = await spawnBoard(await busyShop())
   const browser = await launchChromium()
   onTestFinished(() => browser.close())
   const shoot = async (path, options, item) => {
     const page = await browser.newPage(options)
     await page.goto(url + (item ? `#item=${item}` : ""))
-    await page.waitForSelector(item ? ".context" : ".card")
+    await page.waitForSelector(item ? ".graph" : ".goal")
+    await page.waitForSelector(".card")
     const height = await page.locator(item ? ".sheet" : "body").evaluate((it) => it.scrollHeight)
     await page.setViewportSize({ width: options.viewport.width, height })
     await page.screenshot({ path })

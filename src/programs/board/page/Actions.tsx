@@ -1,4 +1,5 @@
 // The buttons that begin an action, and its form. The form stands apart from what offered it, which may go at any time.
+import type { ComponentChildren } from "preact"
 import { useEffect, useState } from "preact/hooks"
 import type { Acted, ActionRequest, Offer, Problem } from "../model.ts"
 import { type Intent, useBoard } from "./board.ts"
@@ -54,7 +55,7 @@ const forms: Record<Intent["kind"], Form> = {
   reopen: { name: "Reopen", effect: "It is offered to agents again.", fields: text("What is left to do") },
   add: {
     name: "Add a task",
-    effect: "It is written to the ledger.",
+    effect: "It is written to the ledger. Commit that, for the next awr run to take it.",
     fields: [
       { name: "title", label: "Title", required: true, oneLine: true },
       { name: "criteria", label: "Criteria, one on each line" },
@@ -64,13 +65,26 @@ const forms: Record<Intent["kind"], Form> = {
   }
 }
 
-/** With `urgent`, the first is what the entry waits for. */
-export const Offers = ({ offers, urgent }: { offers: ReadonlyArray<Offer>; urgent?: boolean }) => {
+/** With `urgent`, the first is what the entry waits for, unless `children` go before it. */
+export const Offers = ({
+  offers,
+  urgent,
+  children
+}: {
+  offers: ReadonlyArray<Offer>
+  urgent?: boolean
+  children?: ComponentChildren
+}) => {
   const { feed, begin } = useBoard()
   return feed.control && offers.length > 0 ? (
     <div class="offers">
+      {children}
       {offers.map((offer, at) => (
-        <button key={offer.kind} class={urgent && at === 0 ? "button main" : "button"} onClick={() => begin(offer)}>
+        <button
+          key={offer.kind}
+          class={urgent && !children && at === 0 ? "button main" : "button"}
+          onClick={() => begin(offer)}
+        >
           {forms[offer.kind].name}
           <span class="unseen"> {offer.question ? offer.about : offer.work?.label}</span>
         </button>

@@ -6,7 +6,7 @@ import { figure } from "./words.ts"
 
 const Concern = ({ finding: { kind, holds, text }, place }: { finding: Finding; place?: string | null }) => (
   <p class={`concern ${holds ? "blocked" : "waiting"}`}>
-    <b>{kind.replaceAll("_", " ")}</b> {place && <code>{place}</code>} {text}
+    <b>{kind.replaceAll("_", " ")}</b> {place && <code>{place}:</code>} {text}
   </p>
 )
 

@@ -48,7 +48,11 @@ export const Dependencies = ({ card, around }: { card: Card; around: Surrounding
               <path d="M0 0 6 3 0 6z" />
             </marker>
             {edges.map(({ points, optional }) => (
-              <path class={optional ? "edge optional" : "edge"} d={curveThrough(points, downward)} marker-end="url(#arrow)" />
+              <path
+                class={optional ? "edge optional" : "edge"}
+                d={curveThrough(points, downward)}
+                marker-end="url(#arrow)"
+              />
             ))}
           </svg>
           {nodes.map(({ key, left, top }) => {
@@ -77,7 +81,8 @@ export const Dependencies = ({ card, around }: { card: Card; around: Surrounding
       <p class="quiet">
         Arrows lead from an item to what needs it, up to two steps each way.
         {edges.some(({ optional }) => optional) && " A dashed arrow is optional, and holds nothing up."}
-        {leftOut > 0 && ` ${figure(leftOut)} more next to this one are left out, finished ones first; awr work graph --root ${card.label} has them.`}
+        {leftOut > 0 &&
+          ` ${figure(leftOut)} more next to this one are left out, finished ones first; awr work graph --root ${card.label} has them.`}
       </p>
     </>
   )

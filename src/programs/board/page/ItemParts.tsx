@@ -16,61 +16,61 @@ const Rest = ({ command }: { command?: string }) =>
 const runTones = { running: "current", succeeded: "verified", failed: "blocked", unknown: "waiting" }
 
 export const Criteria = ({ item }: { item: Item }) => (
-    <Part name="Criteria">
-      <ol class="criteria">
-        {item.criteria.map(({ text, verified, seen }, at) => (
-          <li>
-            <span
-              class={verified ? "tick verified" : "tick"}
-              role="img"
-              aria-label={verified ? "Verified" : "Not verified"}
-            >
-              {verified ? "✓" : at + 1}
-            </span>
-            <div>
-              {text}
-              {seen && <p class="quiet">{seen}</p>}
-            </div>
-          </li>
-        ))}
-      </ol>
-      {item.title_is_criterion && <p class="quiet">No criteria are stated, so the title is the one to check.</p>}
-    </Part>
+  <Part name="Criteria">
+    <ol class="criteria">
+      {item.criteria.map(({ text, verified, seen }, at) => (
+        <li>
+          <span
+            class={verified ? "tick verified" : "tick"}
+            role="img"
+            aria-label={verified ? "Verified" : "Not verified"}
+          >
+            {verified ? "✓" : at + 1}
+          </span>
+          <div>
+            {text}
+            {seen && <p class="quiet">{seen}</p>}
+          </div>
+        </li>
+      ))}
+    </ol>
+    {item.title_is_criterion && <p class="quiet">No criteria are stated, so the title is the one to check.</p>}
+  </Part>
 )
 
 export const Evidence = ({ item }: { item: Item }) => (
-    <Part name="Evidence and runs">
-      {item.evidence.length + item.runs.length === 0 ? (
-        <p class="quiet">Nothing has been run or recorded.</p>
-      ) : (
-        <ul class="panel rows records">
-          {item.evidence.map(({ summary, level, command, place }) => (
-            <li>
-              <span class="pill dropped">{level}</span>
-              <div>
-                {summary}
-                <p class="quiet">
-                  {command ? <code>{command}</code> : "No command"} · {place}
-                </p>
-              </div>
-            </li>
-          ))}
-          {item.runs.map(({ key, command, status, outcome, at }, place) => (
-            <li key={key}>
-              <span class={`pill ${runTones[status]}`}>{status}</span>
-              <div>
-                <code>{command}</code>
-                <p class="quiet">{outcome === status ? key : `${key} ${outcome}`}</p>
-              </div>
-              <Age at={at} />
-              <Output of={{ run: key }} live={status === "running"} open={place === 0 && status !== "succeeded"} />
-            </li>
-          ))}
-        </ul>
-      )}
-      <Rest command={item.more.evidence} />
-      <Rest command={item.more.runs} />
-    </Part>
+  <Part name="Evidence and runs">
+    {item.evidence.length + item.runs.length === 0 ? (
+      <p class="quiet">Nothing has been run or recorded.</p>
+    ) : (
+      <ul class="panel rows records">
+        {item.evidence.map(({ summary, level, command, place }) => (
+          <li>
+            <span class="pill dropped">{level}</span>
+            <div>
+              {summary}
+              <p class="quiet">
+                {command ? <code>{command}</code> : "No command"} · {place}
+              </p>
+            </div>
+          </li>
+        ))}
+        {item.runs.map(({ key, command, status, outcome, at }, place) => (
+          <li key={key}>
+            <span class={`pill ${runTones[status]}`}>{status}</span>
+            <div>
+              <code>{command}</code>
+              <p class="quiet">{outcome === status ? key : `${key} ${outcome}`}</p>
+            </div>
+            <Age at={at} />
+            <Output of={{ run: key }} live={status === "running"} open={place === 0 && status !== "succeeded"} />
+          </li>
+        ))}
+      </ul>
+    )}
+    <Rest command={item.more.evidence} />
+    <Rest command={item.more.runs} />
+  </Part>
 )
 
 export const Answers = ({ item }: { item: Item }) => (

@@ -19,6 +19,7 @@ const Details = ({ item }: { item: Item }) => (
     <Facts notes={item.notes} facts={item.facts} />
     {item.concerns.length > 0 && <Concerns item={item} />}
     <Criteria item={item} />
+    {!useBoard().feed.frozen && item.diff_version && <Changes itemKey={item.key} version={item.diff_version} />}
     {item.answers.length > 0 && <Answers item={item} />}
     {item.jobs.length > 0 && (
       <Part name="Attempts">
@@ -29,7 +30,6 @@ const Details = ({ item }: { item: Item }) => (
         </ul>
       </Part>
     )}
-    {!useBoard().feed.frozen && item.diff_version && <Changes itemKey={item.key} version={item.diff_version} />}
     <Evidence item={item} />
   </>
 )

@@ -39,7 +39,9 @@ export const JobRow = ({ job, open, named }: { job: Job; open: boolean; named?: 
 export const Run = ({ jobs }: { jobs: ReadonlyArray<Job> }) => {
   const last = jobs
     .filter((job) => jobs.find(({ work }) => work.key === job.work.key) === job)
-    .sort((a, b) => (isLive(a) && isLive(b) ? a.started_at - b.started_at : states.indexOf(a.state) - states.indexOf(b.state)))
+    .sort((a, b) =>
+      isLive(a) && isLive(b) ? a.started_at - b.started_at : states.indexOf(a.state) - states.indexOf(b.state)
+    )
   const live = last.filter(isLive)
   const tally = states.flatMap((state) => {
     const count = last.filter((job) => job.state === state).length

@@ -3,7 +3,7 @@ import { Offers } from "./Actions.tsx"
 import { useBoard } from "./board.ts"
 import { Output } from "./Output.tsx"
 import { Age, Command, Paged, WorkLink } from "./parts.tsx"
-import { go } from "./place.ts"
+import { go, linkTo } from "./place.ts"
 import { figure } from "./words.ts"
 
 const kinds: Record<Need["kind"], { name: string; tone: string; by?: string }> = {
@@ -15,6 +15,9 @@ const kinds: Record<Need["kind"], { name: string; tone: string; by?: string }> =
   merge: { name: "Merge", tone: "verified" },
   gap: { name: "Gap", tone: "dropped" }
 }
+
+/** Gaps can wait, and must not push a run out of sight. */
+const firstShown: Partial<Record<Need["kind"], number>> = { question: 8, gap: 1 }
 
 export const NeedRow = ({ need: { kind, work, text, by, since, command, offers = [], run } }: { need: Need }) => (
   <li class="need">
@@ -29,7 +32,17 @@ export const NeedRow = ({ need: { kind, work, text, by, since, command, offers =
       )}
     </div>
     {since !== undefined && <Age at={since} />}
-    {useBoard().feed.control && offers.length > 0 ? <Offers offers={offers} urgent /> : <Command text={command} />}
+    {useBoard().feed.control && offers.length > 0 ? (
+      <Offers offers={offers} urgent>
+        {kind === "review" && work && (
+          <a class="button main" href={linkTo({ item: work.key })}>
+            See changes<span class="unseen"> of {work.label}</span>
+          </a>
+        )}
+      </Offers>
+    ) : (
+      <Command text={command} />
+    )}
     {run && <Output of={{ run }} />}
   </li>
 )
@@ -55,7 +68,7 @@ export const Needs = ({ needs, onlyQuestions }: { needs: ReadonlyArray<Need>; on
             const all = shown.filter((need) => need.kind === kind)
             return (
               all.length > 0 && (
-                <Paged key={kind} all={all} first={kind === "question" ? 8 : 3} class="rows">
+                <Paged key={kind} all={all} first={firstShown[kind] ?? 3} class="rows">
                   {(need) => <NeedRow key={need.command + need.text} need={need} />}
                 </Paged>
               )

@@ -35,7 +35,9 @@ export const Report = ({ since }: { since: string }) => {
               ))}
             </nav>
           )}
-          {report && report.tasks.length > 0 && <Copy text={report.markdown} what="of the report" name="Copy Markdown" />}
+          {report && report.tasks.length > 0 && (
+            <Copy text={report.markdown} what="of the report" name="Copy Markdown" />
+          )}
         </div>
         {problem ? <Alert problem={problem} /> : <p>{report?.summary ?? "Reading…"}</p>}
       </section>

@@ -45,5 +45,9 @@ export const useAnswer = <Name extends keyof Answers>(name: Name, query: Query, 
     return () => void (isWanted = false)
   }, [question, moment ?? `${view.pulse?.version} ${view.now}`, failedAt.current])
   // Where the whole board is out of date, it has said why already.
-  return { value: known.value, problem: view.problem ? undefined : known.problem, isLoading: known.question !== question }
+  return {
+    value: known.value,
+    problem: view.problem ? undefined : known.problem,
+    isLoading: known.question !== question
+  }
 }

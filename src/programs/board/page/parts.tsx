@@ -67,7 +67,15 @@ export const Alert = ({ problem }: { problem: Problem }) => (
   </div>
 )
 
-export const Part = ({ name, aside, children }: { name: string; aside?: ComponentChildren; children: ComponentChildren }) => (
+export const Part = ({
+  name,
+  aside,
+  children
+}: {
+  name: string
+  aside?: ComponentChildren
+  children: ComponentChildren
+}) => (
   <section class="part" aria-label={name}>
     <div class="heading">
       <h3>{name}</h3>

@@ -20,14 +20,23 @@ const laneOf = (work: Work, queue: Queue): Lane =>
         ? "done"
         : "dropped"
 
+/** A card has two lines, so the place comes before who finished it and when. */
+const unmergedRemark = ({ landing }: Pick<Work, "landing">) => {
+  const place = landing?.state === "unmerged" && (landing.uncommitted_in ?? landing.branch)
+  return place ? `finished, not merged from ${place}` : undefined
+}
+
 const remarkOn = ({ obstacles, blocker, pending, queue, status, archived, ...work }: Work) => {
   const reasons = obstacles
     .filter(
       ({ code }) => code !== "status_not_selectable" || (queue === "blocked" && !blocker && status !== "in_progress")
     )
-    .map(({ code, detail }) => (code === "active_blocker" && blocker ? blocker : detail))
+    .map(
+      ({ code, detail }) =>
+        (code === "active_blocker" && blocker) || (code === "completed_elsewhere" && unmergedRemark(work)) || detail
+    )
   if (archived || status === "cancelled") reasons.push(archived ? "archived" : status)
-  if (work.review?.state === "waiting") reasons.push("held for review")
+  if (work.review?.state === "waiting") reasons.unshift("held for review")
   reasons.unshift(...proofRemarks(work))
   if (pending === "not_in_ledger") reasons.push("not yet in the ledger")
   return reasons.length > 0 ? someOf(reasons, 2) : undefined

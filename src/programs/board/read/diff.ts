@@ -83,7 +83,11 @@ const diffFrom = Effect.fnUntraced(function* (
   about: { readonly total: number; readonly shared_with: ReadonlyArray<string>; readonly command: string }
 ) {
   const { changes, concerns, branch } = subject
-  if (!changes) return { files: [], notes: ["Its changes are unknown: there is no Git here, or it could not tell them in time."] } satisfies Diff
+  if (!changes)
+    return {
+      files: [],
+      notes: ["Its changes are unknown: there is no Git here, or it could not tell them in time."]
+    } satisfies Diff
   const { patches, missing } = yield* patchesOf(subject, landing)
   const files = fileDiffs(patches, concerns)
   const unlisted = about.total - changes.length

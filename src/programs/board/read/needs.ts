@@ -23,7 +23,7 @@ import type { BoardState } from "./state.ts"
 const runsSearched = 1000
 const attemptsSearched = 200
 /** These have a place of their own on the board. */
-const gapsShownElsewhere = ["active_blocker", "source_unreadable", "authority_ambiguous"]
+const gapsShownElsewhere = ["active_blocker", "completed_elsewhere", "source_unreadable", "authority_ambiguous"]
 
 const named = (cards: ReadonlyArray<Card>, key: string | null) => {
   const card = cards.find((it) => it.key === key)

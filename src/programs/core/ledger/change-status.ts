@@ -154,7 +154,8 @@ export const planChange = Effect.fnUntraced(function* (project: Project, change:
     (patched.right.patch.throughTool !== undefined && change.whenReadOnly === "record" && !isHeldByLedger(change))
   const owner = { work: work.external_key, session_id: session?.id ?? null }
   // Whoever takes the work up may be in a checkout whose ledger was not told.
-  const direction = (action === "unblock" || action === "reopen") && changes.next_action && { next_action: changes.next_action }
+  const direction = (action === "unblock" || action === "reopen") &&
+    changes.next_action && { next_action: changes.next_action }
   const events: ReadonlyArray<EventDraft> = [
     {
       ...owner,

@@ -51,7 +51,11 @@ const stateGaps = (work: Work, { project, checkpoint, direction }: Dossier & { r
   return present(
     work.status === "unknown" &&
       lacks("unknown_work_status", `The status "${work.raw_status ?? ""}" is not understood.`),
-    open && !work.next_action && !checkpoint && !direction && lacks("missing_next_action", "No next action is stated or saved."),
+    open &&
+      !work.next_action &&
+      !checkpoint &&
+      !direction &&
+      lacks("missing_next_action", "No next action is stated or saved."),
     open && project.profile === "standard" && !work.milestone && lacks("missing_phase", "The work has no milestone."),
     work.status === "blocked" && !work.blocker && lacks("missing_blocker", "The work is blocked, with no reason given.")
   )

@@ -101,7 +101,10 @@ const currentWork = ({ work, milestone, parent, parts, checkpoint, direction, re
     ...chunk("intent", request.intent && labelled("Intent: ", request.intent)),
     ...chunk("blocker", work.blocker && labelled("Blocker: ", work.blocker)),
     ...chunk("next_action", nextActionLine(work.next_action, checkpoint)),
-    ...chunk("direction", direction !== work.next_action && direction && labelled("It was opened again with this next action: ", direction)),
+    ...chunk(
+      "direction",
+      direction !== work.next_action && direction && labelled("It was opened again with this next action: ", direction)
+    ),
     ...chunk("summary", work.summary && labelled("About: ", work.summary), optionalChunk(20, "work description")),
     ...parts.flatMap((part) => chunk(part.external_key, labelled("Part: ", workLine(part)), optionalChunk(22, "part")))
   ]
