@@ -21,8 +21,9 @@ it("two people act from two clones, and their pages outlast a crash of the serve
   await begin(ann, "Answer", "Seven")
   await begin(bo, "Answer", "Nineteen")
   await Promise.all([send(ann), send(bo)])
-  const outcomes = () => Promise.all([ann, bo].map((page) => page.locator(".done p, .action strong").innerText()))
-  expect((await outcomes()).map((text) => text.includes("meanwhile")).sort()).toEqual([false, true])
+  const told = await Promise.all([ann, bo].map((page) => page.locator(".done p, .action strong").innerText()))
+  const winner = told.findIndex((text) => text.startsWith("Answered by"))
+  expect(told[1 - winner]).toMatch(winner === 0 ? /ann.*: Seven$/ : /bo.*: Nineteen$/)
   for (const page of [ann, bo]) await page.keyboard.press("Escape")
 
   await server.crash()

@@ -17,7 +17,7 @@ const kinds: Record<Need["kind"], { name: string; tone: string; by?: string }> =
 }
 
 /** Gaps can wait, and must not push a run out of sight. */
-const firstShown: Partial<Record<Need["kind"], number>> = { question: 8, gap: 1 }
+const firstShown: Partial<Record<string, number>> = { question: 8, gap: 1 }
 
 export const NeedRow = ({ need: { kind, work, text, by, since, command, offers = [], run } }: { need: Need }) => (
   <li class="need">
