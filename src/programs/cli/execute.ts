@@ -16,12 +16,21 @@ import { harmless, printerFor, printText } from "./output.ts"
 
 /** Runs the command that the arguments name, and gives its exit code. Every failure is reported here, once. */
 export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Effect.Effect<number> => {
-  const { args, terminal, cwd, env, program } = invocation
+  const { args, terminal, cwd, env, program, ask } = invocation
   const { notices, printNotices, printReply, printFailure } = printerFor(terminal)
   const progress = (text: string) => invocation.progress?.(harmless(text))
   const first = peekAtArguments(args)
   let json = first.json
   const announce = (reply: Reply) => printReply(reply, json)
+
+  const confirm =
+    ask &&
+    Effect.fnUntraced(function* (plan: string, question: string) {
+      printNotices()
+      printText(terminal, plan)
+      const answer = yield* ask(`\n${question} [Y/n] `)
+      return answer !== undefined && /^(y|yes|)$/i.test(answer.trim())
+    })
 
   const handle = Effect.fnUntraced(function* (operation: Operation, given: Given & { readonly help: boolean }) {
     json = given.json
@@ -36,6 +45,7 @@ export const runCommand = (invocation: Invocation, servicesFor: ServicesFor): Ef
         servicesFor,
         launch,
         announce,
+        confirm: json ? undefined : confirm,
         display: json ? silentDisplay : displayOn(terminal)
       })
     )
