@@ -12,6 +12,7 @@ import type { Frozen, Lane } from "./model.ts"
 import { readItem } from "./read/item.ts"
 import { readPlan } from "./read/plan.ts"
 import { readPulse } from "./read/pulse.ts"
+import { readReport } from "./read/report.ts"
 import { readBoardState } from "./read/state.ts"
 
 /** Every item has a card, but each one's details take a compiled context, so only this many get them. */
@@ -29,7 +30,8 @@ const readFrozen = Effect.gen(function* () {
   const planned = new Set(plan.cards.map(({ key }) => key))
   const wanted = [...pulse.cards, ...pulse.needs.flatMap(({ work }) => work ?? []), ...byDepth].map(({ key }) => key)
   const keys = [...new Set(wanted)].filter((key) => planned.has(key)).slice(0, mostDetailed)
-  return { pulse, plan, items: yield* Effect.forEach(keys, (key) => readItem(state, key)) } satisfies Frozen
+  const items = yield* Effect.forEach(keys, (key) => readItem(state, key))
+  return { pulse, plan, items, report: yield* readReport(undefined, { withOutput: false }) } satisfies Frozen
 })
 
 /** The fingerprint of the earlier board at this path, if there is one. Any other file there is refused. */
@@ -52,7 +54,7 @@ export const freezeTo = Effect.fnUntraced(function* (path: string) {
   const files = yield* Files
   const earlier = yield* earlierBoard(path)
   const frozen = yield* readFrozen
-  const html = documentOf(frozen)
+  const html = documentOf({ frozen })
   yield* earlier ? files.replace(path, html, earlier) : files.create(path, html)
   return frozen
 })

@@ -1,6 +1,6 @@
 // A report for a terminal.
 import { describeLanding } from "../../../services/domain/proof/proof.ts"
-import { TaskReport, WorkReport } from "../../../services/domain/report/report.ts"
+import { ReportNeed, TaskReport, WorkReport } from "../../../services/domain/report/report.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { details, lines, next, numbered, section, table } from "../../../services/domain/text/layout.ts"
 import { quotedOutput } from "../../../services/domain/text/output.ts"
@@ -19,24 +19,25 @@ const keysOf = (keys: ReadonlyArray<string>) =>
     4
   )
 
+export const needWords = ({ kind, work, text }: ReportNeed) =>
+  `${keysOf(work)}${kind === "unmerged" ? ":" : ""} ${clip(text, 160)}`.trim()
+
 const needLines = ({ needs, need_total }: WorkReport) => {
   // The merge comes last, and must not be what is cut.
   const shown = needs.filter(({ kind }, at) => at < most.needs || (kind === "unmerged" && needs[at - 1]?.kind !== kind))
   return section("Needs you", [
-    ...shown.flatMap(({ kind, work, text, command }) =>
-      table([[`${keysOf(work)}${kind === "unmerged" ? ":" : ""} ${clip(text, 160)}`.trim()], [`→ ${command}`]])
-    ),
+    ...shown.flatMap((need) => table([[needWords(need)], [`→ ${need.command}`]])),
     ...(need_total > shown.length ? [`  … and ${need_total - shown.length} more; --json has them`] : [])
   ])
 }
 
-const placeOfWork = ({ landing, integrated, outcome }: TaskReport, branch: string | null) => {
+export const placeOfWork = ({ landing, integrated, outcome }: TaskReport, branch: string | null) => {
   if (landing?.state === "landed") return landing.uncommitted_in ? "uncommitted" : (branch ?? "here")
   if (integrated && outcome === "unmerged") return integrated.branch
   return landing?.state === "unmerged" ? (landing.uncommitted_in ?? landing.branch) : null
 }
 
-const checkWords = (task: TaskReport) => {
+export const checkWords = (task: TaskReport) => {
   const failed = task.checks.filter(({ passed }) => !passed).length
   const checks = task.checks.length > 0 && (failed > 0 ? `${failed} failed` : `${task.checks.length} passed`)
   return [basisRemark(task) ?? checks, ...task.concerns.map(({ kind }) => kind)].filter(Boolean).join(", ")
@@ -74,7 +75,7 @@ const errorLines = ({ external_key, last_error }: TaskReport, outputLines: numbe
         `More: ${last_error.log}`
       ])
 
-const headline = (report: WorkReport, agent: string | undefined) => {
+export const headline = (report: WorkReport, agent: string | undefined) => {
   const { since, range, task_total, outcomes, agents } = report
   const scope = range ? `Since ${range.base} (${range.merge_base.slice(0, 8)})` : `Since ${localTime(since ?? 0)}`
   const by = agent === undefined ? "" : ` by ${agent}`
