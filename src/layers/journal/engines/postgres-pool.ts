@@ -81,22 +81,25 @@ export const makePool = Effect.fnUntraced(function* (server: Server, env: Launch
   const spare: Array<Effect.Effect.Success<ReturnType<typeof open>>> = []
 
   /** The server may have restarted, or this machine have slept, since a spare connection was last used. */
-  const take = Effect.fnUntraced(function* (schema: string, patience: number) {
+  const takeSpare = Effect.fnUntraced(function* (schema: string, check: string, patience: number) {
     const client = spare.pop()
-    if (!client) return yield* open(schema, patience)
+    if (!client) return undefined
     client.use(Math.min(connectMs, patience))
-    const isUsable =
-      client.schema === schema &&
-      client.sockets.open.size > 0 &&
-      (yield* Effect.isSuccess(client.sql.unsafe("SELECT 1").unprepared))
-    if (!isUsable) return yield* Effect.zipRight(client.close, open(schema, patience))
+    const isOpen = client.schema === schema && client.sockets.open.size > 0
+    const rows = isOpen ? yield* Effect.orElseSucceed(client.sql.unsafe(check).unprepared, () => []) : []
+    if (rows.length === 0) return yield* Effect.as(client.close, undefined)
     client.use(patience + 500)
     return client
   })
 
-  /** A client that names the journal's tables in this schema. It goes back to the pool when the scope closes. */
-  const borrow = Effect.fnUntraced(function* (schema: string) {
-    const client = yield* take(schema, yield* LockTimeout)
+  /**
+   * A client that names the journal's tables in this schema. It goes back to the pool when the scope closes. A spare one
+   * is used only if the query `check` gives a row on it.
+   */
+  const borrow = Effect.fnUntraced(function* (schema: string, check: string) {
+    const patience = yield* LockTimeout
+    const reused = yield* takeSpare(schema, check, patience)
+    const client = reused ?? (yield* open(schema, patience))
     yield* Effect.addFinalizer(() =>
       Effect.sync(() => {
         client.sockets.allowSilence(idleMs)
@@ -104,7 +107,7 @@ export const makePool = Effect.fnUntraced(function* (server: Server, env: Launch
         spare.push(client)
       })
     )
-    return client.sql
+    return { sql: client.sql, isChecked: reused !== undefined }
   })
   return { place: server.place, borrow }
 })

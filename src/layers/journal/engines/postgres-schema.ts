@@ -50,7 +50,8 @@ export const openServerJournal = Effect.fnUntraced(function* (
   steps = migrationsIn(schema)
 ) {
   const qualify = (name: string) => `${schema}.${name}`
-  const { query, execute, transaction, isInside, patience } = yield* connect(pool, schema)
+  const isCurrent = `SELECT 1 FROM ${schema}.journal WHERE format = ${steps.length}`
+  const { query, execute, transaction, isInside, isChecked, patience } = yield* connect(pool, schema, isCurrent)
   const tables = tableNames.map(qualify).join(", ")
   const beginWriting = `BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${patience};
     SET LOCAL idle_in_transaction_session_timeout = '${idleLimit}'; SET LOCAL synchronous_commit = on`
@@ -74,11 +75,13 @@ export const openServerJournal = Effect.fnUntraced(function* (
     const statements = [...(found > 0 ? backUp : []), ...steps.slice(found).flat()]
     yield* Effect.forEach([...statements, `UPDATE ${schema}.journal SET format = ${steps.length}`], execute)
   })
-  const format = yield* Effect.catchIf(
-    readFormat(""),
-    ({ details }) => details?.cause === "42P01",
-    () => Effect.succeed(0)
-  )
+  const format = isChecked
+    ? steps.length
+    : yield* Effect.catchIf(
+        readFormat(""),
+        ({ details }) => details?.cause === "42P01",
+        () => Effect.succeed(0)
+      )
   if (format < steps.length && (yield* OnlyReadsJournal)) {
     if (format === 0) return yield* openJournalFile(inMemory)
     return yield* new Storage({

@@ -11,10 +11,10 @@ import type { Database } from "../../sql/database.ts"
 import { outcomeUnknown, storageError } from "./postgres-errors.ts"
 import { escape, type Pool } from "./postgres-pool.ts"
 
-export const connect = Effect.fnUntraced(function* ({ place, borrow }: Pool, schema: string) {
+export const connect = Effect.fnUntraced(function* ({ place, borrow }: Pool, schema: string, check = "SELECT 1") {
   const patience = yield* LockTimeout
   const toStorage = storageError(place)
-  const sql = yield* borrow(schema)
+  const { sql, isChecked } = yield* borrow(schema, check)
 
   const Open = Context.GenericTag<{ readonly transaction: true }, Connection>(`awr/transaction/${place}`)
   const reserve = Effect.catchAllCause(sql.reserve, toStorage)
@@ -60,5 +60,5 @@ export const connect = Effect.fnUntraced(function* ({ place, borrow }: Pool, sch
 
   const execute = (text: string) => query(() => sql.unsafe(text))
   const isInside = Effect.map(Effect.serviceOption(Open), Option.isSome)
-  return { query, execute, transaction, isInside, patience }
+  return { query, execute, transaction, isInside, isChecked, patience }
 })
