@@ -20,23 +20,29 @@ import { upkeepOf } from "./upkeep.ts"
 
 type Opening = Effect.Effect<JournalDatabase, Storage, Git | SourceIndex | Workspace | Scope.Scope>
 
-const journalOn = Effect.fnUntraced(function* (opening: Opening, assemble: typeof withMemory = (_, build) => build({})) {
+const journalOn = Effect.fnUntraced(function* (
+  opening: Opening,
+  assemble: typeof withMemory = (_, build) => build({})
+) {
   const services = yield* capturedServices<Git | SourceIndex | Workspace>()
   const workspace = yield* Workspace
   // Left to itself it would load Web Crypto.
   const ulid = monotonicFactory(() => randomInt(32) / 32)
   const open = yield* perCall(Effect.provide(Effect.zipRight(hideFromGit, opening), services))
   return yield* withTaskNames(
-    assemble(open, ({ now = Effect.flatMap(open, (database) => database.now), revision, forUpkeep = open }) =>
-      makeJournal(
-        open,
-        {
-          now,
-          newId: Effect.map(Clock.currentTimeMillis, ulid),
-          upkeep: upkeepOf(forUpkeep, workspace, Effect.provide(mirrorPlace, services))
-        },
-        revision
-      )
+    assemble(
+      open,
+      ({ now = Effect.flatMap(open, (database) => database.now), revision, forUpkeep = open }) =>
+        makeJournal(
+          open,
+          {
+            now,
+            newId: Effect.map(Clock.currentTimeMillis, ulid),
+            upkeep: upkeepOf(forUpkeep, workspace, Effect.provide(mirrorPlace, services))
+          },
+          revision
+        ),
+      workspace.root
     )
   )
 })

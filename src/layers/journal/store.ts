@@ -117,10 +117,12 @@ export const makeJournal = <E extends Storage>(
   const query: Database["query"] = (statement) => Effect.flatMap(open, (database) => database.query(statement))
   const transact: Database["transact"] = (body) => Effect.flatMap(open, (database) => database.transact(body))
 
-  const revision = knownRevision(Effect.map(
-    query((sql) => sql<{ revision: number | null }>`SELECT max(revision) AS revision FROM ${sql("events")}`),
-    ([row]) => row?.revision ?? 0
-  ))
+  const revision = knownRevision(
+    Effect.map(
+      query((sql) => sql<{ revision: number | null }>`SELECT max(revision) AS revision FROM ${sql("events")}`),
+      ([row]) => row?.revision ?? 0
+    )
+  )
 
   const select: Journal["Type"]["list"] = (kind, filter = {}) =>
     query(

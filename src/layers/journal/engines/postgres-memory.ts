@@ -57,17 +57,26 @@ const askWhatChanged = ({ query }: Database, since: number, kinds: ReadonlyArray
       FROM ${sql("events")} ORDER BY revision DESC LIMIT 1`
   )
 
-let memories = 0
-
-export const withMemory = (open: Effect.Effect<JournalDatabase, Storage>, build: BuildJournal): Journal["Type"] => {
-  const Current = Context.GenericTag<{ readonly moment: true }, Moment | undefined>(`awr/call/moment/${++memories}`)
-  const current = Effect.map(Effect.serviceOption(Current), (found) => (found._tag === "Some" ? found.value : undefined))
+/** `root` tells this journal's moments from those of another checkout that the same call opens. */
+export const withMemory = (
+  open: Effect.Effect<JournalDatabase, Storage>,
+  build: BuildJournal,
+  root: string
+): Journal["Type"] => {
+  const Current = Context.GenericTag<{ readonly moment: true }, Moment | undefined>(`awr/call/moment/${root}`)
+  const current = Effect.map(Effect.serviceOption(Current), (found) =>
+    found._tag === "Some" ? found.value : undefined
+  )
   let last: Look | undefined
 
   const lookNow = Effect.fnUntraced(function* (isLocked: boolean) {
     const earlier = last && elapsedMs() - last.since < longestMemoryMs ? last : undefined
     const known = [...(earlier?.answers ?? [])]
-    const [row] = yield* askWhatChanged(yield* open, earlier?.revision ?? 0, known.map(([kind]) => kind))
+    const [row] = yield* askWhatChanged(
+      yield* open,
+      earlier?.revision ?? 0,
+      known.map(([kind]) => kind)
+    )
     if (!row) return undefined
     const heard = elapsedMs()
     // After a restore, another event may have the earlier look's revision.
@@ -83,7 +92,10 @@ export const withMemory = (open: Effect.Effect<JournalDatabase, Storage>, build:
   const within = <A, E, R>(isLocked: boolean, body: Effect.Effect<A, E, R>) =>
     Effect.flatMap(lookNow(isLocked), (moment) =>
       // A fiber that was started in it may outlive it.
-      Effect.ensuring(Effect.provideService(body, Current, moment), Effect.sync(() => end(moment)))
+      Effect.ensuring(
+        Effect.provideService(body, Current, moment),
+        Effect.sync(() => end(moment))
+      )
     )
 
   const end = (moment: Moment | undefined) => {
@@ -110,7 +122,10 @@ export const withMemory = (open: Effect.Effect<JournalDatabase, Storage>, build:
   })
   const journal = build({
     revision: (ask) => unlessKnown(({ revision }) => Effect.succeed(revision), ask),
-    now: unlessKnown(({ now }) => Effect.sync(now), Effect.flatMap(open, ({ now }) => now)),
+    now: unlessKnown(
+      ({ now }) => Effect.sync(now),
+      Effect.flatMap(open, ({ now }) => now)
+    ),
     // A restore or a repair writes rows without an event.
     forUpkeep: Effect.map(open, (database) => ({
       ...database,
@@ -120,27 +135,27 @@ export const withMemory = (open: Effect.Effect<JournalDatabase, Storage>, build:
   })
 
   return Journal.of({
-      ...journal,
-      list: (kind, filter) => remembered(kind, ["list", filter], () => journal.list(kind, filter)),
-      count: (kind, filter) => remembered(kind, ["count", filter], () => journal.count(kind, filter)),
-      stamp: (kind) => remembered(kind, ["stamp"], () => journal.stamp(kind)),
-      atOneMoment: (body) => Effect.flatMap(current, (moment) => (moment?.isLocked ? body : within(false, body))),
-      transact: (body) =>
-        Effect.flatMap(current, (outer) => {
-          if (outer?.isLocked) return Effect.tapErrorCause(journal.transact(body), () => Effect.sync(() => end(outer)))
-          end(outer)
-          return journal.transact(within(true, body))
-        }),
-      record: (draft) =>
-        Effect.flatMap(current, (moment) => {
-          if (!moment?.isLocked) end(moment)
-          for (const { kind } of draft.puts ?? []) moment?.written.add(kind)
-          return Effect.onExit(journal.record(draft), (exit) =>
-            Effect.sync(() => {
-              if (moment && exit._tag === "Success") moment.revision = exit.value.project_revision
-              else end(moment)
-            })
-          )
-        })
-    })
+    ...journal,
+    list: (kind, filter) => remembered(kind, ["list", filter], () => journal.list(kind, filter)),
+    count: (kind, filter) => remembered(kind, ["count", filter], () => journal.count(kind, filter)),
+    stamp: (kind) => remembered(kind, ["stamp"], () => journal.stamp(kind)),
+    atOneMoment: (body) => Effect.flatMap(current, (moment) => (moment?.isLocked ? body : within(false, body))),
+    transact: (body) =>
+      Effect.flatMap(current, (outer) => {
+        if (outer?.isLocked) return Effect.tapErrorCause(journal.transact(body), () => Effect.sync(() => end(outer)))
+        end(outer)
+        return journal.transact(within(true, body))
+      }),
+    record: (draft) =>
+      Effect.flatMap(current, (moment) => {
+        if (!moment?.isLocked) end(moment)
+        for (const { kind } of draft.puts ?? []) moment?.written.add(kind)
+        return Effect.onExit(journal.record(draft), (exit) =>
+          Effect.sync(() => {
+            if (moment && exit._tag === "Success") moment.revision = exit.value.project_revision
+            else end(moment)
+          })
+        )
+      })
+  })
 }
