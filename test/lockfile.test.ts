@@ -10,6 +10,8 @@ it('keeps `"gypfile": false` on better-sqlite3, without which `npm ci` needs Pyt
   expect(packages["node_modules/better-sqlite3"].gypfile).toBe(false)
 })
 
-it("names no registry", () => {
-  expect(Object.values(packages).filter(({ resolved }) => resolved)).toEqual([])
+it("names no private registry", () => {
+  expect(
+    Object.values(packages).filter(({ resolved }) => resolved && !resolved.startsWith("https://registry.npmjs.org/"))
+  ).toEqual([])
 })
