@@ -10,7 +10,7 @@ import { CallerIdentity, notify } from "../../services/Call.ts"
 import { RuleViolation } from "../../services/domain/errors.ts"
 import { sha256 } from "../../services/domain/hash.ts"
 import { Host } from "../../services/domain/hosts/known.ts"
-import { Attempt, runnerBeatMs, isUnderWay } from "../../services/domain/journal/attempts.ts"
+import { Attempt, runnerBeatMs, isAttemptOpen } from "../../services/domain/journal/attempts.ts"
 import { millisecondsOf, VerifySettings } from "../../services/domain/proof/settings.ts"
 import { Work } from "../../services/domain/sources/projection.ts"
 import { shellWord, slugOf } from "../../services/domain/text/wording.ts"
@@ -193,7 +193,7 @@ export const runUnattended = Effect.fnUntraced(function* (input: RunRequest, ann
     const reason = "The run was stopped."
     const stop = ({ id }: Attempt) => Effect.option(call(tasksRoot, endAttempt(id, { state: "stopped", reason })))
     for (const [key, attempt] of tally.tasks)
-      if (isUnderWay(attempt))
+      if (isAttemptOpen(attempt))
         tally.tasks.set(
           key,
           Option.getOrElse(yield* stop(attempt), () => attempt)

@@ -3,7 +3,7 @@ import * as Arr from "effect/Array"
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { heartbeatKeys, Journal } from "../../../services/Journal.ts"
-import { type Attempt, isUnderWay, runnerSilenceMs } from "../../../services/domain/journal/attempts.ts"
+import { type Attempt, isAttemptOpen, runnerSilenceMs } from "../../../services/domain/journal/attempts.ts"
 import { clip } from "../../../services/domain/text/wording.ts"
 import { isRunnerAlive } from "../../core/run/attempts.ts"
 import type { Job } from "../model.ts"
@@ -21,7 +21,7 @@ const remarkOn = ({ state, reason, branch, into, commit }: Attempt) => {
 export const jobsOf = (attempts: ReadonlyArray<Attempt>) =>
   Effect.forEach(attempts, (attempt) =>
     Effect.gen(function* () {
-      const isLost = isUnderWay(attempt) && !(yield* isRunnerAlive(attempt))
+      const isLost = isAttemptOpen(attempt) && !(yield* isRunnerAlive(attempt))
       return {
         id: attempt.id,
         work: cardNameOf({ external_key: attempt.work, title: attempt.title }),

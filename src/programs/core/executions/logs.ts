@@ -3,7 +3,7 @@ import * as Effect from "effect/Effect"
 import * as Schema from "effect/Schema"
 import { posix } from "node:path"
 import { WorkKey } from "../../../services/domain/ids.ts"
-import { Attempt, isUnderWay } from "../../../services/domain/journal/attempts.ts"
+import { Attempt, isAttemptOpen } from "../../../services/domain/journal/attempts.ts"
 import { Execution, isSettled } from "../../../services/domain/journal/executions.ts"
 import { millisecondsOf } from "../../../services/domain/proof/settings.ts"
 import { byteSize, plural } from "../../../services/domain/text/wording.ts"
@@ -45,7 +45,7 @@ const logsOfRun = (run: Execution): Logs => ({
 /** The journal's path is absolute, and may be another machine's. Only what lies in this project's own folder counts. */
 const logsOfAttempt = (attempt: Attempt): ReadonlyArray<Logs> => {
   const [path] = /\.awr\/executions\/attempts\/.+$/.exec(posix.normalize(attempt.log.replaceAll("\\", "/"))) ?? []
-  const ended_at = isUnderWay(attempt) ? null : attempt.ended_at
+  const ended_at = isAttemptOpen(attempt) ? null : attempt.ended_at
   return path ? [{ paths: [path], name: path, work: attempt.work, ended_at }] : []
 }
 

@@ -1,7 +1,7 @@
 // Reads what the journal, the index and the proofs know of some tasks.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { isUnderWay } from "../../../services/domain/journal/attempts.ts"
+import { isAttemptOpen } from "../../../services/domain/journal/attempts.ts"
 import { WorkKey } from "../../../services/domain/ids.ts"
 import type { TaskFacts } from "../../../services/domain/report/task.ts"
 import { Journal } from "../../../services/Journal.ts"
@@ -37,7 +37,7 @@ export const readTaskFacts = Effect.fnUntraced(function* (names: Iterable<string
         runs: (yield* journal.list("execution", { work: key })).filter(({ verifies }) => verifies),
         questions: questions.filter((wait) => wait.work === key),
         holding: holdings.get(key),
-        isRunnerGone: attempts[0] !== undefined && isUnderWay(attempts[0]) && !(yield* isRunnerAlive(attempts[0])),
+        isRunnerGone: attempts[0] !== undefined && isAttemptOpen(attempts[0]) && !(yield* isRunnerAlive(attempts[0])),
         last_at: last?.created_at ?? null
       }
       return facts

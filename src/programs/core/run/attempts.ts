@@ -1,7 +1,7 @@
 // An attempt's way through the journal. Whatever way it ends, its task is let go in the same transaction.
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
-import { Attempt, runnerSilenceMs, isUnderWay } from "../../../services/domain/journal/attempts.ts"
+import { Attempt, runnerSilenceMs, isAttemptOpen } from "../../../services/domain/journal/attempts.ts"
 import { Outcome, put } from "../../../services/domain/journal/records.ts"
 import { withholdCredentials } from "../../../services/domain/secrets/screen.ts"
 import { DefersMirror, heartbeatKeys, Journal } from "../../../services/Journal.ts"
@@ -28,7 +28,7 @@ export const recordAttempt = Effect.fnUntraced(function* (attempt: Attempt) {
       work: attempt.work,
       event_type: `attempt.${attempt.state}`,
       summary: `Attempt ${attempt.number} by ${attempt.agent_id}: ${attempt.reason?.split("\n")[0] ?? attempt.state}`,
-      importance: isUnderWay(attempt) ? "low" : "normal",
+      importance: isAttemptOpen(attempt) ? "low" : "normal",
       payload: { attempt_id: attempt.id },
       puts: [put("attempt", attempt)]
     })

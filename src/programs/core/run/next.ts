@@ -2,7 +2,7 @@
 import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import { basename, join } from "node:path"
-import { Attempt, isUnderWay } from "../../../services/domain/journal/attempts.ts"
+import { Attempt, isAttemptOpen } from "../../../services/domain/journal/attempts.ts"
 import { pathsOverlap } from "../../../services/domain/run/overlap.ts"
 import { shortKey } from "../../../services/domain/sources/projection.ts"
 import { slugOf } from "../../../services/domain/text/wording.ts"
@@ -84,7 +84,7 @@ export const takeNext = (runner: Runner, { branches, except, keys }: Choice) =>
     Effect.gen(function* () {
       const unlanded = (yield* latestAttempts).filter(({ state }) => state !== "landed")
       const busy = yield* Effect.filter(unlanded, (attempt) =>
-        attempt.run_id === runner.id ? Effect.succeed(isUnderWay(attempt)) : isRunnerAlive(attempt)
+        attempt.run_id === runner.id ? Effect.succeed(isAttemptOpen(attempt)) : isRunnerAlive(attempt)
       )
       const passedOver = [...except, ...busy.map(({ work }) => work)]
       const ours = unlanded.filter(({ branch, into }) => branches.has(branch) && into === runner.into)
@@ -95,7 +95,7 @@ export const takeNext = (runner: Runner, { branches, except, keys }: Choice) =>
       )
       if (Option.isSome(finished)) return { attempt: yield* openAttempt(runner, finished.value, finished.value) }
 
-      const underWay = busy.filter(isUnderWay).map(({ work }) => work)
+      const underWay = busy.filter(isAttemptOpen).map(({ work }) => work)
       const work = yield* firstBeside(underWay, { ...runner.scope, except: passedOver, ...(keys && { keys }) })
       if (!work) return { attempt: undefined }
       const earlier = ours.find((attempt) => attempt.work === work.external_key)

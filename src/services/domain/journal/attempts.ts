@@ -35,7 +35,7 @@ export const Attempt = Schema.Struct({
 })
 export type Attempt = typeof Attempt.Type
 
-export const isUnderWay = ({ state }: Pick<Attempt, "state">) => state === "working" || state === "landing"
+export const isAttemptOpen = ({ state }: Pick<Attempt, "state">) => state === "working" || state === "landing"
 
 export const runnerBeatMs = 10_000
 

@@ -20,7 +20,7 @@ import {
 import { Actor, ImportMark } from "../migration/records.ts"
 import { Party, Proof, Stretch } from "../proof/proof.ts"
 import { EvidenceLevel, Text, Texts } from "../sources/facts.ts"
-import { Attempt, isUnderWay } from "./attempts.ts"
+import { Attempt, isAttemptOpen } from "./attempts.ts"
 import { Execution, isAwaited } from "./executions.ts"
 
 export const Time = Schema.Number
@@ -287,7 +287,7 @@ const kinds = {
   branch_choice: kind(BranchChoice, () => ({})),
   evidence: kind(Evidence, ({ work, branch_id, external_key }) => ({ work, branch: branch_id, key: external_key })),
   execution: kind(Execution, (run) => ({ ...bound(run), key: run.key, open: isAwaited(run) })),
-  attempt: kind(Attempt, (attempt) => ({ work: attempt.work, key: attempt.run_id, open: isUnderWay(attempt) })),
+  attempt: kind(Attempt, (attempt) => ({ work: attempt.work, key: attempt.run_id, open: isAttemptOpen(attempt) })),
   conversation: kind(Conversation, ({ session_id }) => ({ session: session_id })),
   compaction: kind(Compaction, ({ session_id, observation }) => ({
     session: session_id,

@@ -1,6 +1,6 @@
 // How one task went, from what the ledger, the journal and its proof say.
 import * as Arr from "effect/Array"
-import { type Attempt, isUnderWay } from "../journal/attempts.ts"
+import { type Attempt, isAttemptOpen } from "../journal/attempts.ts"
 import { describeHolder, type Holding } from "../journal/claims.ts"
 import { Execution, isSettled, outcomeWords } from "../journal/executions.ts"
 import type { Claim, Outcome, Session, Wait } from "../journal/records.ts"
@@ -57,7 +57,7 @@ export const taskOutcome = (facts: TaskFacts): TaskOutcome => {
   const attempt = lastAttempt(facts)
   const status = work?.status ?? ending?.state
   if (status === "cancelled") return "cancelled"
-  if (attempt && isUnderWay(attempt)) return facts.isRunnerGone ? "stalled" : "working"
+  if (attempt && isAttemptOpen(attempt)) return facts.isRunnerGone ? "stalled" : "working"
   if (landing?.state === "abandoned" || landing?.state === "reverted") return landing.state
   if (isCompleted(facts)) {
     if (standingProof(facts)?.review?.state === "waiting") return "in_review"
