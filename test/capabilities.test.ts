@@ -20,7 +20,7 @@ describe("capabilities", () => {
       source_write_performed: false,
       runtime_write_performed: false
     })
-    expect(out.capabilities).toHaveLength(49)
+    expect(out.capabilities).toHaveLength(52)
     expect(out.capabilities).toContainEqual({
       id: "workflow.action_guidance",
       available: true,

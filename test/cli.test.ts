@@ -56,7 +56,7 @@ describe("arguments", () => {
     [["dnoe"], 1, "Unsupported", "Did you mean done?"],
     [["claim"], 1, "Unsupported", "Did you mean work claim?"],
     [["doctor", "repar"], 2, "InvalidInput", "Did you mean repair?"],
-    [["doctor", "repair"], 2, "InvalidInput", "It takes: expire-claim, "],
+    [["doctor", "repair"], 2, "InvalidInput", "It takes: prune-logs, expire-claim, "],
     [["doctor", "repair", "expire-clam"], 2, "InvalidInput", "Did you mean expire-claim?"],
     [["session", "observe"], 2, "InvalidInput", "Did you mean compaction observe?"],
     [["work"], 2, "InvalidInput", "needs a subcommand"],

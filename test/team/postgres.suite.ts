@@ -204,7 +204,15 @@ describe("clones on one server", () => {
 })
 
 describe("what a process remembers of the server", () => {
-  const claim = (id) => ({ id, work: "A", session_id: "S", branch_id: null, acquired_at: 1, expires_at: null, released_at: null })
+  const claim = (id) => ({
+    id,
+    work: "A",
+    session_id: "S",
+    branch_id: null,
+    acquired_at: 1,
+    expires_at: null,
+    released_at: null
+  })
   const adding = (journal, id) => journal.record({ event_type: "note", summary: id, puts: [put("claim", claim(id))] })
 
   it("gives way to its own writes, a rollback, another's write, and a restore to the same revision", async () => {
@@ -218,7 +226,9 @@ describe("what a process remembers of the server", () => {
         const ids = Effect.map(journal.list("claim"), (claims) => claims.map(({ id }) => id).join(""))
         const seen = Effect.all([journal.atOneMoment(ids), journal.transact(ids)])
         expect(yield* seen).toEqual(["", ""])
-        const own = yield* journal.atOneMoment(Effect.all([ids, journal.transact(Effect.zipRight(adding(journal, "a"), ids)), ids]))
+        const own = yield* journal.atOneMoment(
+          Effect.all([ids, journal.transact(Effect.zipRight(adding(journal, "a"), ids)), ids])
+        )
         expect(own).toEqual(["", "a", "a"])
         yield* Effect.ignore(journal.transact(Effect.all([adding(journal, "lost"), ids, Effect.fail("no")])))
         expect(yield* seen).toEqual(["a", "a"])

@@ -46,7 +46,10 @@ it("takes the password from a password file, without a warning", async () => {
   writeFileSync(PGPASSFILE, `*:*:*:awr:${password.replace(":", "\\:")}\n`, { mode: 0o600 })
   const clone = await cloneOn(trusting(`postgres://awr@localhost:${server.port}/team`))
   expect((await clone.spawn("start", "--json")).error.hint).toContain("password")
-  expect(await clone.with({ env: { ...clone.env, PGPASSFILE } }).spawn("start", "--json")).toMatchObject({ code: 0, stderr: "" })
+  expect(await clone.with({ env: { ...clone.env, PGPASSFILE } }).spawn("start", "--json")).toMatchObject({
+    code: 0,
+    stderr: ""
+  })
 })
 
 it.each([

@@ -141,7 +141,8 @@ const run = Effect.fnUntraced(function* <Result extends object, E, R>(
   )
   if (!decided.pending) {
     // Leaves the index current for readers that may not write it.
-    if (decided.stamp !== undefined && decided.stamp !== (yield* journal.atOneMoment(overlayStamp))) yield* takeSnapshot()
+    if (decided.stamp !== undefined && decided.stamp !== (yield* journal.atOneMoment(overlayStamp)))
+      yield* takeSnapshot()
     return decided.output
   }
 

@@ -3,11 +3,11 @@ import { randomBytes } from "node:crypto"
 import { chmodSync, existsSync, readdirSync, readFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { fakeSupervisor } from "../src/layers/Test.ts"
-import { sensitiveStep } from "../src/services/domain/handoff/danger.ts"
-import { whenToAsk } from "../src/services/domain/handoff/timing.ts"
-import { validatePacket } from "../src/services/domain/handoff/validate.ts"
-import { folderWith, ledgerOf, orchard, projectWith } from "./support/project.ts"
+import { fakeSupervisor } from "../../src/layers/Test.ts"
+import { sensitiveStep } from "../../src/services/domain/handoff/danger.ts"
+import { whenToAsk } from "../../src/services/domain/handoff/timing.ts"
+import { validatePacket } from "../../src/services/domain/handoff/validate.ts"
+import { folderWith, ledgerOf, orchard, projectWith } from "../support/project.ts"
 
 const madeUpToken = () => `ghp_${randomBytes(18).toString("hex")}`
 const exportTo = ["handoff", "export", "--out", "HANDOFF.md"]

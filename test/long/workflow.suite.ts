@@ -5,10 +5,10 @@ import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { promisify } from "node:util"
 import { beforeAll, describe, expect, it } from "vitest"
-import { fakeSupervisor } from "../src/layers/Test.ts"
-import { programTransport, Workflow } from "../src/main/workflow.ts"
-import { WorkflowError } from "../src/programs/workflow/api.ts"
-import { folderWith, projectOf, projectWith, repository } from "./support/project.ts"
+import { fakeSupervisor } from "../../src/layers/Test.ts"
+import { programTransport, Workflow } from "../../src/main/workflow.ts"
+import { WorkflowError } from "../../src/programs/workflow/api.ts"
+import { folderWith, projectOf, projectWith, repository } from "../support/project.ts"
 
 const sha256 = (text) => createHash("sha256").update(text).digest("hex")
 const checks = [{ name: "works", passed: true, details: "Read out.txt", criteria: ["A works"] }]

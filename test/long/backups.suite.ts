@@ -17,12 +17,12 @@ import {
 } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { AroundStatement } from "../src/layers/sql/sqlite.ts"
-import { put } from "../src/services/domain/journal/records.ts"
-import { Journal } from "../src/services/Journal.ts"
-import { backUp, wipe } from "./support/backups.ts"
-import { connectToProcess } from "./support/mcp.ts"
-import { eventually, folderWith, orchard, projectOf, temporaryFolder } from "./support/project.ts"
+import { AroundStatement } from "../../src/layers/sql/sqlite.ts"
+import { put } from "../../src/services/domain/journal/records.ts"
+import { Journal } from "../../src/services/Journal.ts"
+import { backUp, wipe } from "../support/backups.ts"
+import { connectToProcess } from "../support/mcp.ts"
+import { eventually, folderWith, orchard, projectOf, temporaryFolder } from "../support/project.ts"
 
 const history = async (project) => (await project.json("event", "history", "--limit", "1000")).events
 const at = ({ root }, path) => join(root, path)
