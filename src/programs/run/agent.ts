@@ -6,6 +6,7 @@ import { StringDecoder } from "node:string_decoder"
 import { isRecord } from "effect/Predicate"
 import type { Usage } from "../../services/ClientHooks.ts"
 import { KiB } from "../../services/domain/limits.ts"
+import { shortKey } from "../../services/domain/sources/projection.ts"
 import { Supervisor } from "../../services/Supervisor.ts"
 import type { Job, Run } from "./context.ts"
 import { serveRelay } from "./relay.ts"
@@ -57,7 +58,7 @@ export const runAgent = Effect.fnUntraced(function* (
   spent: Spending
 ) {
   const { argv, env: hostEnv, usage, isConfined } = run.command
-  const env = { ...run.env, PWD: attempt.worktree, AWR_AGENT: attempt.agent_id, AWR_WORK: task.work }
+  const env = { ...run.env, PWD: attempt.worktree, AWR_AGENT: attempt.agent_id, AWR_WORK: shortKey(task.work) }
   const AWR_RELAY = yield* serveRelay(run, attempt.worktree, env)
   let transcribed = ""
   const write = (text: string) => {

@@ -72,7 +72,7 @@ export const openScreen = Effect.fnUntraced(function* (display: Display, notifyC
       const ran = yield* (yield* Supervisor).execute({
         argv: throughShell(notifyCommand),
         cwd: (yield* Workspace).cwd,
-        env: { AWR_EVENT: event, AWR_TASK: work, AWR_MESSAGE: message },
+        env: { AWR_EVENT: event, AWR_TASK: work && shortKey(work), AWR_MESSAGE: message },
         input: `${message}\n`,
         timeoutMs: notifyMs
       })

@@ -45,7 +45,7 @@ export const commitWork = Effect.fnUntraced(function* (run: Run, { worktree, bra
 })
 
 export const subjectOf = ({ work, title }: Attempt): string =>
-  shortKey(work) === work ? `${work}: ${clip(title)}` : clip(title)
+  shortKey(work) === work && work !== title ? `${work}: ${clip(title)}` : clip(title)
 
 /** Gives why the first of these shell lines to fail did so, with the end of its output. */
 export const firstFailure = Effect.fnUntraced(function* (

@@ -22,7 +22,7 @@ export const workTable = (rows: ReadonlyArray<WorkRow>, columns: { readonly stat
       shortKey(row.external_key),
       columns.status ? row.status : null,
       row.priority && clip(row.priority, 12),
-      clip(row.title, 60),
+      row.title === row.external_key ? null : clip(row.title, 60),
       clip(remarkOn(row), row.landing ? 120 : 80)
     ])
   )

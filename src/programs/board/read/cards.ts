@@ -9,6 +9,7 @@ import { queueOnceTaken } from "../../core/project/queues.ts"
 import { lastHeardFrom } from "../../core/sessions/holdings.ts"
 import { proofRemarks } from "../../views/proofs.ts"
 import type { Card, Completion, Holder, Labelled, Lane } from "../model.ts"
+import { cardNameOf } from "./card-name.ts"
 import type { BoardState } from "./state.ts"
 
 const laneOf = (work: Work, queue: Queue): Lane =>
@@ -41,12 +42,6 @@ const remarkOn = ({ obstacles, blocker, pending, queue, status, archived, ...wor
   if (pending === "not_in_ledger") reasons.push("not yet in the ledger")
   return reasons.length > 0 ? someOf(reasons, 2) : undefined
 }
-
-export const cardNameOf = ({ external_key: key, title }: Pick<Work, "external_key" | "title">) => ({
-  key,
-  label: shortKey(key),
-  title
-})
 
 export const completionOf = ({ completion }: Pick<Work, "completion">): Completion | undefined => {
   if (completion === "user_confirmation" || completion === "business_check") return "confirmed"

@@ -7,7 +7,7 @@ import { type Attempt, isAttemptOpen, runnerSilenceMs } from "../../../services/
 import { clip } from "../../../services/domain/text/wording.ts"
 import { isRunnerAlive } from "../../core/run/attempts.ts"
 import type { Job } from "../model.ts"
-import { cardNameOf } from "./cards.ts"
+import { cardNameOf } from "./card-name.ts"
 
 const mostOfARun = 200
 /** A run that has ended stays on the board for this long. After that, the report has it. */

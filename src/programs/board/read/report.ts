@@ -9,7 +9,8 @@ import { checkWords, headline, needWords, placeOfWork } from "../../commands/rep
 import { costWords, outcomeName, sizeWords } from "../../commands/report/words.ts"
 import { reportOnWork } from "../../core/report/report.ts"
 import type { Lane, Report } from "../model.ts"
-import { cardNameOf, stated } from "./cards.ts"
+import { cardNameOf } from "./card-name.ts"
+import { stated } from "./cards.ts"
 
 const mostTasks = 50
 

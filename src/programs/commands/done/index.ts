@@ -3,7 +3,7 @@ import { optional, ownWorkFields, upTo, writtenFields } from "../../../services/
 import { Evidence } from "../../../services/domain/journal/records.ts"
 import { BriefProof, partyName } from "../../../services/domain/proof/proof.ts"
 import { Texts } from "../../../services/domain/sources/facts.ts"
-import { shortKey, Work } from "../../../services/domain/sources/projection.ts"
+import { keyAndTitle, shortKey, Work } from "../../../services/domain/sources/projection.ts"
 import { lines, next, numbered, section } from "../../../services/domain/text/layout.ts"
 import { clip, someOf } from "../../../services/domain/text/wording.ts"
 import { finishWork } from "../../core/completion/done.ts"
@@ -69,7 +69,7 @@ const done = defineOperation({
       ),
       next(
         next_work
-          ? `awr start takes ${shortKey(next_work.external_key)}, ${clip(next_work.title, 60)}`
+          ? `awr start takes ${keyAndTitle(next_work, ", ", 60)}`
           : "awr status; no more work is free for you"
       )
     )

@@ -3,7 +3,7 @@ import { placeOf } from "../../../services/domain/errors.ts"
 import { Concern, isLost, partyName } from "../../../services/domain/proof/proof.ts"
 import { ChangeSize, TaskReport, WorkReport } from "../../../services/domain/report/report.ts"
 import { withholdCredentials } from "../../../services/domain/secrets/screen.ts"
-import { shortKey } from "../../../services/domain/sources/projection.ts"
+import { keyAndTitle, shortKey } from "../../../services/domain/sources/projection.ts"
 import { markdownCode as code, markdownText as text } from "../../../services/domain/text/markdown.ts"
 import { localTime } from "../../../services/domain/text/time.ts"
 import { plural } from "../../../services/domain/text/wording.ts"
@@ -54,7 +54,7 @@ const taskBlocks = (task: TaskReport) => {
   const tick = task.basis === null || task.basis === "declared" ? "[ ]" : "[x]"
   return [
     // A key that AWR made of the title means nothing to a reader.
-    `## ${text(key === task.external_key ? `${key}: ${task.title}` : task.title)}`,
+    `## ${text(key === task.external_key ? keyAndTitle(task, ": ") : task.title)}`,
     standingWords(task),
     ...(task.change ? list(`What changed: ${sizeWords(task.change)}`, fileItems(task.change)) : []),
     ...list(

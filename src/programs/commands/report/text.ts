@@ -1,7 +1,7 @@
 // A report for a terminal.
 import { describeLanding } from "../../../services/domain/proof/proof.ts"
 import { ReportNeed, TaskReport, WorkReport } from "../../../services/domain/report/report.ts"
-import { shortKey } from "../../../services/domain/sources/projection.ts"
+import { keyAndTitle, shortKey } from "../../../services/domain/sources/projection.ts"
 import { details, lines, next, numbered, section, table } from "../../../services/domain/text/layout.ts"
 import { quotedOutput } from "../../../services/domain/text/output.ts"
 import { lengthOfTime, localTime } from "../../../services/domain/text/time.ts"
@@ -45,7 +45,7 @@ export const checkWords = (task: TaskReport) => {
 
 const taskTable = ({ tasks, branch }: WorkReport) => {
   const rows = tasks.map((task) => [
-    clip(`${shortKey(task.external_key)} ${task.title}`, 36),
+    clip(keyAndTitle(task, " "), 36),
     outcomeName(task.outcome),
     task.agents.length > 1
       ? `${clip(task.agents.at(-1) ?? "", 16)} +${task.agents.length - 1}`
@@ -117,7 +117,7 @@ export const storyText = (report: WorkReport & QueryResult, task: TaskReport) =>
   const key = keyWord(task.external_key)
   const files = change?.files.slice(0, most.files) ?? []
   return lines(
-    `${shortKey(task.external_key)}: ${clip(task.title, 200)}`,
+    keyAndTitle(task, ": ", 200),
     details({
       Outcome: [outcomeName(task.outcome), basisRemark(task)].filter(Boolean).join(", "),
       By: someOf(task.agents),

@@ -127,7 +127,8 @@ const render = (output: typeof Output.Type, input: typeof Input.Type) => {
       work ? [] : concernLines(proof.concerns),
       to_commit.length > 0
         ? `Still to commit: ${someOf(to_commit)}`
-        : proof.file && "The next awr command where its proof file is writes this into it.",
+        : proof.file &&
+            "Its proof file is in another checkout, which gets this verdict at its next awr command. If awr run did the work, run that again to land it.",
       next(work && input.changes ? `awr start ${keyWord(work.external_key)}, by its author` : "awr review")
     )
   }

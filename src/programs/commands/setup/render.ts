@@ -43,9 +43,7 @@ const checkRows = ({ manifest: { verify }, new_checks, state }: SetupOutput) =>
     ? [
         `All work must pass: ${verify.commands.join("; ")}`,
         ...(verify.prepare ? [`A fresh copy is first readied with: ${verify.prepare}`] : []),
-        ...(new_checks.length > 0 && state !== "set_up"
-          ? [`Setup runs ${new_checks.length === verify.commands.length ? "the checks" : "the new ones"} once.`]
-          : [])
+        ...(new_checks.length > 0 && state !== "set_up" ? ["Setup runs the checks once."] : [])
       ]
     : ["None, so an agent chooses its own. Require one with --verify COMMAND."]
 

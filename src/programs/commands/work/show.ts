@@ -8,7 +8,7 @@ import { branch, cached, sourceShaField, workKey } from "../../../services/domai
 import { Checkpoint, Evidence } from "../../../services/domain/journal/records.ts"
 import { Concern, describeLanding, Landing, Proof } from "../../../services/domain/proof/proof.ts"
 import { Text } from "../../../services/domain/sources/facts.ts"
-import { lineOf, Obstacle, shortKey, Work } from "../../../services/domain/sources/projection.ts"
+import { lineOf, Obstacle, keyAndTitle, shortKey, Work } from "../../../services/domain/sources/projection.ts"
 import { details, lines, next, numbered, section, table } from "../../../services/domain/text/layout.ts"
 import { outcomeBehind } from "../../../services/proofs.ts"
 import { placeOfReport, ReportPlace, reportPlaceNotes } from "../../core/completion/evidence.ts"
@@ -114,7 +114,7 @@ const workShow = defineOperation({
   }),
   render: ({ work, checkpoint, ...output }) =>
     lines(
-      `${shortKey(work.external_key)}: ${work.title}`,
+      keyAndTitle(work, ": "),
       details({
         Status: work.status + (work.raw_status && work.raw_status !== work.status ? ` ("${work.raw_status}")` : ""),
         Archived: work.archived && "yes",

@@ -74,7 +74,7 @@ export const renderTransition = ({
   ...output
 }: typeof TransitionResult.Type) =>
   lines(
-    `${shortKey(target.external_key)}: ${transition.from} → ${transition.to} in ${proposal ? target.path : "the journal"} (revision ${project_revision})`,
+    `${shortKey(target.external_key)}: ${transition.from} → ${transition.to} in ${proposal && proposal.before !== proposal.after ? target.path : "the journal"} (revision ${project_revision})`,
     output.proof?.review && "It is held for review, and does not count as verified yet.",
     output.proof ? completionLines(target.external_key, output.proof) : [],
     output.proof?.file && `Still to commit: ${output.proof.file}`,

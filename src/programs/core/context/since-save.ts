@@ -79,7 +79,7 @@ const failedCheck = Effect.fnUntraced(function* ({ work, branch_id: branch }: Se
     ? {
         command: run.purpose,
         outcome: outcomeWords(run),
-        output_tail: yield* outputTail(run, { lines: 8, characters: 500 })
+        output_tail: yield* outputTail(run, { lines: 16, characters: 800, isFailure: true })
       }
     : null
 })

@@ -9,7 +9,7 @@ import { askingInstruction, whenToAsk } from "../../../services/domain/handoff/t
 import { observedCompactions, type Conversation } from "../../../services/domain/hosts/conversations.ts"
 import { describeHolder } from "../../../services/domain/journal/claims.ts"
 import type { Session } from "../../../services/domain/journal/records.ts"
-import { shortKey, type Work } from "../../../services/domain/sources/projection.ts"
+import { keyAndTitle, type Work } from "../../../services/domain/sources/projection.ts"
 import { lines } from "../../../services/domain/text/layout.ts"
 import { clip } from "../../../services/domain/text/wording.ts"
 import { deliverContext } from "../context/delivery.ts"
@@ -25,7 +25,7 @@ const shown = 3
 const mandatoryOnly = 1
 
 const named = ({ external_key, title }: Pick<Work, "external_key" | "title">) =>
-  `${shortKey(external_key)} ${clip(title, 60)}`
+  keyAndTitle({ external_key, title }, " ", 60)
 
 const overview = Effect.fnUntraced(function* (snapshot: Snapshot, { id }: Conversation) {
   const { id: branch } = yield* findBranch()

@@ -7,7 +7,7 @@ import { Workspace } from "../../../services/Workspace.ts"
 import { Execution, filesOf, outcomeWords, type Observation } from "../../../services/domain/journal/executions.ts"
 import { KiB, limits } from "../../../services/domain/limits.ts"
 import { section, table } from "../../../services/domain/text/layout.ts"
-import { screenedEndOf } from "../../../services/domain/text/output.ts"
+import { type Extent, screenedEndOf } from "../../../services/domain/text/output.ts"
 import { exists } from "../project/files.ts"
 import { findExecution } from "./lifecycle.ts"
 
@@ -52,8 +52,6 @@ export const observeExecution = Effect.fnUntraced(function* (name: string) {
   }
 })
 
-type Extent = Parameters<typeof screenedEndOf>[1]
-
 /** The end of some logs on this machine, screened for secrets. One that is gone adds nothing. */
 export const endOfLogs = Effect.fnUntraced(function* (paths: ReadonlyArray<string>, most: Extent) {
   const files = yield* Files
@@ -69,7 +67,7 @@ export const endOfLogs = Effect.fnUntraced(function* (paths: ReadonlyArray<strin
   )
   const logs = ends.filter(Boolean)
   const share = { lines: Math.ceil(most.lines / logs.length), characters: Math.ceil(most.characters / logs.length) }
-  return logs.map((log) => screenedEndOf(log, share)).join("\n")
+  return logs.map((log) => screenedEndOf(log, { ...most, ...share })).join("\n")
 })
 
 /** The end of a run's two logs. Empty where they are gone, or on another machine. */

@@ -61,7 +61,7 @@ const changeOf = Effect.fnUntraced(function* (input: EditRequest, { project }: S
   const changed = Object.keys(changes)
   const event: EventDraft & { work: WorkKey } = {
     event_type: changes.status ? "work.activated" : "work.edited",
-    summary: `Changed ${changed.join(", ")} of ${key}`,
+    summary: `Changed ${changed.join(", ")} of ${shortKey(key)}`,
     work: key,
     payload: { changed }
   }

@@ -39,7 +39,8 @@ export const applySetup = Effect.fnUntraced(function* (plan: SetupPlan) {
   const to_commit = yield* filesToCommit(plan)
   // The checks come last. They may take long, and a formatter among them has to see the new files.
   const runs = yield* Effect.onInterrupt(
-    Effect.forEach(output.new_checks, (command) =>
+    // An older check that still fails would stop all work just the same.
+    Effect.forEach(output.new_checks.length > 0 ? (manifest.verify?.commands ?? []) : [], (command) =>
       runOnce(command, output.root, manifest.verify?.timeout ?? usualTimeout)
     ),
     () => notify("The project is set up, but its checks were stopped before they ended. Go on with: awr start")

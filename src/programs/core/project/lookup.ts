@@ -39,8 +39,10 @@ const workResembling = Effect.fnUntraced(function* (name: string) {
   const tasks = yield* backlogTasksNamed(name)
   const similar =
     tasks.length > 0 ? tasks : yield* (yield* SourceIndex).work({ resembling: name }, { limit: 50, inFileOrder: true })
+  // Another item's title may cite the key, as in "(after md-1a2b3c4d)".
+  const keyed = similar.filter(({ external_key }) => shortKey(external_key) === name)
   const whole = similar.filter(({ title }) => title.toLowerCase() === name.toLowerCase())
-  return whole.length > 0 ? whole : similar
+  return [keyed, whole].find(({ length }) => length > 0) ?? similar
 })
 
 /** An exact key wins, then an ID as its file spells it. Otherwise a unique prefix of a key or part of a title serves. */
@@ -59,7 +61,11 @@ export const findWork = Effect.fnUntraced(function* (name: string) {
     })
   }
   const candidates = [only, ...others].slice(0, shown)
-  const listed = candidates.map(({ external_key, title }) => `${shortKey(external_key)} (${clip(title, 40)})`)
+  const parents = yield* index.work({ keys: candidates.flatMap(({ parent }) => parent ?? []) })
+  const listed = candidates.map(({ external_key, title, parent }) => {
+    const whole = parents.find((it) => it.external_key === parent)
+    return `${shortKey(external_key)} (${clip(title, 40)}${whole ? `, in ${clip(whole.title, 40)}` : ""})`
+  })
   return yield* new NotFound({
     message: `"${name}" matches several work items: ${listed.join(", ")}${others.length >= shown ? " and more" : ""}.`,
     hint: "Name one by its key.",

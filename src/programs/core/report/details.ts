@@ -59,7 +59,7 @@ const openLoopsOf = Effect.fnUntraced(function* (facts: TaskFacts) {
 
 /** The journal has the end of a failed attempt's output, so that is known on every machine. */
 const withOutput = Effect.fnUntraced(function* ({ text, attempt, check }: LastError) {
-  const ofCheck = check ? yield* outputTail(check, shownOutput) : ""
+  const ofCheck = check ? yield* outputTail(check, { ...shownOutput, isFailure: true }) : ""
   const ofAttempt = screenedEndOf(attempt?.reason?.split("\n").slice(1).join("\n") ?? "", shownOutput)
   const isHere = attempt?.machine === (yield* Workspace).machine
   return {

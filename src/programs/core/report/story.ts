@@ -34,11 +34,17 @@ const wordsFor = ({ event_type: type, summary, payload }: JournalEvent) => {
 }
 
 /** The record tells it in two steps, where the events have one for each change of it. */
-const stepsInAttempt = ({ number, agent_id: by, state, reason, into, started_at, ended_at }: Attempt) => {
+const stepsInAttempt = (attempt: Attempt, at: number, all: ReadonlyArray<Attempt>) => {
+  const { number, agent_id: by, state, reason, into, started_at, ended_at, lands_only } = attempt
+  const isResumed = all[at - 1]?.number === number && ["stopped", "waiting"].includes(all[at - 1]?.state ?? "")
   const ending =
     state === "landed" ? `landed on ${into}` : `${state}: ${reason?.split("\n")[0] ?? "no reason was given"}`
   return [
-    { at: started_at, by, text: `began attempt ${number}` },
+    {
+      at: started_at,
+      by,
+      text: lands_only ? "began to land it" : `${isResumed ? "went on with" : "began"} attempt ${number}`
+    },
     ...(ended_at === null ? [] : [{ at: ended_at, by, text: `attempt ${number} ${ending}` }])
   ]
 }

@@ -55,19 +55,19 @@ const numberAfter = (last: Attempt | undefined) =>
 
 const openAttempt = Effect.fnUntraced(function* (
   runner: Runner,
-  { work, title }: Pick<Attempt, "work" | "title">,
+  task: Pick<Attempt, "work" | "title" | "lands_only">,
   earlier: Attempt | undefined
 ) {
   const journal = yield* Journal
   const id = yield* journal.newId
-  const label = slugOf(shortKey(work) === work ? work : title) || "task"
+  const label = slugOf(shortKey(task.work) === task.work ? task.work : task.title) || "task"
   const name = `${label}-${id.slice(-5).toLowerCase()}`
   const { branch, worktree, checkout } = earlier ?? {
     branch: `awr/task/${name}`,
     worktree: runner.rootOf(`awr-${name}`)
   }
   return yield* recordAttempt({
-    ...{ id, run_id: runner.id, machine: (yield* Workspace).machine, work, title, number: numberAfter(earlier) },
+    ...{ id, run_id: runner.id, machine: (yield* Workspace).machine, ...task, number: numberAfter(earlier) },
     // The name is the agent's identity, so no two tasks may share one.
     agent_id: `${runner.agent}-${basename(branch)}`,
     ...{ branch, into: runner.into, worktree, ...(checkout !== undefined && { checkout }) },
@@ -93,7 +93,10 @@ export const takeNext = (runner: Runner, { branches, except, keys }: Choice) =>
         ours.filter(({ work }) => !passedOver.includes(work)),
         awaitsLanding
       )
-      if (Option.isSome(finished)) return { attempt: yield* openAttempt(runner, finished.value, finished.value) }
+      if (Option.isSome(finished)) {
+        const { work, title } = finished.value
+        return { attempt: yield* openAttempt(runner, { work, title, lands_only: true }, finished.value) }
+      }
 
       const underWay = busy.filter(isAttemptOpen).map(({ work }) => work)
       const work = yield* firstBeside(underWay, { ...runner.scope, except: passedOver, ...(keys && { keys }) })

@@ -11,8 +11,6 @@ import { manifestAt, stateAt } from "../proof/audit.ts"
 import { holdingsOn } from "../sessions/holdings.ts"
 import { openQuestions } from "../sessions/questions.ts"
 
-export const defaultInto = "awr/run"
-
 const cannotRun = (rule: string, message: string, hint: string) =>
   new InvalidInput({ message, hint, details: { rule } })
 

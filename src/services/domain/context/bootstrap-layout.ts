@@ -1,4 +1,4 @@
-import { shortKey } from "../sources/projection.ts"
+import { keyAndTitle } from "../sources/projection.ts"
 import { labelled, type Chunk } from "./chunks.ts"
 import {
   checkpointChunks,
@@ -20,7 +20,7 @@ export const layOutBootstrap = (dossier: Dossier, gaps: ReadonlyArray<Gap>): Rea
     ...inSection("")("project", labelled("# ", `${project.name}, revision ${revision}, branch ${branch.name}`)),
     ...(work
       ? [
-          ...about("title", labelled("Item: ", `${shortKey(work.external_key)} ${work.title}`)),
+          ...about("title", labelled("Item: ", keyAndTitle(work, " "))),
           ...about("phase", work.milestone && labelled("Phase: ", work.milestone)),
           ...about("status", `Status: ${work.status}`),
           ...about("next_action", nextActionLine(work.next_action, checkpoint)),

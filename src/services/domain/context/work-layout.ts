@@ -4,7 +4,7 @@ import type { JournalEvent } from "../journal/events.ts"
 import { partyName } from "../proof/proof.ts"
 import { criteriaOf } from "../readiness/outline.ts"
 import { isSelectable } from "../readiness/standing.ts"
-import { lineOf, shortKey, type Work } from "../sources/projection.ts"
+import { lineOf, keyAndTitle, shortKey, type Work } from "../sources/projection.ts"
 import { clip, someOf } from "../text/wording.ts"
 import { decisionApplies } from "./applicability.ts"
 import { bullet, labelled, type Chunk } from "./chunks.ts"
@@ -25,7 +25,7 @@ import type { Gap } from "./packets.ts"
 /** Past this many, more lines of one kind would crowd the context without helping the work. */
 export const mostOfAKind = 20
 
-const workLine = (work: Work) => `${shortKey(work.external_key)} ${work.title} (${work.status})`
+const workLine = (work: Work) => `${keyAndTitle(work, " ")} (${work.status})`
 
 const opening = ({ work, project, sources, request, gitBranch }: WorkDossier) => {
   const chunk = inSection("")
@@ -33,7 +33,7 @@ const opening = ({ work, project, sources, request, gitBranch }: WorkDossier) =>
     .filter(({ id, role }) => role === "primary" || id === work.source_ref.source_id)
     .map(({ path, source_revision }) => `${path} r${source_revision}`)
   return [
-    ...chunk("work", labelled("# ", `${shortKey(work.external_key)}: ${work.title}`), {
+    ...chunk("work", labelled("# ", keyAndTitle(work, ": ")), {
       entity: `work:${work.external_key}`
     }),
     ...chunk(

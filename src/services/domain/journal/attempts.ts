@@ -21,6 +21,8 @@ export const Attempt = Schema.Struct({
   log: Schema.String,
   /** The worktree's name as a checkout. Absent until the worktree is ready for an agent. */
   checkout: Schema.optional(Schema.String),
+  /** It starts no agent, since an earlier attempt finished the work. */
+  lands_only: Schema.optional(Schema.Literal(true)),
   /** `failed` will be tried again, `stuck` will not, and `waiting` needs an answer or a review. */
   state: Schema.Literal("working", "landing", "landed", "failed", "stuck", "waiting", "stopped"),
   /** Why it did not land, in one line. Any further lines are output that shows it. */
@@ -36,6 +38,8 @@ export const Attempt = Schema.Struct({
 export type Attempt = typeof Attempt.Type
 
 export const isAttemptOpen = ({ state }: Pick<Attempt, "state">) => state === "working" || state === "landing"
+
+export const defaultInto = "awr/run"
 
 export const runnerBeatMs = 10_000
 

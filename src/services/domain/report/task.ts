@@ -1,6 +1,6 @@
 // How one task went, from what the ledger, the journal and its proof say.
 import * as Arr from "effect/Array"
-import { type Attempt, isAttemptOpen } from "../journal/attempts.ts"
+import { type Attempt, defaultInto, isAttemptOpen } from "../journal/attempts.ts"
 import { describeHolder, type Holding } from "../journal/claims.ts"
 import { Execution, isSettled, outcomeWords } from "../journal/executions.ts"
 import type { Claim, Outcome, Session, Wait } from "../journal/records.ts"
@@ -98,6 +98,10 @@ const spellsOf = (facts: TaskFacts): ReadonlyArray<number> => {
   ].map((length) => Math.max(0, length))
 }
 
+/** It goes on where a question, a review or the end of a run left the attempt before it. */
+const isContinuation = (_: Attempt, at: number, newestFirst: ReadonlyArray<Attempt>) =>
+  ["stopped", "waiting"].includes(newestFirst[at + 1]?.state ?? "")
+
 export const lastChecks = ({ runs }: TaskFacts) =>
   Arr.dedupeWith(runs.filter(isSettled), (a, b) => a.purpose === b.purpose)
 
@@ -127,6 +131,12 @@ const integrationOf = (facts: TaskFacts): TaskReport["integrated"] => {
 /** What brings finished work into this checkout. Tasks that one step brings have the same words. */
 const mergeNeed = (facts: TaskFacts) => {
   const { landing, ending } = facts
+  const attempt = lastAttempt(facts)
+  // Its own branch has not been checked together with the rest, and may lack the approval.
+  if (attempt?.state === "waiting" || attempt?.state === "stopped") {
+    const into = attempt.into === defaultInto ? "" : ` --into ${shellWord(attempt.into)}`
+    return { text: `finished, and the next run lands it on ${attempt.into}`, command: `awr run${into}` }
+  }
   const branch = integrationOf(facts)?.branch ?? landing?.branch
   const isKnown = integrationOf(facts) !== null || (landing?.state === "unmerged" && !landing.uncommitted_in)
   if (!isKnown || !branch) {
@@ -198,7 +208,7 @@ export const summaryOf = (facts: TaskFacts): Omit<TaskReport, "change" | "open_l
     title: facts.title,
     outcome: taskOutcome(facts),
     agents: agentsOf(facts),
-    attempts: spells.length > 0 ? spells.length : null,
+    attempts: spells.length > 0 ? spells.length - attempts.filter(isContinuation).length : null,
     duration_ms: sumOfKnown(spells),
     last_at: facts.last_at ?? ending?.at ?? null,
     tokens: sumOfKnown(attempts.map(({ tokens }) => tokens)),

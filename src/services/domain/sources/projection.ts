@@ -1,5 +1,6 @@
 // Facts as the index returns them: with their identity, their source and what follows from them.
 import * as Schema from "effect/Schema"
+import { clip } from "../text/wording.ts"
 import { MaybeWork, WorkKey } from "../ids.ts"
 import { Landing, ProofReview } from "../proof/proof.ts"
 import { ConcernKind } from "../proof/settings.ts"
@@ -201,6 +202,16 @@ export const isWorkable = (status: WorkStatus) => workableStatuses.some((workabl
 
 /** Generated keys end in a whole SHA-256; eight digits tell them apart. */
 export const shortKey = (key: string) => key.replace(/(md-[0-9a-f]{8})[0-9a-f]{56}/, "$1")
+
+/** An item that has no ID may have its title for a key, and is then named once. */
+export const keyAndTitle = (
+  { external_key, title }: { readonly external_key: string; readonly title: string },
+  separator: string,
+  most?: number
+): string => {
+  const shown = most === undefined ? title : clip(title, most)
+  return external_key === title ? shown : `${shortKey(external_key)}${separator}${shown}`
+}
 
 export type Grouping = "milestone" | "goal" | "section"
 

@@ -65,7 +65,7 @@ const sniffMarkdown = (path: string, whole: string): Omit<Sniffed, "path" | "siz
   // Bullets and headings are work only under a name that says so.
   const isGuess = items === 0
   if (isGuess && (namesPlanning(path) || /^#+ \W*(?:to-?dos?|待办)/im.test(text))) {
-    items = open = Math.min(count(text, /^(?:[-*+] ?\S|\d+[.)] |#{2,4} |\|)/gm), namesTasks(path) ? 50 : 2)
+    items = open = Math.min(count(text, /^(?:[-*+] ?\S|\d+[.)] |#{2,4} |\||\[[ xX]\] )/gm), namesTasks(path) ? 50 : 2)
   }
   const isTask =
     own !== undefined &&
