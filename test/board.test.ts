@@ -12,7 +12,15 @@ const frozenIn = (html) => JSON.parse(/<script type="application\/json" id="froz
 describe("the board", () => {
   it("lists what needs a person with its command, and drops each once it is dealt with", async () => {
     const ids = ["ASK", "FAIL", "QUIET"].map((id) => ({ id }))
-    const project = faking(await projectOf(...ids, { id: "STUCK", blocker: "No key" }, { id: "BARE", goal: undefined }))
+    const project = faking(
+      await projectOf(
+        ...ids,
+        { id: "STUCK", blocker: "No key" },
+        { id: "BARE", goal: undefined },
+        { id: "LOST", depends_on: ["GONE"] },
+        { id: "LATER", depends_on: ["ASK"] }
+      )
+    )
     for (const { id } of ids) await project.as(id).json("start", id)
     await project.as("ASK").json("save", "--next", "Wait", "--ask", "Which rate?")
     const board = await boardOf(project)

@@ -82,13 +82,20 @@ it("takes the checks and their preparation from the build files", async () => {
   expect([manifest.verify, manifest.sources.some(({ write }) => write)]).toEqual([undefined, false])
 })
 
-it("warns of a check that fails, and later runs only the checks that are new", async () => {
+it("warns of a check that fails, and again when another is added beside it", async () => {
   const project = shop()
   expect(await project.text("setup", "--verify", "echo Expected 107; exit 3", "--yes")).toMatch(
     /Warning: .* failed \(exit 3\)\.\n\| Expected 107\n/
   )
   const { runs, manifest } = await project.json("setup", "--verify", "true", "--yes")
-  expect([runs.map(({ command }) => command), manifest.verify.commands.length]).toEqual([["true"], 2])
+  expect([runs.map(({ passed }) => passed), manifest.verify.commands.length]).toEqual([[false, true], 2])
+})
+
+it.each([
+  ["todo.md", "[ ] Add tax\n\n[ ] Print the receipt\n"],
+  ["TODO.rst", "* Add tax\n"]
+])("names a %s that it cannot take for the list", async (path, text) => {
+  expect(await folderWith({ [path]: text }).text("setup")).toMatch(new RegExp(`Not read as a ledger.*: ${path}`))
 })
 
 it("connects the hosts of the project and of the machine, or those that are named", async () => {

@@ -52,6 +52,31 @@ describe("since the last save", () => {
     }
   })
 
+  it("shows what failed in a long output, and says when files have changed since that check", async () => {
+    const { project, agent } = await saved()
+    await agent.run("verify", "--", "sh", "-c", "seq 40; echo 'not ok 3 - adds tax'; seq 40; echo '# fail 1'; exit 1")
+    const fresh = await agent.text("start")
+    expect(fresh).toMatch(/not ok 3 - adds tax\n +…\n[^]*# fail 1/)
+    expect(fresh).not.toContain("Verify again")
+    await setTimeout(40)
+    addTax(project)
+    expect(await agent.text("start")).toContain("Files have changed since the last check ran")
+  })
+
+  it("tells a new conversation which work was left unfinished here", async () => {
+    const { project } = await saved()
+    await hook(project, "SessionEnd")
+    expect(await hook(project, "SessionStart", { session_id: "two" })).toContain("T1 was left unfinished here")
+  })
+
+  it("counts a new note among what is still to commit", async () => {
+    const project = await shop()
+    await project.json("start", "T1")
+    addTax(project)
+    await project.json("note", "Prices are whole cents")
+    expect((await finish(project)).to_commit).toContainEqual(expect.stringMatching(/^\.awr\/notes\//))
+  })
+
   it("goes back to the start where nothing was saved, and shows nothing at the start itself", async () => {
     const project = await shop()
     expect((await project.json("start")).since_save).toBe(null)

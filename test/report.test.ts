@@ -20,7 +20,7 @@ describe("users' text in Markdown", () => {
     "```js",
     "<img src=x onerror=alert(1)> <!-- hidden",
     "![a](https://example.test/a.png) [b](c) [^1]",
-    "*a* __b__ ~~c~~ `d` $e$ &amp; a|b \\",
+    "*a* __b__ ~~c~~ `d|` x`y`z $e$ &amp; a|b \\",
     "www.example.test and bob@example.test",
     "`@a`` #1 ` x"
   ]
@@ -29,6 +29,10 @@ describe("users' text in Markdown", () => {
     expect(toString(tree)).toBe(text)
     expect(typesIn(tree).filter((type) => !["root", "paragraph", "text", "inlineCode"].includes(type))).toEqual([])
     expect(parse(markdownCode(text)).children[0].children).toMatchObject([{ type: "inlineCode", value: text }])
+  })
+
+  it("keeps the user's code spans", () => {
+    expect(markdownText("Give `__str__` to *all*, in `a<b>`.")).toBe("Give `__str__` to \\*all\\*, in `a<b>`.")
   })
 
   it("mentions nobody, closes no issue and keeps to its line", () => {

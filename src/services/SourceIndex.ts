@@ -15,7 +15,7 @@ import type {
 import type { Doubt, Lists } from "./domain/identity/placements.ts"
 import type { Outcome } from "./domain/journal/records.ts"
 import type { Reader } from "./domain/merging/versions.ts"
-import type { FilePatch, LedgerEdit, PlannedItem, WorkChanges } from "./domain/planning/ledger-edit.ts"
+import type { FilePatch, LedgerEdit, Renamed, PlannedItem, WorkChanges } from "./domain/planning/ledger-edit.ts"
 import type { Proofs } from "./domain/proof/endings.ts"
 import type { Overview } from "./domain/readiness/survey.ts"
 import type { Facts, WorkFact, WorkStatus } from "./domain/sources/facts.ts"
@@ -93,6 +93,7 @@ export interface Patch {
   readonly unheld: ReadonlyArray<keyof WorkChanges>
   /** The key of each new item. */
   readonly keys: ReadonlyArray<string>
+  readonly renamed: ReadonlyArray<Renamed>
   /** The locks of the ledger's own tool, to hold while writing. */
   readonly locks: ReadonlyArray<string>
   /** Where the file is only an export, this has its tool make the change. `files` then only shows what is meant. */

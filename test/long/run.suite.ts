@@ -1,6 +1,7 @@
 import { existsSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
+import { boardOf } from "../support/board.ts"
 import { eventually, folderWith } from "../support/project.ts"
 import { commitAll } from "../support/proof.ts"
 import { agent, expectSoundBranch, isAlive, keys, landings, startRun, workshop } from "../support/run.ts"
@@ -75,6 +76,13 @@ describe("landing", () => {
     expect(project.noted(`${landings(project)[1]}.prompt.2`)).toContain(told)
     expect(project.noted(`${landings(project)[1]}.prompt.2`)).not.toContain("Land T")
     await expectSoundBranch(project)
+  })
+
+  it("gives the agent of a task without an ID the key that AWR shows", async () => {
+    const project = await workshop([], { files: { "TODO.md": "- [ ] Add tax\n" } })
+    const script = 'echo "$AWR_WORK" | tee made.txt > "$PLAN/key"; awr start && awr verify && awr done --check 1=Seen'
+    await succeed(startRun(project, "--", "sh", "-c", script))
+    expect(project.noted("key")).toMatch(/^md-\w{8}\n$/)
   })
 
   it("prepares each worktree, and commits nothing that this made", async () => {
@@ -153,7 +161,15 @@ describe("work that does not land", () => {
     const { code, out } = await startRun(project)
     expect([code, keys(out.waiting), landings(project)]).toEqual([1, ["T1"], []])
     expect((await project.spawn("review", "T1", "--approve")).stderr).toBe("")
+    const board = await boardOf(project)
+    const commands = async () => (await board.pulse()).needs.map(({ command }) => command)
+    const reported = async () => JSON.parse((await project.spawn("report", "T1", "--json")).stdout).tasks[0]
+    expect([await commands(), (await reported()).next_command]).toEqual([
+      ["awr run --client NAME"],
+      "awr run --client NAME"
+    ])
     await succeed(startRun(project))
+    expect([await commands(), (await reported()).attempts]).toEqual([["git merge awr/run"], 1])
     expect([landings(project), project.starts("T1")]).toEqual([["T1"], 1])
     await expectSoundBranch(project)
   })

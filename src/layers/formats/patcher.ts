@@ -4,7 +4,7 @@ import * as Either from "effect/Either"
 import { identity } from "effect/Function"
 import * as Struct from "effect/Struct"
 import { isDeepStrictEqual } from "node:util"
-import type { LedgerEdit, NewWork, WorkChanges } from "../../services/domain/planning/ledger-edit.ts"
+import type { LedgerEdit, NewWork, Renamed, WorkChanges } from "../../services/domain/planning/ledger-edit.ts"
 import type { Diagnostic, WorkFact } from "../../services/domain/sources/facts.ts"
 import type { SourceOptions } from "../../services/domain/sources/manifest.ts"
 import { clip } from "../../services/domain/text/wording.ts"
@@ -64,6 +64,7 @@ export interface Draft {
 export interface Patched extends Draft {
   /** The key that each new item is read by. */
   readonly keys: ReadonlyArray<string>
+  readonly renamed: ReadonlyArray<Renamed>
 }
 
 export type Patcher = (ledger: LedgerText, edit: LedgerEdit) => Either.Either<Patched, PatchFault>
@@ -179,7 +180,7 @@ const checkDraft = (
   after: ReadonlyArray<WorkFact>,
   edit: LedgerEdit,
   { unheld = [], quoting = [], defaults }: Draft
-): Either.Either<ReadonlyArray<string>, PatchFault> => {
+): Either.Either<Pick<Patched, "keys" | "renamed">, PatchFault> => {
   const added = edit._tag === "Append" ? edit.items : []
   const aligned = align(before, after, added)
   if (Either.isLeft(aligned)) return Either.left(aligned.left)
@@ -221,7 +222,10 @@ const checkDraft = (
     if (field)
       return Either.left(misread(field, typeof wanted.title === "string" ? wanted.title : work.title, found[field]))
   }
-  return Either.right(made.map(({ external_key }) => external_key))
+  return Either.right({
+    keys: made.map(({ external_key }) => external_key),
+    renamed: kept.flatMap(({ external_key: to }) => (formerKeys.has(to) ? { from: formerKey(to), to } : []))
+  })
 }
 
 const withPriorities = (edit: LedgerEdit, wordFor: (wanted: string) => string): LedgerEdit => {
@@ -257,7 +261,7 @@ export const verifying =
         return (changed.length === 0 ? Either.right(before) : workIn(read, [...files.values()])).pipe(
           Either.mapLeft(({ rule }) => unverified(`the file would then be faulty (${rule})`)),
           Either.flatMap((after) => checkDraft(before, after, edit, draft)),
-          Either.map((keys) => ({ ...Struct.omit(draft, "quoting", "defaults", "fallbacks"), keys }))
+          Either.map((named) => ({ ...Struct.omit(draft, "quoting", "defaults", "fallbacks"), ...named }))
         )
       }
       const preferred = verify(first)

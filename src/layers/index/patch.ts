@@ -142,6 +142,7 @@ export const patchLedger = Effect.fnUntraced(function* (
   const {
     unheld = [],
     keys,
+    renamed,
     locks = [],
     delegation,
     ...draft
@@ -169,5 +170,5 @@ export const patchLedger = Effect.fnUntraced(function* (
   for (const lock of locks) if (!isAbsolute(lock)) yield* confineWrite(lock)
   const services = yield* capturedServices<Files | Supervisor | Workspace>()
   const throughTool = delegation && Effect.provide(delegate(changed[0].path, delegation), services)
-  return { source, files: changed, unheld, keys, locks, throughTool } satisfies Patch
+  return { source, files: changed, unheld, keys, renamed, locks, throughTool } satisfies Patch
 })

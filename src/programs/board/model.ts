@@ -101,7 +101,7 @@ export interface Acted {
 }
 
 export interface Need {
-  readonly kind: "question" | "review" | "blocker" | "failed_run" | "silent_holder" | "merge" | "gap"
+  readonly kind: "question" | "review" | "blocker" | "failed_run" | "silent_holder" | "run" | "merge" | "gap"
   readonly work?: WorkName
   readonly text: string
   /** Who asked, did the work or ran the command. */

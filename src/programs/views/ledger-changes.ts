@@ -32,6 +32,8 @@ export const CreatedWork = Schema.Struct({
   incomplete: Schema.Array(Schema.Struct({ external_key: Schema.String, lacks: Texts })),
   /** The first of them that depends on nothing. */
   suggested_work: Text,
+  /** Older items whose key has changed. A receipt that an earlier release kept has none. */
+  renamed: Schema.optional(Schema.Array(Schema.Struct({ from: Schema.String, to: Schema.String }))),
   /** The work that the caller was on. */
   found_during: Text
 })
@@ -52,8 +54,9 @@ export const renderCreated = (output: typeof CreatedWork.Type) => {
   )
 }
 
-export const createdLines = ({ created, preview, proposal }: typeof CreatedWork.Type) => [
+export const createdLines = ({ created, preview, proposal, renamed = [] }: typeof CreatedWork.Type) => [
   `Added ${plural(created.length, "planned item")} to ${proposal?.further_files ? posix.dirname(preview.path) : preview.path}`,
   ...table(created.slice(0, printedItems).map(({ external_key, title }) => [shortKey(external_key), clip(title)])),
-  created.length > printedItems && `  … and ${created.length - printedItems} more`
+  created.length > printedItems && `  … and ${created.length - printedItems} more`,
+  ...renamed.slice(0, printedItems).map(({ from, to }) => `${shortKey(from)} is now called ${shortKey(to)}.`)
 ]

@@ -47,7 +47,7 @@ const forms: Record<Intent["kind"], Form> = {
     fields: []
   },
   cancel: {
-    name: "Cancel",
+    name: "Cancel task",
     send: "Cancel the task",
     effect: "It is no longer offered. You can reopen it.",
     fields: text("Why")

@@ -12,6 +12,7 @@ const kinds: Record<Need["kind"], { name: string; tone: string; by?: string }> =
   blocker: { name: "Blocker", tone: "blocked" },
   failed_run: { name: "Failed run", tone: "blocked", by: "run by" },
   silent_holder: { name: "Silent", tone: "waiting" },
+  run: { name: "Run", tone: "waiting" },
   merge: { name: "Merge", tone: "verified" },
   gap: { name: "Gap", tone: "dropped" }
 }

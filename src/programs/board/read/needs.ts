@@ -4,6 +4,7 @@ import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { WorkKey } from "../../../services/domain/ids.ts"
+import { type Attempt, runCommand } from "../../../services/domain/journal/attempts.ts"
 import { describeHolder } from "../../../services/domain/journal/claims.ts"
 import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { organizationReport } from "../../../services/domain/organization/report.ts"
@@ -11,6 +12,7 @@ import { shortKey, type Work } from "../../../services/domain/sources/projection
 import { clip, plural, shellWord, someOf } from "../../../services/domain/text/wording.ts"
 import { keyWord } from "../../core/project/lookup.ts"
 import { provenOutcome } from "../../core/proof/review.ts"
+import { isRunnerAlive } from "../../core/run/attempts.ts"
 import { questionsOf } from "../../core/sessions/questions.ts"
 import { proofRemarks } from "../../views/proofs.ts"
 import type { Card, Need, Offer } from "../model.ts"
@@ -25,6 +27,16 @@ const runsSearched = 1000
 const attemptsSearched = 200
 /** These have a place of their own on the board. */
 const gapsShownElsewhere = ["active_blocker", "completed_elsewhere", "source_unreadable", "authority_ambiguous"]
+
+/** Goals and criteria are optional, and waiting for other work is the plan at work. */
+const gapsOfNoConcern = [
+  "dependency_not_completed",
+  "goal_missing",
+  "goal_unconfirmed",
+  "goal_work_missing",
+  "work_goal_missing",
+  "work_structure_incomplete"
+]
 
 const named = (cards: ReadonlyArray<Card>, key: string | null) => {
   const card = cards.find((it) => it.key === key)
@@ -124,19 +136,40 @@ const silentHolders = Effect.fnUntraced(function* ({ holdings, questions }: Boar
   }))
 })
 
-/** What a run has landed on its branch, and this checkout does not have yet. */
-const merges = Effect.gen(function* () {
+/** What a run has landed on its branch and this checkout lacks, and what waits for nothing but the next run. */
+const afterRuns = Effect.fnUntraced(function* ({ holdings, questions }: BoardState) {
   const attempts = yield* (yield* Journal).list("attempt", { limit: attemptsSearched })
-  const landed = attempts.filter(({ state }) => state === "landed")
-  const items = yield* (yield* SourceIndex).work({ keys: landed.map(({ work }) => work) })
-  const unmerged = new Set(items.flatMap(({ external_key, pending }) => (pending === "unmerged" ? external_key : [])))
-  const due = Arr.dedupeWith(landed, (a, b) => a.work === b.work).filter(({ work }) => unmerged.has(work))
-  return Object.entries(Arr.groupBy(due, ({ into }) => into)).map(([into, own]): Need => ({
-    kind: "merge",
-    text: `${plural(own.length, "task")} landed on ${into}, and not merged here: ${someOf(own.map(({ work }) => shortKey(work)).reverse())}`,
-    since: own[0].ended_at ?? undefined,
-    command: `git merge ${shellWord(into)}`
-  }))
+  const latest = Arr.dedupeWith(attempts, (a, b) => a.work === b.work)
+  const items = yield* (yield* SourceIndex).work({ keys: latest.map(({ work }) => work) })
+  const whose = (states: ReadonlyArray<Attempt["state"]>, isDue: (work: Work) => boolean) =>
+    latest.filter(
+      ({ work, state }) => states.includes(state) && items.some((it) => it.external_key === work && isDue(it))
+    )
+  const isFree = ({ external_key: key, queue, review }: Work) =>
+    queue !== "closed" &&
+    queue !== "blocked" &&
+    review?.state !== "waiting" &&
+    !holdings.has(key) &&
+    questions.every(({ work }) => work !== key)
+  const parked = yield* Effect.filter(whose(["waiting", "stopped"], isFree), isRunnerAlive, { negate: true })
+  const landed = whose(["landed"], ({ pending }) => pending === "unmerged")
+
+  const byBranch = (due: ReadonlyArray<Attempt>) => Object.entries(Arr.groupBy(due, ({ into }) => into))
+  const keysOf = (own: ReadonlyArray<Attempt>) => someOf(own.map(({ work }) => shortKey(work)).reverse())
+  return [
+    ...byBranch(parked).map(([into, own]): Need => ({
+      kind: "run",
+      text: `The next run goes on with ${keysOf(own)}`,
+      since: own[0].ended_at ?? undefined,
+      command: runCommand(into)
+    })),
+    ...byBranch(landed).map(([into, own]): Need => ({
+      kind: "merge",
+      text: `${plural(own.length, "task")} landed on ${into}, and not merged here: ${keysOf(own)}`,
+      since: own[0].ended_at ?? undefined,
+      command: `git merge ${shellWord(into)}`
+    }))
+  ]
 })
 
 /** One entry for each kind of gap, with an example. */
@@ -144,7 +177,7 @@ const gaps = Effect.fnUntraced(function* ({ snapshot }: BoardState) {
   const report = organizationReport(snapshot)
   const sample = [...report.gaps, ...snapshot.overview.gaps.sample]
   const kinds = Object.entries(report.gap_counts)
-    .filter(([code]) => !gapsShownElsewhere.includes(code))
+    .filter(([code]) => !gapsShownElsewhere.includes(code) && !gapsOfNoConcern.includes(code))
     .map(([code, count]) => ({ code, count, example: sample.find((gap) => gap.code === code) }))
   const items = yield* (yield* SourceIndex).work({ keys: kinds.flatMap(({ example }) => example?.target ?? []) })
   return kinds.map(({ code, count, example }): Need => {
@@ -170,7 +203,7 @@ export const readNeeds = Effect.fnUntraced(function* (state: BoardState, cards: 
     ...(yield* blockers(state)),
     ...(yield* failedRuns(state, cards)),
     ...(yield* silentHolders(state, cards)),
-    ...(yield* merges),
+    ...(yield* afterRuns(state)),
     ...(yield* gaps(state))
   ]
 })

@@ -9,6 +9,7 @@ import { Journal } from "../../../services/Journal.ts"
 import type { CompletionInput, Report } from "../../../services/domain/completion/documents.ts"
 import { EvidenceMissing, InvalidInput, SourceConflict } from "../../../services/domain/errors.ts"
 import { sha256 } from "../../../services/domain/hash.ts"
+import { notesFolder } from "../../../services/domain/notes/notes.ts"
 import type { Session } from "../../../services/domain/journal/records.ts"
 import { briefProof } from "../../../services/domain/proof/proof.ts"
 import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
@@ -125,6 +126,7 @@ const decide = Effect.fnUntraced(function* (input: DoneRequest, { project }: Sna
     : yield* completeOnConfirmation(closing, "user_confirmation")
   const dirty = new Set(report?.backing.present?.files.map(({ path }) => path))
   const ledger = write?.patch.files.map(({ path }) => path) ?? []
+  const notes = [...dirty].filter((path) => path.startsWith(`${notesFolder}/`))
   const result = {
     work: { external_key: work.external_key, title: work.title },
     branch_id: session.branch_id,
@@ -134,7 +136,7 @@ const decide = Effect.fnUntraced(function* (input: DoneRequest, { project }: Sna
     open_loops,
     to_commit:
       proof.file && proof.changes
-        ? [proof.file, ...ledger, ...proof.changes.map(({ path }) => path).filter((path) => dirty.has(path))]
+        ? [proof.file, ...ledger, ...proof.changes.map(({ path }) => path).filter((path) => dirty.has(path)), ...notes]
         : [],
     title_is_criterion: work.acceptance.length === 0,
     ...unwritten

@@ -4,12 +4,14 @@ import * as Effect from "effect/Effect"
 import * as Option from "effect/Option"
 import * as Schema from "effect/Schema"
 import ms from "ms"
+import { Files } from "../../../services/Files.ts"
 import { Git } from "../../../services/Git.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
 import { isWorkFile } from "../../../services/domain/completion/source-binding.ts"
 import { bullet } from "../../../services/domain/context/chunks.ts"
-import { outcomeWords } from "../../../services/domain/journal/executions.ts"
+import { type Execution, filesOf, outcomeWords } from "../../../services/domain/journal/executions.ts"
 import type { Session } from "../../../services/domain/journal/records.ts"
 import { notesAbout } from "../../../services/domain/notes/notes.ts"
 import { withholdCredentials } from "../../../services/domain/secrets/screen.ts"
@@ -39,6 +41,8 @@ export const SinceSave = Schema.Struct({
   failed_check: Schema.NullOr(
     Schema.Struct({ command: Schema.String, outcome: Schema.String, output_tail: Schema.String })
   ),
+  /** Some of those files have changed since the last check ran, so its outcome may no longer hold. */
+  checks_outdated: Schema.Boolean,
   /** The project's notes about those files. */
   notes: Texts
 })
@@ -66,11 +70,19 @@ export const lastSaveOf = Effect.fnUntraced(function* (session: Session) {
     : { ...start, at: session.started_at, isSaved: false }
 })
 
+const checksOf = Effect.fnUntraced(function* ({ work, branch_id: branch }: Session) {
+  return (yield* (yield* Journal).list("execution", { work, branch, limit: 10 })).filter(({ verifies }) => verifies)
+})
+
+/** By its log's time, which is on the same clock as the files'. */
+const fileTimeOf = Effect.fnUntraced(function* (run: Execution) {
+  const { stdout_path } = filesOf(run, yield* Workspace)
+  const stats = yield* Effect.orElseSucceed((yield* Files).stat(stdout_path), Option.none)
+  return Option.getOrUndefined(stats)?.changedAt ?? Infinity
+})
+
 /** Of a check's latest run, if that failed. */
-const failedCheck = Effect.fnUntraced(function* ({ work, branch_id: branch }: Session) {
-  const runs = (yield* (yield* Journal).list("execution", { work, branch, limit: 10 })).filter(
-    ({ verifies }) => verifies
-  )
+const failedCheck = Effect.fnUntraced(function* (runs: ReadonlyArray<Execution>) {
   const latest = Arr.dedupeWith(runs, (a, b) => a.purpose === b.purpose).filter(
     ({ verifies }) => verifies?.source_sha === runs[0]?.verifies?.source_sha
   )
@@ -102,6 +114,8 @@ export const sinceSave = Effect.fnUntraced(function* (session: Session, checkout
     ({ changedAt }) => changedAt === null || changedAt > save.file_time - tickMs
   )
   const paths = [...files, ...earlier].map(({ path }) => path)
+  const runs = yield* checksOf(session)
+  const checkedAt = runs[0] && paths.length > 0 ? yield* fileTimeOf(runs[0]) : Infinity
   const notes = paths.length === 0 ? [] : notesAbout(yield* readNotes, paths)
   return {
     saved_ms_ago: save.isSaved ? (yield* (yield* Journal).now) - save.at : null,
@@ -115,7 +129,8 @@ export const sinceSave = Effect.fnUntraced(function* (session: Session, checkout
     files: files.slice(0, most.files).map(({ changedAt, ...file }) => file),
     file_total: files.length,
     earlier_files: save.isSaved ? earlier.slice(0, most.files).map(({ path }) => path) : [],
-    failed_check: yield* failedCheck(session),
+    failed_check: yield* failedCheck(runs),
+    checks_outdated: [...files, ...earlier].some(({ changedAt }) => (changedAt ?? 0) > checkedAt),
     notes: notes.slice(0, most.notes).map(({ text }) => text)
   } satisfies SinceSave
 })
@@ -150,6 +165,7 @@ export const sinceSaveLines = (since: SinceSave | null, context = ""): ReadonlyA
           )
         ]
       : []),
+    ...(since.checks_outdated ? ["- Files have changed since the last check ran. Verify again."] : []),
     ...since.notes
       .filter((note) => !context.includes(bullet(note)))
       .map((note) => bullet(`A note on those files, not a rule: ${note}`)),

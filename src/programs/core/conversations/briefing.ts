@@ -2,6 +2,7 @@
 import * as Effect from "effect/Effect"
 import type { Services } from "../../../services/Services.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
+import { Workspace } from "../../../services/Workspace.ts"
 import { bullet, labelled } from "../../../services/domain/context/chunks.ts"
 import { usualBudgets } from "../../../services/domain/context/packets.ts"
 import { placeOf, type AwrError } from "../../../services/domain/errors.ts"
@@ -9,7 +10,7 @@ import { askingInstruction, whenToAsk } from "../../../services/domain/handoff/t
 import { observedCompactions, type Conversation } from "../../../services/domain/hosts/conversations.ts"
 import { describeHolder } from "../../../services/domain/journal/claims.ts"
 import type { Session } from "../../../services/domain/journal/records.ts"
-import { keyAndTitle, type Work } from "../../../services/domain/sources/projection.ts"
+import { keyAndTitle, shortKey, type Work } from "../../../services/domain/sources/projection.ts"
 import { lines } from "../../../services/domain/text/layout.ts"
 import { clip } from "../../../services/domain/text/wording.ts"
 import { deliverContext } from "../context/delivery.ts"
@@ -39,6 +40,8 @@ const overview = Effect.fnUntraced(function* (snapshot: Snapshot, { id }: Conver
     holdings.size > 0
       ? yield* unfinishedHere({ caller: { kind: "conversation", name: id }, latest: undefined }, branch)
       : undefined
+  const { checkout } = yield* Workspace
+  const orphan = [...holdings].find(([, { gone, session }]) => gone && session.checkout === checkout)?.[0]
   const faults = snapshot.sources.flatMap(({ path, fault }) => (fault ? [placeOf(path, fault)] : []))
   return lines(
     "AWR keeps track of this project's work. This conversation has taken none yet.",
@@ -47,6 +50,7 @@ const overview = Effect.fnUntraced(function* (snapshot: Snapshot, { id }: Conver
       [holdings.get(work.external_key) ?? []].flat().map((it) => bullet(`${named(work)}, by ${describeHolder(it)}`))
     ),
     unfinished ? [labelled("", describeUnfinished(unfinished)), ...changeLinesOf(unfinished.since)] : [],
+    orphan && `${shortKey(orphan)} was left unfinished here. A bare \`awr start\` goes on with it from its last save.`,
     `Ready (${yield* queues.total("ready")})${ready.length > 0 ? ":" : "."}`,
     ready.map((work) => bullet(named(work))),
     faults.length > 0 && bullet(`Cannot be read: ${faults.join(", ")}`),

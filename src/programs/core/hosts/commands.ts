@@ -31,7 +31,7 @@ export const hostCommands = Effect.fnUntraced(function* (absolute = false) {
   const mcp = yield* commandFor("awr-mcp", join(dirname(script), "awr-mcp.cjs"))
   const caveat = inNpxCache(script)
     ? "The commands point into npx's cache, which npm may empty. Install AWR globally and repeat this."
-    : "The commands name this machine's paths, since the PATH does not lead to this AWR. To share the settings, install AWR globally and repeat this."
+    : `The commands name this machine's paths, since the PATH does not lead to this AWR${awr.length === 1 ? "'s awr-mcp" : ""}. To share the settings, install AWR globally and repeat this.`
   const nearest = (name: string) =>
     Effect.findFirst(folders, (folder) => Effect.map(files.realPath(join(folder, name)), Option.isSome))
   const homes = awr.length === 1 ? Arr.getSomes([yield* nearest("awr"), yield* nearest("node")]) : []

@@ -65,6 +65,7 @@ export const createWork = Effect.fnUntraced(function* (input: CreateRequest) {
             ({ fields }, at) =>
               !fields.depends_on?.length && !edit.items.some((part) => part.fields.parent === edit.items[at]?.key)
           )?.key ?? null,
+        renamed: patch.renamed,
         found_during
       }
       const events = yield* Effect.forEach(entries, ({ key, title }) =>

@@ -119,9 +119,10 @@ export const attest = Effect.fnUntraced(function* ({
   }
 
   const untested = changes?.filter(({ path }) => !isTestFile(judged.tests)(path)).map(({ path }) => path) ?? []
-  // IDs sort by time, and a stretch has its claim's.
+  // An ID begins with its time, and a stretch has its claim's. The rest is random, so it says nothing of the order.
+  const since = start?.id.slice(0, 10) ?? ""
   const runs = start ? yield* journal.list("execution", { work: work.external_key, limit: 50 }) : []
-  const failures = runs.filter(({ id, verifies, status }) => verifies && status === "failed" && id > (start?.id ?? ""))
+  const failures = runs.filter(({ id, verifies, status }) => verifies && status === "failed" && id > since)
   const findings: ReadonlyArray<KindedFinding> = [
     ...(present ? yield* failingTestsRemoved(failures, present, isTestFile(judged.tests)) : []),
     ...(basis === "verified" && changes?.length === 0

@@ -60,7 +60,10 @@ const openAttempt = Effect.fnUntraced(function* (
 ) {
   const journal = yield* Journal
   const id = yield* journal.newId
-  const label = slugOf(shortKey(task.work) === task.work ? task.work : task.title) || "task"
+  const label =
+    slugOf(shortKey(task.work) === task.work ? task.work : task.title)
+      .slice(0, 24)
+      .replace(/-$/, "") || "task"
   const name = `${label}-${id.slice(-5).toLowerCase()}`
   const { branch, worktree, checkout } = earlier ?? {
     branch: `awr/task/${name}`,

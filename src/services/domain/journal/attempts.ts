@@ -2,6 +2,7 @@
 import * as Schema from "effect/Schema"
 import { WorkKey } from "../ids.ts"
 import { Text } from "../sources/facts.ts"
+import { shellWord } from "../text/wording.ts"
 
 export const Attempt = Schema.Struct({
   id: Schema.String,
@@ -40,6 +41,10 @@ export type Attempt = typeof Attempt.Type
 export const isAttemptOpen = ({ state }: Pick<Attempt, "state">) => state === "working" || state === "landing"
 
 export const defaultInto = "awr/run"
+
+/** Starts a run on that branch. The user has to say which agent. */
+export const runCommand = (into: string) =>
+  `awr run${into === defaultInto ? "" : ` --into ${shellWord(into)}`} --client NAME`
 
 export const runnerBeatMs = 10_000
 

@@ -35,6 +35,12 @@ export type LedgerEdit =
   | { readonly _tag: "Update"; readonly key: string; readonly changes: WorkChanges }
   | { readonly _tag: "Append"; readonly items: ReadonlyArray<NewWork> }
 
+/** An item that an edit gives another key, as when it gains an ID so that a dependency can name it. */
+export interface Renamed {
+  readonly from: string
+  readonly to: string
+}
+
 /** A file's next text, pinned to the text that it was made from. */
 export interface FilePatch {
   readonly path: string

@@ -1,6 +1,6 @@
 // How one task went, from what the ledger, the journal and its proof say.
 import * as Arr from "effect/Array"
-import { type Attempt, defaultInto, isAttemptOpen } from "../journal/attempts.ts"
+import { type Attempt, isAttemptOpen, runCommand } from "../journal/attempts.ts"
 import { describeHolder, type Holding } from "../journal/claims.ts"
 import { Execution, isSettled, outcomeWords } from "../journal/executions.ts"
 import type { Claim, Outcome, Session, Wait } from "../journal/records.ts"
@@ -133,10 +133,8 @@ const mergeNeed = (facts: TaskFacts) => {
   const { landing, ending } = facts
   const attempt = lastAttempt(facts)
   // Its own branch has not been checked together with the rest, and may lack the approval.
-  if (attempt?.state === "waiting" || attempt?.state === "stopped") {
-    const into = attempt.into === defaultInto ? "" : ` --into ${shellWord(attempt.into)}`
-    return { text: `finished, and the next run lands it on ${attempt.into}`, command: `awr run${into}` }
-  }
+  if (attempt?.state === "waiting" || attempt?.state === "stopped")
+    return { text: `finished, and the next run lands it on ${attempt.into}`, command: runCommand(attempt.into) }
   const branch = integrationOf(facts)?.branch ?? landing?.branch
   const isKnown = integrationOf(facts) !== null || (landing?.state === "unmerged" && !landing.uncommitted_in)
   if (!isKnown || !branch) {

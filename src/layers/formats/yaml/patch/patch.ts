@@ -150,7 +150,7 @@ export const ledgerPatcher =
       const source = yield* Either.fromNullable(file, () => unverified("the ledger has no file"))
       const { text, ids, unheld } = yield* patchText(source, edit, syntax === "json")
       const keys = edit._tag === "Append" ? ids.map(prefixedBy(source.options)) : []
-      return { files: [{ path: source.path, text }], keys, unheld }
+      return { files: [{ path: source.path, text }], keys, renamed: [], unheld }
     })
 
 export const yamlPatcher = ledgerPatcher("yaml")

@@ -44,6 +44,9 @@ export const notesOnLists = ({ files, skipped }: Inventory, found: FoundLists, l
   const mayBeList = (path: string) =>
     isToolFolder(path) || toolListOf(path) !== undefined || (isSniffable(path) && namesPlanning(path))
   const empty = found.empty.filter((path) => !ledgers.includes(path))
+  const otherFormats = files
+    .map(({ path }) => path)
+    .filter((path) => /(?:^|\/)(?:todos?|tasks|backlog)(?:\.(?:txt|rst|org|adoc))?$/i.test(path))
   return [
     ...(lacksBeadsExport([...files, ...skipped].map(({ path }) => path)) ? [beadsExportNote] : []),
     ...notRead(
@@ -51,7 +54,8 @@ export const notesOnLists = ({ files, skipped }: Inventory, found: FoundLists, l
       ignored.filter((path) => mayBeList(path) && !ledgers.some((it) => it.startsWith(path))),
       "--ledger"
     ),
-    ...(ledgers.length === 0 ? notRead("a ledger, showing no work,", empty, "--ledger") : [])
+    ...(ledgers.length === 0 ? notRead("a ledger, showing no work,", empty, "--ledger") : []),
+    ...(ledgers.length === 0 ? notRead("a ledger, being neither Markdown, YAML nor JSON", otherFormats) : [])
   ]
 }
 
