@@ -13,6 +13,7 @@ export default defineConfig(({ mode }) => {
       // Tests share no state, and loading Effect once per file would take longer than most of them.
       isolate: false,
       maxWorkers: 2,
+      setupFiles: ["./test/support/breathe.js"],
       testTimeout: 60_000,
       reporters: ["dot", "./test/support/tally.js"]
     }

@@ -1,4 +1,5 @@
 // Edits a list at random between commands, and judges where each history is afterwards.
+import { setImmediate } from "node:timers/promises"
 import { editsBy, type List, looksTheSame, print, seededRandom, type Shape, shapes } from "./list.ts"
 
 export type Standing = "held" | "parked" | "done"
@@ -143,6 +144,9 @@ const editsPerList = 25
 export const played = async (shape: Shape, lists: number, follower: () => Follower) => {
   const tally = newTally()
   const first = firstSeed + Object.keys(shapes).indexOf(shape) * lists
-  for (let seed = first; seed < first + lists; seed++) await play(shape, seed, editsPerList, follower(), tally)
+  for (let seed = first; seed < first + lists; seed++) {
+    await setImmediate()
+    await play(shape, seed, editsPerList, follower(), tally)
+  }
   return tally
 }

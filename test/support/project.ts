@@ -5,6 +5,7 @@ import { execFile, execFileSync } from "node:child_process"
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { dirname, join } from "node:path"
+import { setImmediate } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 import { expect, onTestFinished } from "vitest"
 import { Freshness } from "../../src/services/Call.ts"
@@ -42,6 +43,8 @@ export const projectAt = (root, { env = {}, cwd = root, time = fakeClock(), edge
     Test({ ...launch, program: [process.execPath, builtAwr] }, { clock: time.clock, ...edges })
 
   const run = async (...args) => {
+    // See breathe.js.
+    await setImmediate()
     const printed = { stdout: "", stderr: "" }
     const terminal = {
       out: (text) => (printed.stdout += text),

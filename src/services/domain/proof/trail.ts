@@ -138,9 +138,14 @@ export const tracer = (completions: ReadonlyArray<Completion>, seen: Sightings, 
         const step = stepsOf(commit).get(path)
         return step && isEdit(commit) ? step : []
       })
+      // A fix-up may be fixed up in its turn.
+      const fixUps: Array<ProvenChange> = []
+      for (const step of steps)
+        if (edits.amends(step, change) || fixUps.some((it) => it.after === step.before && edits.amends(step, it)))
+          fixUps.push(edits.asChange(step))
       const standIns = [
         ...[...(seen.moves.get(path) ?? [])].map((to) => ({ ...change, path: to, before: null })),
-        ...steps.filter((step) => edits.amends(step, change)).map(edits.asChange)
+        ...fixUps
       ]
       return {
         change,
