@@ -133,7 +133,7 @@ describe("git checkout in the middle of a write", () => {
   it.each([
     ["before its intent is recorded", "COMMIT journal", "SourceConflict"],
     ["while its text is staged", "chmodSync", "SourceConflict"],
-    ["after the swap", "renamed", undefined]
+    ["after the swap", `renamed ${ledger}`, undefined]
   ])("%s leaves the other branch's ledger, and the next command reads it", async (_, before, code) => {
     const project = await projectOf({ id: "A" })
     project.git("init", "--initial-branch=main")
@@ -144,6 +144,7 @@ describe("git checkout in the middle of a write", () => {
     const theirs = project.read(ledger)
     project.git("commit", "-am", "Reword")
     project.git("checkout", "main")
+    await project.spawn("status")
 
     const meddled = withFault(project, { meddle: { before, command: ["git", "checkout", "--force", "other"] } })
     const { error } = await meddled.spawn("--json", "work", "edit", "A", "--next-action", "Other", "--accept")

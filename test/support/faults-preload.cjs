@@ -1,6 +1,7 @@
 // Loaded into a real awr process with --require. It shifts the clock, or steps in before one write of the process.
 const { execFileSync } = require("node:child_process")
 const fs = require("node:fs")
+const { basename } = require("node:path")
 const Database = require("better-sqlite3")
 
 const { shiftMs = 0, killAt, log, meddle } = JSON.parse(process.env.FAULT)
@@ -32,7 +33,7 @@ for (const name of ["writeFileSync", "chmodSync", "renameSync", "linkSync", "rmS
     // Removing what is not there changes nothing.
     if (name !== "rmSync" || fs.existsSync(path)) step(name)
     const result = real(path, ...rest)
-    if (name === "renameSync") step("renamed")
+    if (name === "renameSync") step(`renamed ${basename(rest[0])}`)
     return result
   }
 }

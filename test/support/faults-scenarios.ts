@@ -113,7 +113,13 @@ export const scenarios = {
     inStages,
     declines: ({ preview }) => preview.inventory.skipped.some(({ reason }) => reason === "unreadable")
   },
-  setup: { uninitialized: true, run: "setup --verify true --client claude --yes", inStages },
+  setup: {
+    uninitialized: true,
+    run: "setup --verify true --client claude --yes",
+    inStages,
+    // It names a list that it could not read, and goes on without it.
+    declines: ({ passed_over }) => passed_over.some(({ path }) => path === "work-ledger.yaml")
+  },
   start: { run: "start A", inStages, admits: ({ notes }) => notes.some((note) => note.includes("not marked")) },
   save: { after: ["start A"], run: "save --did Did --next Next --ask Why?" },
   verify: { after: ["start A"], run: "verify --source a.js -- true", inStages },

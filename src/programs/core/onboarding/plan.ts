@@ -101,6 +101,7 @@ export const planSetup = Effect.fnUntraced(function* (input: SetupInput, home: s
     hosts,
     to_commit: []
   }
-  return { output, flags, changesManifest, installs }
+  // What is accepted must be what was shown.
+  return { output, flags: { ...flags, expected_preview: preview.fingerprint }, changesManifest, installs }
 })
 export type SetupPlan = Effect.Effect.Success<ReturnType<typeof planSetup>>

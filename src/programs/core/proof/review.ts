@@ -1,8 +1,6 @@
 // A second look at work that a concern holds.
 import * as Effect from "effect/Effect"
-import * as Option from "effect/Option"
 import { CallerIdentity } from "../../../services/Call.ts"
-import { Files } from "../../../services/Files.ts"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { Workspace } from "../../../services/Workspace.ts"
@@ -10,12 +8,12 @@ import { InvalidTransition, RuleViolation } from "../../../services/domain/error
 import { bySession, type EventDraft } from "../../../services/domain/journal/events.ts"
 import { put, type Outcome } from "../../../services/domain/journal/records.ts"
 import { outcomeFrom } from "../../../services/domain/proof/endings.ts"
-import { proofText, taskProofPath } from "../../../services/domain/proof/proof-file.ts"
+import { taskProofPath } from "../../../services/domain/proof/proof-file.ts"
 import { isLost, type Proof, type ProofReview } from "../../../services/domain/proof/proof.ts"
 import { criteriaOf } from "../../../services/domain/readiness/outline.ts"
 import type { Project } from "../../../services/domain/sources/manifest.ts"
 import { shortKey, type Work } from "../../../services/domain/sources/projection.ts"
-import { knownProofs, outcomeBehind } from "../../../services/proofs.ts"
+import { outcomeBehind } from "../../../services/proofs.ts"
 import { patchStatus } from "../ledger/change-status.ts"
 import { exists, isLocal } from "../project/files.ts"
 import { findWork, keyWord } from "../project/lookup.ts"
@@ -107,11 +105,13 @@ const nothingToReview = (work: Work) =>
     hint: "See what waits: awr review"
   })
 
-/** Gives the outcome with the verdict, which goes into the proof's file at once if that is here. */
-const withVerdict = Effect.fnUntraced(function* (outcome: Outcome & { readonly proof: Proof }, review: ProofReview) {
-  const file = (yield* knownProofs).here.find(({ id }) => id === outcome.proof.id)
-  if (file?.file) yield* (yield* Files).overwrite(file.file, proofText({ ...file, review }))
-  return { ...outcome, proof: { ...outcome.proof, review } }
+/**
+ * The journal takes the verdict first. The look at the proofs that ends every write then puts it into the file, where the
+ * later verdict wins. So it is dated after the one that it replaces, whatever the clocks say.
+ */
+const withVerdict = ({ proof, ...outcome }: Outcome & { readonly proof: Proof }, review: ProofReview) => ({
+  ...outcome,
+  proof: { ...proof, review: { ...review, at: Math.max(review.at ?? 0, (proof.review?.at ?? 0) + 1) } }
 })
 
 const approve = Effect.fnUntraced(function* (who: Identified, work: Work) {
@@ -137,7 +137,7 @@ const approve = Effect.fnUntraced(function* (who: Identified, work: Work) {
   }
   const stretches = yield* journal.list("stretch", { work: work.external_key, open: true })
   return {
-    outcome: yield* withVerdict(proven, review),
+    outcome: withVerdict(proven, review),
     puts: stretches.map((stretch) => put("stretch", settled(stretch)))
   }
 })
@@ -151,10 +151,14 @@ const sendBack = Effect.fnUntraced(function* (project: Project, who: Identified,
   const [author] = yield* journal.list("session", { work: work.external_key, limit: 1 })
   const isTicked = work.status === "completed" && work.pending === null && writableLedger(project, work)
   const untick = isTicked
-    ? yield* Effect.option(patchStatus(project, { work, changes: { status: "planned" }, whenReadOnly: "record" }))
-    : Option.none()
+    ? yield* Effect.catchTag(
+        patchStatus(project, { work, changes: { status: "planned" }, whenReadOnly: "record" }),
+        "MutationUnsupported",
+        () => Effect.succeed(undefined)
+      )
+    : undefined
   return {
-    outcome: { ...(yield* withVerdict(proven, review)), state: "withdrawn" as const },
+    outcome: { ...withVerdict(proven, review), state: "withdrawn" as const },
     puts: author
       ? [
           put("parking", {
@@ -166,7 +170,7 @@ const sendBack = Effect.fnUntraced(function* (project: Project, who: Identified,
           })
         ]
       : [],
-    untick: Option.getOrUndefined(untick)
+    untick
   }
 })
 
