@@ -4,7 +4,8 @@
 set -eu
 cd "$(dirname "$0")/.."
 
-[ test/tools/node_modules/.package-lock.json -nt test/tools/package-lock.json ] || npm ci --ignore-scripts --prefix test/tools
+# The lockfile has Backlog.md for one platform alone, which npm ci refuses.
+[ test/tools/node_modules/.package-lock.json -nt test/tools/package-lock.json ] || npm install --no-save --ignore-scripts --prefix test/tools
 node scripts/build.mjs
 
 flags=--net

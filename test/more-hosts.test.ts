@@ -137,3 +137,16 @@ describe("Cursor, as its documentation describes it", () => {
     expect([await part("1"), await send(project, "cursor", event("sessionStart"))]).toEqual([nothing, context])
   })
 })
+
+it.each([
+  ["SessionStart", "UserPromptSubmit"],
+  ["UserPromptSubmit", "SessionStart"]
+])("a new conversation in Copilot gets its context once, if %s comes before %s", async (...events) => {
+  const project = await projectOf({ id: "A" })
+  const answered = []
+  for (const hook_event_name of [...events, "PostToolUse"]) {
+    const payload = { session_id: "one", cwd: project.root, hook_event_name, source: "new" }
+    answered.push(Boolean((await send(project, "copilot", payload)).additionalContext))
+  }
+  expect(answered).toEqual([true, false, false])
+})

@@ -14,6 +14,8 @@ export interface Dialect {
   /** What one handler may return, unless its installation says more. */
   readonly limit: { readonly bytes?: number; readonly characters?: number }
   readonly restartsBeforePostCompact?: true
+  /** The `source` of a SessionStart whose hooks run at the same time as those of the first prompt. */
+  readonly startBesidePrompt?: string
   /** Its subagents are given names through the hooks. Those of any other host are ignored. */
   readonly namesSubagents?: true
   /** Every prompt carries the context, as it must where no event shows a compaction. */

@@ -104,6 +104,7 @@ export const interpret = Effect.fnUntraced(function* (named: Client, input: unkn
     conversation: payload.session_id,
     model: payload.model ?? undefined,
     early: payload.source === "compact" && dialect.restartsBeforePostCompact === true,
+    racesPrompt: kind === "start" && payload.source === dialect.startBesidePrompt && payload.source !== undefined,
     takesContext: kind !== "other" && !subagent && dialect.contextEvents.includes(name),
     canSendBack:
       kind === "pause" && name !== "Interrupt" && !payload.stop_hook_active && dialect.sendBack !== undefined,

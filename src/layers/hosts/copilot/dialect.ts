@@ -6,6 +6,7 @@ export const copilotHooks = ".github/hooks/awr.json"
 export const copilot: Dialect = {
   events: { PreCompact: "compacted" },
   contextEvents: ["SessionStart", "UserPromptSubmit", "PostToolUse"],
+  startBesidePrompt: "new",
   limit: { bytes: 10_000 },
   withContext: (_event, additionalContext) => JSON.stringify({ additionalContext }),
   withoutContext: "",

@@ -101,6 +101,7 @@ const recordHookEvent = Effect.fnUntraced(function* ({ client = "codex", work, p
   const { session, caller } = yield* callerIn(before.id)
   // Several handlers get this event. Only the first records it.
   if (part > 1) return { conversation: afterEvent(before, event), session }
+  const wasAnswered = !wantsContext(before, event)
 
   yield* journal.beat(heartbeatKeys.conversation(before.id), event.name)
   yield* journal.beat(heartbeatKeys.client(client, (yield* Workspace).checkout), event.name)
@@ -116,7 +117,12 @@ const recordHookEvent = Effect.fnUntraced(function* ({ client = "codex", work, p
   }
   yield* recordConversation(before, conversation, event.name)
   const leaving = event.kind === "before_compaction" || event.kind === "pause" || event.kind === "end"
-  return { conversation, session, kept: session && leaving ? yield* saveHookCheckpoint(session) : undefined }
+  return {
+    conversation,
+    session,
+    wasAnswered,
+    kept: session && leaving ? yield* saveHookCheckpoint(session) : undefined
+  }
 })
 
 /** What is said to a subagent, or to an agent that has not saved. */
@@ -154,11 +160,13 @@ export const receiveHookEvent = Effect.fnUntraced(function* (given: HookCall) {
   // A host that runs another's hooks takes one answer, not numbered parts.
   const input = { ...given, client, ...(isBorrowed && { part: event.kind === "other" ? 2 : 1, parts: 1 }) }
   yield* refuseSecrets(event)
-  const due = wantsContext(yield* conversationOf(event.conversation, client), event)
-  const snapshot = due || input.work ? yield* snapshotInTime(due) : undefined
+  const isWanted = wantsContext(yield* conversationOf(event.conversation, client), event)
+  const snapshot = isWanted || input.work ? yield* snapshotInTime(isWanted) : undefined
   if (!snapshot) yield* refuseLostJournal
 
-  const { conversation, session, kept } = yield* journal.transact(recordHookEvent(input, event))
+  const { conversation, session, kept, wasAnswered } = yield* journal.transact(recordHookEvent(input, event))
+  // The hook of another event may have given it since the first look.
+  const due = isWanted && !wasAnswered
   const versions = snapshot && due ? yield* (yield* briefingModule).briefing(snapshot, session, conversation) : []
   const reply: HookReply = due
     ? { context: yield* hooks.fit(input, versions) }

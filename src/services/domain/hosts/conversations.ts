@@ -62,6 +62,8 @@ export interface HookEvent {
   readonly model?: string
   /** For `start`: it follows a compaction whose own event is still to come. */
   readonly early: boolean
+  /** For `start`: the host sends the first prompt at the same time, which may bring the context first. */
+  readonly racesPrompt?: boolean
   /** Whether the host would pass context from this event to its model. */
   readonly takesContext: boolean
   /** For `pause`: the host can be told to go on, and is not going on because a hook said so. */
@@ -80,9 +82,15 @@ export interface HookEvent {
 }
 
 /** A prompt or a tool's result is the fallback: it carries the context only if no earlier event could. */
-export const wantsContext = ({ context }: Conversation, { kind, takesContext, mayFollowLoss }: HookEvent) =>
+export const wantsContext = (
+  { context }: Conversation,
+  { kind, takesContext, mayFollowLoss, racesPrompt }: HookEvent
+) =>
   takesContext &&
-  (kind === "start" || kind === "compacted" || context === "missing" || (kind === "prompt" && mayFollowLoss === true))
+  ((kind === "start" && !racesPrompt) ||
+    kind === "compacted" ||
+    context === "missing" ||
+    (kind === "prompt" && mayFollowLoss === true))
 
 export const afterEvent = (conversation: Conversation, event: HookEvent): Conversation => {
   const { context, compactions } = conversation
@@ -100,7 +108,7 @@ export const afterEvent = (conversation: Conversation, event: HookEvent): Conver
     case "start":
       return {
         ...alive,
-        context: !given ? "missing" : event.early ? "early" : "given"
+        context: !given && !event.racesPrompt ? "missing" : event.early ? "early" : "given"
       }
     case "compacted":
       return { ...alive, compactions: compactions + 1, context: given || context === "early" ? "given" : "missing" }
