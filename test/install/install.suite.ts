@@ -84,8 +84,14 @@ const newcomer = (scope, source) => {
   return { machine, host, run, offer, bin, installed: join(modules, name) }
 }
 
-describe.each(["tarball", "git"])("from a %s", (source) => {
-  it.each(["global", "local"])("a %s install works, mends its binding, upgrades and goes", async (scope) => {
+// An install from Git builds AWR, which takes minutes, and then differs in nothing from a tarball's.
+describe.each([
+  ["tarball", "global"],
+  ["tarball", "local"],
+  ["git", "global"],
+  ["git", "local"]
+])("from a %s", (source, scope) => {
+  it(`a ${scope} install works${source === "git" ? "" : ", upgrades, mends its binding and goes"}`, async () => {
     const { machine, host, run, offer, bin, installed } = newcomer(scope, source)
     console.log(`${source}, ${scope}: ${/added .*/.exec(await run(offer(version)))}`)
 
@@ -98,6 +104,11 @@ describe.each(["tarball", "git"])("from a %s", (source) => {
     }
     await importJob(machine, host, project)
 
+    if (source === "git") return
+    await run(offer(newer))
+    expect(await run(`${bin}/awr --version`)).toBe(`awr ${newer}\n`)
+    expect(await machine.run(`${bin}/awr work history A`, project.root)).toContain("checkpoint")
+
     const sqlite = join(scope === "global" ? join(installed, "node_modules") : join(installed, ".."), "better-sqlite3")
     for (const binding of ["build", "prebuilds"]) rmSync(join(sqlite, binding), { recursive: true, force: true })
     const repair = lines.repair.replace("FOLDER", installed)
@@ -106,10 +117,6 @@ describe.each(["tarball", "git"])("from a %s", (source) => {
     )
     await machine.run(repair, project.root)
     await machine.run(`${bin}/awr status`, project.root)
-
-    await run(offer(newer))
-    expect(await run(`${bin}/awr --version`)).toBe(`awr ${newer}\n`)
-    expect(await machine.run(`${bin}/awr work history A`, project.root)).toContain("checkpoint")
 
     await run(lines[scope].remove)
     expect([existsSync(installed), existsSync(bin) ? readdirSync(bin) : []]).toEqual([false, []])
@@ -138,5 +145,11 @@ it("the package carries its notices, and code caches that another Node neither r
   expect(readFileSync(join(caches, own, "awr.status"), "latin1").includes(packed)).toBe(false)
   renameSync(join(caches, own), join(caches, "v0.0.0-other"))
   await mainJob(machine, bin, newProject())
-  expect(readdirSync(join(caches, own)).sort()).toEqual(["awr.other", "awr.save", "awr.start"])
+  expect(readdirSync(join(caches, own)).sort()).toEqual([
+    "awr.done",
+    "awr.other",
+    "awr.save",
+    "awr.start",
+    "awr.verify"
+  ])
 })

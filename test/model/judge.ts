@@ -1,11 +1,12 @@
 // Whether what happened is something that the rules allow.
 import assert from "node:assert/strict"
 import { isDeepStrictEqual } from "node:util"
-import { holderOf, isReady, isScripted, predict } from "./rules.ts"
-import { visible } from "./world.ts"
+import { holderOf, isReady, isScripted, predict as predictLedger } from "./rules.ts"
+import { visible as visibleLedger } from "./world.ts"
 
 /** Every state that some order of the calls leads to. A call without an answer may have stopped at any durable point. */
-function* endings(state, calls, mayConflict) {
+function* endings(state, calls, mayConflict, model) {
+  const { predict, visible } = model
   if (calls.length === 0) yield state
   for (const call of calls) {
     const { answer, states } = predict(state, call.operation)
@@ -15,17 +16,24 @@ function* endings(state, calls, mayConflict) {
     const rest = calls.filter((other) => other !== call)
     for (const next of possible) {
       const moved = state.moved || !isDeepStrictEqual(visible(next), visible(state))
-      yield* endings({ ...next, moved }, rest, mayConflict)
+      yield* endings({ ...next, moved }, rest, mayConflict, model)
     }
   }
 }
 
 /** The states that explain both the answers and the files. Several remain when they differ in what files do not show. */
-export const explain = (states, calls, seen, mayConflict) => {
+export const explain = (
+  states,
+  calls,
+  seen,
+  mayConflict,
+  model = { predict: predictLedger, visible: visibleLedger }
+) => {
+  const { predict, visible } = model
   const held = seen.claims.map((claim) => claim.split(" ")[0])
   assert.equal(new Set(held).size, held.length, `Double claim: ${seen.claims.join(", ")}`)
 
-  const answered = states.flatMap((state) => [...endings(state, calls, mayConflict)])
+  const answered = states.flatMap((state) => [...endings(state, calls, mayConflict, model)])
   const predicted = () => calls.map(({ operation }) => predict(states[0], operation).answer).join(", ")
   if (answered.length === 0)
     assert.fail(

@@ -1,7 +1,8 @@
-// Plays one project after another. Each has dice of its own, so that it can be played again alone.
+// Plays one project after another, on YAML and on a checklist in turn. Each has dice of its own, so that it can be played again alone.
 import { rmSync, writeFileSync } from "node:fs"
 import { join } from "node:path"
 import { format } from "node:util"
+import { playChecklist } from "./checklist-play.ts"
 import { diceOf } from "./operations.ts"
 import { play } from "./play.ts"
 import { workerOf } from "./processes.ts"
@@ -9,11 +10,22 @@ import { workerOf } from "./processes.ts"
 const operationsPerProject = 400
 
 /** Gives the counts, or throws the first violation and leaves its project and its trail of calls in `folder`. */
-export const soak = async ({ seed, operations, kills, only, racers = 3, detach, folder, worker, onProject }) => {
+export const soak = async ({
+  seed,
+  operations,
+  kills,
+  only,
+  racers = 3,
+  detach,
+  folder,
+  worker,
+  onProject,
+  ...more
+}) => {
   const counts = {}
   const count = (name, more = 1) => (counts[name] = (counts[name] ?? 0) + more)
   const [victim, ...workers] = Array.from({ length: 1 + racers }, () => workerOf(worker))
-  const projects = Math.ceil(operations / operationsPerProject)
+  const { projects = Math.ceil(operations / operationsPerProject) } = more
   try {
     for (let number = only ?? 1; number <= (only ?? projects); number++) {
       const share = (total) => Math.ceil((total * number) / projects) - Math.ceil((total * (number - 1)) / projects)
@@ -21,7 +33,7 @@ export const soak = async ({ seed, operations, kills, only, racers = 3, detach, 
       const trail = []
       const log = (...words) => trail.push(format(...words))
       const size = { operations: share(operations), kills: share(kills) }
-      await play({
+      await (number % 2 === 1 ? play : playChecklist)({
         ...size,
         folder: place,
         dice: diceOf(`${seed}/${number}`),

@@ -22,7 +22,7 @@ const watch = (owner, name, before) => {
   const original = owner[name]
   owner[name] = function (...args) {
     // Steps that are aimed at the ledger count from the first touch of it, or of a file named after it.
-    if (doom && owner === fs && String(args[0]).includes("work-ledger")) doom.atLedger = false
+    if (doom && owner === fs && /work-ledger|TODO/.test(String(args[0]))) doom.atLedger = false
     if (doom) before(args, original)
     return original.apply(this, args)
   }
