@@ -1,5 +1,6 @@
 // usage: npm run bench:proof -- [--files 50000] [--proofs 1000] [--rounds 5]
-// Times `verify` and `done` in a large repository, and the everyday reads among many proofs. A size of 0 leaves that part out.
+// Times `verify` and `done` in a large repository, recovery in a small one, and the everyday reads among many proofs.
+// A size of 0 leaves that part out.
 import assert from "node:assert/strict"
 import { createHash } from "node:crypto"
 import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs"
@@ -126,7 +127,29 @@ const manyProofs = async () => {
   })
 }
 
+/** An agent has saved, then committed and edited, and now needs its context back. */
+const recovery = async () => {
+  const { place, awr, write, commit, tasks, setUp } = projectIn("recovered")
+  for (const n of range(1000)) write(`src/m${n % 50}/file-${n}.ts`, `export const value = ${n}\n`)
+  tasks(20, 0)
+  setUp("--verify", "true")
+  place.env = { ...place.env, AWR_AGENT: undefined, CODEX_THREAD_ID: "bench" }
+  awr("start", "T0")
+  awr("save", "--did", "Read the code", "--next", "Write the feature")
+  write("src/feature.ts", "export const feature = 1\n")
+  commit()
+  for (const n of range(3)) write(`src/m${n}/file-${n}.ts`, "export const value = 0.5\n")
+  await setTimeout(2500)
+  const input = JSON.stringify({ session_id: "bench", cwd: place.cwd, hook_event_name: "SessionStart" })
+  const hook = () => timed([process.execPath, program, "client", "hook"], { ...place, input })
+  for (const [name, step] of Object.entries({ "awr start": () => awr("start"), SessionStart: hook })) {
+    assert.match(step().stdout, /Changed: src\/feature/)
+    console.log(`${name} among 1,000 files: ${(await ratio(place, rounds * 3, () => step().ms)).toFixed(1)}×`)
+  }
+}
+
 try {
+  await recovery()
   if (files > 0) await largeRepository()
   if (proofs > 0) await manyProofs()
 } finally {
