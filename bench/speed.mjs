@@ -10,6 +10,7 @@ import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 import { parseArgs } from "node:util"
+import { loader } from "../scripts/bundle.mjs"
 import { emptyNode, median, memoryProbe, ratio, timed } from "./measure.mjs"
 import { measurePeers } from "./peers.mjs"
 
@@ -169,6 +170,7 @@ const measureLongJournal = async () => {
     bundle: true,
     platform: "node",
     external,
+    loader,
     logLevel: "error"
   })
   timed([process.execPath, outfile, options.events], place)

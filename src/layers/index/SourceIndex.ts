@@ -21,7 +21,7 @@ import { examineAll, newSurveyBasis, sourceRows, statesOf, updateSources, update
 import { completionsByGoal, progressBy } from "./tables/progress.ts"
 import { indexQueries } from "./tables/queries.ts"
 import { indexPath } from "./tables/schema.ts"
-import { withTightHeap } from "./tight-heap.ts"
+import { tunedFor } from "./v8-tuning.ts"
 
 const staleSources = (project: Project, ids: ReadonlyArray<string>) => {
   const paths = project.sources.filter(({ id }) => ids.includes(id)).map(({ path }) => path)
@@ -103,7 +103,7 @@ export const SourceIndexLive = Layer.scoped(
       const indexing = Effect.tap(updateSources(database, project, overlay, seen, force), () =>
         updateSurvey(database, project, overlay)
       )
-      return yield* withTightHeap(seen.changedBytes, database.transact(indexing))
+      return yield* tunedFor(seen.changedBytes, database.transact(indexing))
     })
 
     const verify = Effect.fnUntraced(function* <E>(overlay: Overlay<E>) {
