@@ -70,7 +70,7 @@ const takeUp = Effect.fnUntraced(function* (run: Run, { attempt }: Job) {
 })
 
 /** Gives the result, unless the task is finished and can land. */
-const work = Effect.fnUntraced(function* (run: Run, job: Job, spent: Spending) {
+const work = Effect.fnUntraced(function* (run: Run, job: Job, spent: Spending, onStarted: Effect.Effect<void>) {
   const { attempt } = job
   const look = run.call(attempt.worktree, standingOfTask(attempt.id))
   yield* readyWorktree(run, job)
@@ -87,6 +87,7 @@ const work = Effect.fnUntraced(function* (run: Run, job: Job, spent: Spending) {
     ""
   )
   job.step("working")
+  yield* onStarted
   const [time, ran] = yield* Effect.timed(runAgent(run, job, { work, prompt }, spent))
   const after = yield* Effect.either(look)
   if (Either.isLeft(after)) return ended("failed", `The agent left its worktree unreadable: ${after.left.message}`)
@@ -104,15 +105,15 @@ const work = Effect.fnUntraced(function* (run: Run, job: Job, spent: Spending) {
   )
 })
 
-/** `onFinished` is called once the agent is no longer needed, and the landing is still to come. */
+/** `onStarted` is called as the agent starts, and `onFinished` once the agent is no longer needed, and the landing is still to come. */
 export const attemptTask = Effect.fnUntraced(function* (
   run: Run,
   job: Job,
   spent: Spending,
-  onFinished: Effect.Effect<void>
+  { onStarted, onFinished }: Readonly<Record<"onStarted" | "onFinished", Effect.Effect<void>>>
 ) {
   const { attempt } = job
-  const worked = yield* Effect.catchAll(work(run, job, spent), ({ message }) =>
+  const worked = yield* Effect.catchAll(work(run, job, spent, onStarted), ({ message }) =>
     Effect.succeed(ended("failed_at_once", message))
   )
   if ("outcome" in worked) return worked

@@ -36,6 +36,9 @@ const mostFailuresInARow = 3
 /** How soon an answer, an approval or an unblocking is noticed. */
 const lookAgain = "2 seconds"
 
+/** Readying a worktree may take minutes, and a landing does not wait that long. */
+const mostDeference = "5 seconds"
+
 const states = {
   landed: "landed",
   halted: "stuck",
@@ -57,6 +60,10 @@ export const workThroughList = Effect.fnUntraced(function* (run: Run, limits: Li
   yield* Effect.forkScoped(Effect.forever(Effect.delay(news.offer("look again"), lookAgain)))
   /** The attempts that are under way, and those of them that take up one of the jobs. */
   const [open, working] = [new Set<string>(), new Set<string>()]
+  /** Starting agents and landing work share this process. Agents go first, since they then run beside the landings. */
+  const starting = new Set<string>()
+  const noneStarting = yield* Effect.makeLatch(true)
+  const allowLandings = Effect.suspend(() => (starting.size === 0 ? noneStarting.open : Effect.void))
   /** Failures that are not counted yet, because the host may be what fails. */
   const suspects: Array<Attempt> = []
   /** Tasks that have failed at once while the host was seen to work. They say nothing about it. */
@@ -105,13 +112,24 @@ export const workThroughList = Effect.fnUntraced(function* (run: Run, limits: Li
     }
     const { attempt } = yield* run.call(run.tasksRoot, takeNext(run, choice))
     if (!attempt) return false
-    for (const attempts of [open, working]) attempts.add(attempt.id)
+    for (const attempts of [open, working, starting]) attempts.add(attempt.id)
     tally.tasks.set(attempt.work, attempt)
     screen.say(attempt, `started${attempt.number > 1 ? ` attempt ${attempt.number}` : ""}: ${clip(attempt.title)}`)
     const spent: Spending = { tokens: null, cost_usd: null }
     const count = yield* Effect.once(Effect.sync(() => addUsage(tally.spent, spent)))
-    const onFinished = Effect.asVoid(Effect.zipRight(count, news.offer({ attempt, isFinished: true })))
-    yield* Effect.flatMap(screen.openJob(attempt), (job) => attemptTask(run, job, spent, onFinished)).pipe(
+    const onStarted = Effect.suspend(() =>
+      starting.delete(attempt.id) ? Effect.asVoid(news.offer("look again")) : Effect.void
+    )
+    const onFinished = Effect.gen(function* () {
+      starting.delete(attempt.id)
+      yield* count
+      yield* noneStarting.close
+      yield* news.offer({ attempt, isFinished: true })
+      yield* Effect.ignore(Effect.timeout(noneStarting.await, mostDeference))
+    })
+    yield* Effect.flatMap(screen.openJob(attempt), (job) =>
+      attemptTask(run, job, spent, { onStarted, onFinished })
+    ).pipe(
       Effect.scoped,
       Effect.ensuring(count),
       Effect.exit,
@@ -124,7 +142,7 @@ export const workThroughList = Effect.fnUntraced(function* (run: Run, limits: Li
   const hear = Effect.fnUntraced(function* (it: News) {
     const wasWorking = working.delete(it.attempt.id)
     if ("isFinished" in it) return yield* countSuspects
-    open.delete(it.attempt.id)
+    for (const attempts of [open, starting]) attempts.delete(it.attempt.id)
     const result = yield* it.result
     const { outcome, reason, commit } = result
     const state = outcome === "failed" ? failure(it.attempt) : states[outcome]
@@ -135,6 +153,7 @@ export const workThroughList = Effect.fnUntraced(function* (run: Run, limits: Li
 
   for (;;) {
     while (working.size < limits.jobs && !isHostFailing() && !isOverBudget() && (yield* startNext));
+    if (yield* news.isEmpty) yield* allowLandings
     if (open.size > 0) {
       for (const it of yield* news.takeBetween(1, Number.MAX_SAFE_INTEGER)) if (it !== "look again") yield* hear(it)
     } else if (suspects.length > 0 && !isHostFailing() && !isOverBudget()) yield* countSuspects
