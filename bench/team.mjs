@@ -1,4 +1,4 @@
-// Team writes on PostgreSQL: this build against release 0.1.0, turn about, on one server. See docs/teams.md.
+// Team writes on PostgreSQL: this build against release 0.1.0, turn about, on one server. See docs/performance.md.
 import { Client } from "@modelcontextprotocol/sdk/client/index.js"
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { execFileSync } from "node:child_process"

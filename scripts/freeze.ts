@@ -1,6 +1,6 @@
 // Keeps what this version stores and answers in fixtures/releases/NAME, for every later version to pass.
 import { execFileSync } from "node:child_process"
-import { cpSync, existsSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs"
+import { cpSync, existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs"
 import { tmpdir } from "node:os"
 import { join } from "node:path"
 import { currentSurface } from "../test/support/surface.ts"
@@ -33,6 +33,13 @@ awr(["execution", "register", "--agent", "second", "--key", "ci", "--purpose", "
 awr(["event", "append", "--type", "note", "--summary", "Kept", "--request-key", "note-1", ...atRevision()])
 awr(["branch", "create", "trial", "--actor", "user", "--reason", "Try it", ...atRevision()])
 awr(["client", "hook"], JSON.stringify({ session_id: "thread", cwd: root, hook_event_name: "SessionStart" }))
+awr(["note", "Prices are whole cents", "--path", "src/**"])
+awr(["init", "--accept", "--verify", "true"])
+const manifest = join(root, ".awr/project.toml")
+writeFileSync(manifest, readFileSync(manifest, "utf8").replace("[verify]\n", '$&review = "always"\n'))
+const held = as("fourth", "start", "--new", "Held work").work.external_key
+as("fourth", "verify")
+as("fourth", "done", "--check", "1=Seen in the run")
 awr(["runtime", "backup", "--to", "backup"])
 
 const questions = [
@@ -41,6 +48,8 @@ const questions = [
   ["session", "show", session.id],
   ["work", "show", "CART-2"],
   ["work", "list"],
+  ["review", held],
+  ["note"],
   ["execution", "list"],
   ["proposal", "list"],
   ["branch", "list"]
