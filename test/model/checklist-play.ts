@@ -57,7 +57,7 @@ const observe = (root) => {
       )
       .sort(),
     notes: textsIn(".awr/notes", ".md")
-      .map((note) => /\bt\d+\b/.exec(note)[0])
+      .map((note) => /\bjob\d+\b/.exec(note)[0])
       .sort()
   }
 }
@@ -84,7 +84,7 @@ export const playChecklist = async ({ folder, dice, operations, kills, workers, 
     })
     const sensible = items.filter(({ ticked }) => ticked === byPerson.includes(kind))
     const { title } = pick(sensible.length > 0 && percent(85) ? sensible : items)
-    return { kind, agent, work: title, text: `t${++serial}` }
+    return { kind, agent, work: title, text: `job${++serial}` }
   }
 
   const call = async (operation, at) => {

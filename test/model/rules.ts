@@ -36,7 +36,8 @@ export const openQuestion = (s, work) => s.questions.find((it) => it.work === wo
 export const holderOf = (s, work) => ((s.claims[work]?.expires ?? Infinity) > s.now ? s.claims[work]?.agent : undefined)
 const heldByOther = (s, work, agent) => (holderOf(s, work) ?? agent) !== agent
 export const activeSession = (s, agent) => (s.sessions[agent]?.status === "active" ? s.sessions[agent] : undefined)
-export const isReady = (s, item) => isFresh(item) && isWorkable(s, item) && !holderOf(s, item.id)
+export const isReady = (s, item) =>
+  isFresh(item) && isWorkable(s, item) && !holderOf(s, item.id) && !openQuestion(s, item.id)
 
 const acting = (s, agent, work) => {
   const session = s.sessions[agent]
