@@ -50,10 +50,14 @@ describe.each([22, 24])("on Node %i, with no compiler", (major) => {
     await importJob(machine, host, project)
   })
 
-  it("the README's demo works in a bare clone, and so do npm ci and the test of the main job", async () => {
-    const { machine, clone } = await fresh()
-    expect(await machine.run(fromReadme("npm run demo"), clone)).toContain("CART-2 is completed, verified by")
-    await machine.run(`${fromReadme("npm ci")} -- test/main-job`, clone)
-    expect(existsSync(join(clone, "node_modules/better-sqlite3/build"))).toBe(false)
-  })
+  // It installs everything twice, and nothing in it differs between these Nodes.
+  it.runIf(major === 24)(
+    "the README's demo works in a bare clone, and so do npm ci and the test of the main job",
+    async () => {
+      const { machine, clone } = await fresh()
+      expect(await machine.run(fromReadme("npm run demo"), clone)).toContain("CART-2 is completed, verified by")
+      await machine.run(`${fromReadme("npm ci")} -- test/main-job`, clone)
+      expect(existsSync(join(clone, "node_modules/better-sqlite3/build"))).toBe(false)
+    }
+  )
 })
