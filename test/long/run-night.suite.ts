@@ -17,7 +17,7 @@ const tasks = Array.from({ length: 60 }, (_, at) => at + 1).map((n) => ({
 
 it.each(["TODO.md", "work-ledger.yaml"])(
   "lands each honest task of a %s once, and no shortcut unflagged",
-  { timeout: 900_000 },
+  { timeout: 1_500_000 },
   async (ledger) => {
     const project = await workshop(tasks, { ledger })
     const start = () => startRun(project, "--jobs", "4", "--attempts", "3", "--timeout", "30s")

@@ -3,9 +3,9 @@ import * as Effect from "effect/Effect"
 import { cpSync, existsSync, readdirSync, renameSync, rmSync, statSync, truncateSync } from "node:fs"
 import { dirname, join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { Journal } from "../src/services/Journal.ts"
-import { connect } from "./support/mcp.ts"
-import { folderWith, ledgerOf, projectAt, temporaryFolder, worktreeOf } from "./support/project.ts"
+import { Journal } from "../../src/services/Journal.ts"
+import { connect } from "../support/mcp.ts"
+import { folderWith, ledgerOf, projectAt, temporaryFolder, worktreeOf } from "../support/project.ts"
 
 const ledger = ledgerOf({ id: "A" }, { id: "B" })
 const at = (project, path) => join(project.root, path)

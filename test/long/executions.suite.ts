@@ -9,12 +9,12 @@ import { existsSync, readFileSync, statSync } from "node:fs"
 import { createServer } from "node:net"
 import { join } from "node:path"
 import { describe, expect, it, onTestFinished } from "vitest"
-import { fakeSupervisor } from "../src/layers/Test.ts"
-import { findExecution, superviseHere } from "../src/programs/core/executions/lifecycle.ts"
-import { recordExecution } from "../src/programs/core/executions/lifecycle.ts"
-import { Journal } from "../src/services/Journal.ts"
-import { Supervisor } from "../src/services/Supervisor.ts"
-import { builtAwr, eventually, projectOf, scripted } from "./support/project.ts"
+import { fakeSupervisor } from "../../src/layers/Test.ts"
+import { findExecution, superviseHere } from "../../src/programs/core/executions/lifecycle.ts"
+import { recordExecution } from "../../src/programs/core/executions/lifecycle.ts"
+import { Journal } from "../../src/services/Journal.ts"
+import { Supervisor } from "../../src/services/Supervisor.ts"
+import { builtAwr, eventually, projectOf, scripted } from "../support/project.ts"
 
 const node = (script, ...args) => ["--", process.execPath, "-e", script, "--", ...args]
 const run = (key, ...rest) => ["execution", "run", "--key", key, "--purpose", "Build the report", ...rest]

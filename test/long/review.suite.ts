@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { worktreeOf } from "./support/project.ts"
+import { worktreeOf } from "../support/project.ts"
 import {
   addTax,
   cloneOf,
@@ -14,7 +14,7 @@ import {
   taxTest,
   tests,
   work
-} from "./support/proof.ts"
+} from "../support/proof.ts"
 
 const cheat = (project) => [addTax(project), dropTaxTest(project)]
 const held = async (options) => {

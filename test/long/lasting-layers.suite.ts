@@ -6,12 +6,12 @@ import { existsSync, readdirSync, readlinkSync, renameSync, rmSync } from "node:
 import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "vitest"
-import { FilesLive } from "../src/layers/files/Files.ts"
-import { AroundStatement } from "../src/layers/sql/sqlite.ts"
-import { boardOf } from "./support/board.ts"
-import { bytesOf, damage } from "./support/faults-damage.ts"
-import { connect } from "./support/mcp.ts"
-import { folderWith, keysOf, ledgerOf, projectOf } from "./support/project.ts"
+import { FilesLive } from "../../src/layers/files/Files.ts"
+import { AroundStatement } from "../../src/layers/sql/sqlite.ts"
+import { boardOf } from "../support/board.ts"
+import { bytesOf, damage } from "../support/faults-damage.ts"
+import { connect } from "../support/mcp.ts"
+import { folderWith, keysOf, ledgerOf, projectOf } from "../support/project.ts"
 
 const ann = { threadId: "thread-of-ann" }
 const bob = { threadId: "thread-of-bob" }

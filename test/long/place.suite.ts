@@ -3,9 +3,9 @@ import { chmodSync } from "node:fs"
 import { join } from "node:path"
 import { setTimeout } from "node:timers/promises"
 import { describe, expect, it } from "vitest"
-import { fakeSupervisor } from "../src/layers/Test.ts"
-import { minutes, projectAt, projectWith, worktreeOf } from "./support/project.ts"
-import { addTax, cloneOf, commitAll, finish, shop, work } from "./support/proof.ts"
+import { fakeSupervisor } from "../../src/layers/Test.ts"
+import { minutes, projectAt, projectWith, worktreeOf } from "../support/project.ts"
+import { addTax, cloneOf, commitAll, finish, shop, work } from "../support/proof.ts"
 
 const hook = async (project, hook_event_name, more = {}, ...flags) => {
   const stdin = JSON.stringify({ session_id: "one", cwd: project.root, hook_event_name, ...more })

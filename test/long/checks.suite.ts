@@ -2,8 +2,8 @@ import { countTokens } from "gpt-tokenizer/encoding/o200k_base"
 import { readFileSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { folderWith, projectAt, projectWith, scripted } from "./support/project.ts"
-import { addTax, commitAll, finish, kindsOf, proofFiles, shop, shown, work } from "./support/proof.ts"
+import { folderWith, projectAt, projectWith, scripted } from "../support/project.ts"
+import { addTax, commitAll, finish, kindsOf, proofFiles, shop, shown, work } from "../support/proof.ts"
 
 const done = ["done", "--check", "1=Seen"]
 

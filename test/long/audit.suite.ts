@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest"
-import { addTax, cloneOf, commitAll, dropTaxTest, proofFiles, remove, shop, work } from "./support/proof.ts"
+import { addTax, cloneOf, commitAll, dropTaxTest, proofFiles, remove, shop, work } from "../support/proof.ts"
 
 const onBranch = async (options) => {
   const project = await shop(options)
