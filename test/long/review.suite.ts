@@ -205,3 +205,11 @@ describe("a proof", () => {
     expect(await clone.text("review")).toMatch(/cannot be read\n +\.awr\/proofs\/t1-\w+\.json: version/)
   })
 })
+
+it("takes no verdict on a task whose tick was taken off, although its proof file is still there", async () => {
+  const project = await shop()
+  await work(project, "T1", () => addTax(project))
+  project.write("TODO.md", project.read("TODO.md").replace("[x]", "[ ]"))
+  for (const verdict of [["--approve"], ["--changes", "Again"]])
+    expect((await project.refusal("review", "T1", ...verdict)).message).toContain("no completion to review")
+})

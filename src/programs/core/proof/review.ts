@@ -99,6 +99,10 @@ const acceptHandTick = Effect.fnUntraced(function* (who: Identified, work: Work)
   return { ...outcomeFrom(work.external_key, proof, checkout), checkout, anchor: anchorOf(work), proof }
 })
 
+/** A proof file may linger beside open work, after a `done` that was killed or a tick that was taken off by hand. */
+const isOpenAgain = ({ status, pending, landing }: Work) =>
+  status !== "completed" && pending !== "unmerged" && !isLost(landing)
+
 const nothingToReview = (work: Work) =>
   new InvalidTransition({
     message: `${shortKey(work.external_key)} has no completion to review.`,
@@ -118,7 +122,7 @@ const approve = Effect.fnUntraced(function* (who: Identified, work: Work) {
   const journal = yield* Journal
   const proven = yield* provenOutcome(work)
   if (work.completion === "declared") return { outcome: yield* acceptHandTick(who, work), puts: [] }
-  if (proven?.state !== "completed" || isLost(work.landing)) return yield* nothingToReview(work)
+  if (proven?.state !== "completed" || isLost(work.landing) || isOpenAgain(work)) return yield* nothingToReview(work)
   const isOwn = yield* isAuthor(who, work, proven.proof)
   if (isOwn && who.caller.kind !== "person") {
     return yield* new RuleViolation({
@@ -146,7 +150,7 @@ const approve = Effect.fnUntraced(function* (who: Identified, work: Work) {
 const sendBack = Effect.fnUntraced(function* (project: Project, who: Identified, work: Work, text: string) {
   const journal = yield* Journal
   const proven = yield* provenOutcome(work)
-  if (proven?.state !== "completed") return yield* nothingToReview(work)
+  if (proven?.state !== "completed" || isOpenAgain(work)) return yield* nothingToReview(work)
   const review: ProofReview = { state: "changes_requested", by: partyOf(who), at: yield* journal.now, text }
   const [author] = yield* journal.list("session", { work: work.external_key, limit: 1 })
   const isTicked = work.status === "completed" && work.pending === null && writableLedger(project, work)
