@@ -68,9 +68,7 @@ const done = defineOperation({
         numbered(output.open_loops)
       ),
       next(
-        next_work
-          ? `awr start takes ${keyAndTitle(next_work, ", ", 60)}`
-          : "awr status; no more work is free for you"
+        next_work ? `awr start takes ${keyAndTitle(next_work, ", ", 60)}` : "awr status; no more work is free for you"
       )
     )
 })
