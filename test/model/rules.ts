@@ -101,11 +101,13 @@ const rules = {
     const holder = holderOf(s, item.id)
     refuse("ClaimConflict", heldByOther(s, item.id, agent) && !takeOver)
     if (!holder || isClosed(item)) requireWorkable(s, item)
+    // Taking over is a way of resuming, which passes on what is left of a lease.
+    const expires = item !== own && holder ? s.claims[item.id].expires : null
     if (item !== own) {
       if (holder) end(s, holder, "interrupted")
       s.sessions[agent] = { work: item.id, status: "active", read: null }
     }
-    take(s, agent, item.id)
+    take(s, agent, item.id, expires && expires - s.now)
     durable()
     if (isFresh(item) && isWorkable(s, item)) mark(s, item, "in_progress")
     durable()
