@@ -1,8 +1,8 @@
 import { readdirSync, rmSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { fakeSupervisor } from "../src/layers/Test.ts"
-import { ledgerOf, orchard, projectOf, projectWith } from "./support/project.ts"
+import { fakeSupervisor } from "../../src/layers/Test.ts"
+import { ledgerOf, orchard, projectOf, projectWith } from "../support/project.ts"
 
 const verify = (script = "", ...flags) => ["verify", ...flags, "--", "sh", "-c", script]
 const done = ["done", "--check", "1=It works"]

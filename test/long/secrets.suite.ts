@@ -2,8 +2,8 @@ import { randomBytes } from "node:crypto"
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs"
 import { join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { findSecrets } from "../src/services/domain/secrets/screen.ts"
-import { folderWith, ledgerOf, orchard, projectWith, temporaryFolder } from "./support/project.ts"
+import { findSecrets } from "../../src/services/domain/secrets/screen.ts"
+import { folderWith, ledgerOf, orchard, projectWith, temporaryFolder } from "../support/project.ts"
 
 const random = (length) => `Zq7${randomBytes(length).toString("hex")}`.slice(0, length)
 const base64 = (text) => Buffer.from(text).toString("base64url")

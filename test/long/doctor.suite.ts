@@ -3,11 +3,11 @@ import * as Effect from "effect/Effect"
 import { cpSync, readFileSync, rmSync, truncateSync, writeFileSync } from "node:fs"
 import { basename, join } from "node:path"
 import { describe, expect, it } from "vitest"
-import { journalLoss } from "../src/programs/core/journal/loss.ts"
-import { proposalEvent } from "../src/programs/core/writes/proposals.ts"
-import { put } from "../src/services/domain/journal/records.ts"
-import { Journal } from "../src/services/Journal.ts"
-import { labels, minutes, projectAt, projectOf, scripted, temporaryFolder, worktreeOf } from "./support/project.ts"
+import { journalLoss } from "../../src/programs/core/journal/loss.ts"
+import { proposalEvent } from "../../src/programs/core/writes/proposals.ts"
+import { put } from "../../src/services/domain/journal/records.ts"
+import { Journal } from "../../src/services/Journal.ts"
+import { labels, minutes, projectAt, projectOf, scripted, temporaryFolder, worktreeOf } from "../support/project.ts"
 
 const examine = async (project, ...flags) => {
   const { code, out } = await project.run("doctor", "--json", ...flags)
