@@ -4,7 +4,7 @@ import * as Effect from "effect/Effect"
 import { Journal } from "../../../services/Journal.ts"
 import { SourceIndex } from "../../../services/SourceIndex.ts"
 import { WorkKey } from "../../../services/domain/ids.ts"
-import { type Attempt, runCommand } from "../../../services/domain/journal/attempts.ts"
+import { type Attempt, isAttemptParked, runCommand } from "../../../services/domain/journal/attempts.ts"
 import { describeHolder } from "../../../services/domain/journal/claims.ts"
 import { outcomeWords } from "../../../services/domain/journal/executions.ts"
 import { organizationReport } from "../../../services/domain/organization/report.ts"
@@ -141,18 +141,19 @@ const afterRuns = Effect.fnUntraced(function* ({ holdings, questions }: BoardSta
   const attempts = yield* (yield* Journal).list("attempt", { limit: attemptsSearched })
   const latest = Arr.dedupeWith(attempts, (a, b) => a.work === b.work)
   const items = yield* (yield* SourceIndex).work({ keys: latest.map(({ work }) => work) })
-  const whose = (states: ReadonlyArray<Attempt["state"]>, isDue: (work: Work) => boolean) =>
-    latest.filter(
-      ({ work, state }) => states.includes(state) && items.some((it) => it.external_key === work && isDue(it))
-    )
+  const whose = (hasEndedSo: (attempt: Attempt) => boolean, isDue: (work: Work) => boolean) =>
+    latest.filter((attempt) => hasEndedSo(attempt) && items.some((it) => it.external_key === attempt.work && isDue(it)))
   const isFree = ({ external_key: key, queue, review }: Work) =>
     queue !== "closed" &&
     queue !== "blocked" &&
     review?.state !== "waiting" &&
     !holdings.has(key) &&
     questions.every(({ work }) => work !== key)
-  const parked = yield* Effect.filter(whose(["waiting", "stopped"], isFree), isRunnerAlive, { negate: true })
-  const landed = whose(["landed"], ({ pending }) => pending === "unmerged")
+  const parked = yield* Effect.filter(whose(isAttemptParked, isFree), isRunnerAlive, { negate: true })
+  const landed = whose(
+    ({ state }) => state === "landed",
+    ({ pending }) => pending === "unmerged"
+  )
 
   const byBranch = (due: ReadonlyArray<Attempt>) => Object.entries(Arr.groupBy(due, ({ into }) => into))
   const keysOf = (own: ReadonlyArray<Attempt>) => someOf(own.map(({ work }) => shortKey(work)).reverse())

@@ -28,7 +28,7 @@ export const SetupOutput = Schema.Struct({
     .fields,
   /** The sources that are new, or that AWR may write to from now on. */
   changed: Texts,
-  /** The checks that were not required before. Each is run once. */
+  /** The checks that were not required before. If there are any, every check is run once. */
   new_checks: Texts,
   runs: Schema.Array(CheckRun),
   hosts: Schema.Array(HostPlan),

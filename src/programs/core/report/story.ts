@@ -1,7 +1,7 @@
 // One task's history, without AWR's bookkeeping.
 import * as Effect from "effect/Effect"
 import { WorkKey } from "../../../services/domain/ids.ts"
-import { Attempt } from "../../../services/domain/journal/attempts.ts"
+import { Attempt, isAttemptParked } from "../../../services/domain/journal/attempts.ts"
 import { isLifecycle, JournalEvent } from "../../../services/domain/journal/events.ts"
 import { Proof } from "../../../services/domain/proof/proof.ts"
 import { StoryStep } from "../../../services/domain/report/report.ts"
@@ -36,7 +36,7 @@ const wordsFor = ({ event_type: type, summary, payload }: JournalEvent) => {
 /** The record tells it in two steps, where the events have one for each change of it. */
 const stepsInAttempt = (attempt: Attempt, at: number, all: ReadonlyArray<Attempt>) => {
   const { number, agent_id: by, state, reason, into, started_at, ended_at, lands_only } = attempt
-  const isResumed = all[at - 1]?.number === number && ["stopped", "waiting"].includes(all[at - 1]?.state ?? "")
+  const isResumed = all[at - 1]?.number === number && isAttemptParked(all[at - 1])
   const ending =
     state === "landed" ? `landed on ${into}` : `${state}: ${reason?.split("\n")[0] ?? "no reason was given"}`
   return [

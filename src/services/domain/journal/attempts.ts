@@ -40,6 +40,10 @@ export type Attempt = typeof Attempt.Type
 
 export const isAttemptOpen = ({ state }: Pick<Attempt, "state">) => state === "working" || state === "landing"
 
+/** A question, a review or the end of its run put it down, and the next attempt goes on from there. */
+export const isAttemptParked = (attempt: Pick<Attempt, "state"> | undefined) =>
+  attempt?.state === "waiting" || attempt?.state === "stopped"
+
 export const defaultInto = "awr/run"
 
 /** Starts a run on that branch. The user has to say which agent. */

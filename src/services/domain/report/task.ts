@@ -1,6 +1,6 @@
 // How one task went, from what the ledger, the journal and its proof say.
 import * as Arr from "effect/Array"
-import { type Attempt, isAttemptOpen, runCommand } from "../journal/attempts.ts"
+import { type Attempt, isAttemptOpen, isAttemptParked, runCommand } from "../journal/attempts.ts"
 import { describeHolder, type Holding } from "../journal/claims.ts"
 import { Execution, isSettled, outcomeWords } from "../journal/executions.ts"
 import type { Claim, Outcome, Session, Wait } from "../journal/records.ts"
@@ -100,7 +100,7 @@ const spellsOf = (facts: TaskFacts): ReadonlyArray<number> => {
 
 /** It goes on where a question, a review or the end of a run left the attempt before it. */
 const isContinuation = (_: Attempt, at: number, newestFirst: ReadonlyArray<Attempt>) =>
-  ["stopped", "waiting"].includes(newestFirst[at + 1]?.state ?? "")
+  isAttemptParked(newestFirst[at + 1])
 
 export const lastChecks = ({ runs }: TaskFacts) =>
   Arr.dedupeWith(runs.filter(isSettled), (a, b) => a.purpose === b.purpose)
@@ -133,7 +133,7 @@ const mergeNeed = (facts: TaskFacts) => {
   const { landing, ending } = facts
   const attempt = lastAttempt(facts)
   // Its own branch has not been checked together with the rest, and may lack the approval.
-  if (attempt?.state === "waiting" || attempt?.state === "stopped")
+  if (attempt && isAttemptParked(attempt))
     return { text: `finished, and the next run lands it on ${attempt.into}`, command: runCommand(attempt.into) }
   const branch = integrationOf(facts)?.branch ?? landing?.branch
   const isKnown = integrationOf(facts) !== null || (landing?.state === "unmerged" && !landing.uncommitted_in)
